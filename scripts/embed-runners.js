@@ -1,0 +1,51 @@
+// Writes the files that run inside a cell into src/generated as strings, since a bundled host cannot find files.
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { buildSync } from 'esbuild';
+
+fs.rmSync('src/generated', { recursive: true, force: true });
+fs.mkdirSync('src/generated');
+embed('landlock-launcher', readPython('src/sandbox/landlock/launcher', 'launcher'));
+embed('python-runner', readPython('src/languages/python/runner', 'python'));
+embed('javascript-runner', {
+  'javascript/main.cjs': bundle('main', { format: 'cjs' }),
+  'javascript/hooks.mjs': bundle('hooks', { format: 'esm' }),
+  'javascript/transform.cjs': bundle('transform', { format: 'cjs', minify: true }),
+});
+
+function embed(name, files) {
+  const constant = name.toUpperCase().replace('-', '_');
+  fs.writeFileSync(
+    `src/generated/${name}.ts`,
+    `export const ${constant}: Record<string, string> = ${JSON.stringify(files, null, 2)};\n`,
+  );
+}
+
+function readPython(folder, prefix) {
+  const names = fs.readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.py'));
+  return Object.fromEntries(
+    names.sort().map((name) => [join(prefix, name), fs.readFileSync(join(folder, name), 'utf8')]),
+  );
+}
+
+function bundle(name, options) {
+  const entryPoints = [`src/languages/javascript/runner/${name}.ts`];
+  const { outputFiles, metafile } = buildSync({
+    entryPoints,
+    bundle: true,
+    platform: 'node',
+    target: 'node20',
+    write: false,
+    metafile: true,
+    ...options,
+  });
+  const packages = new Set(
+    Object.keys(metafile.inputs).flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []),
+  );
+  return outputFiles[0].text + [...packages].map(quoteLicence).join('');
+}
+
+function quoteLicence(folder) {
+  const file = fs.readdirSync(folder).find((name) => /^licen[sc]e/i.test(name));
+  return `/*! ${folder.replace(/^.*node_modules\//, '')}\n${fs.readFileSync(join(folder, file), 'utf8').replaceAll('*/', '* /')}*/\n`;
+}

@@ -1,0 +1,60 @@
+import fs from 'node:fs';
+import { execa } from 'execa';
+import { findUtility } from '../../sandbox/find-program.js';
+import { Refusal } from '../../tool/errors.js';
+import type { Lease } from '../../workspace/state/lease.js';
+
+const BATCH = 48;
+const { O_RDONLY, O_WRONLY, O_NONBLOCK } = fs.constants;
+
+/** Both ends of a pipe that has no name any more. */
+export interface PipeEnds {
+  reader: number;
+  writer: number;
+}
+
+/** Real pipes. Node's own are sockets, on which `/dev/stderr` cannot be opened, and only a program can make a FIFO. */
+export class PipeStock {
+  private readonly names: string[] = [];
+  private making?: Promise<void>;
+
+  constructor(private readonly lease: Lease) {}
+
+  async take(): Promise<PipeEnds> {
+    let name = this.names.pop();
+    for (; name === undefined; name = this.names.pop())
+      await (this.making ??= this.make().finally(() => (this.making = undefined)));
+    const reader = fs.openSync(name, O_RDONLY | O_NONBLOCK);
+    try {
+      return { reader, writer: fs.openSync(name, O_WRONLY) };
+    } catch (error) {
+      fs.closeSync(reader);
+      throw error;
+    } finally {
+      fs.rmSync(name, { force: true });
+    }
+  }
+
+  async settle(): Promise<void> {
+    await this.making?.catch(() => undefined);
+  }
+
+  private async make(): Promise<void> {
+    const names = Array.from({ length: BATCH }, () => this.lease.name('pipe'));
+    const mkfifo = findUtility('mkfifo') ?? 'mkfifo';
+    const { failed, stderr, originalMessage } = await execa(mkfifo, names, {
+      cwd: '/',
+      extendEnv: false,
+      cleanup: false,
+      reject: false,
+    });
+    if (failed) {
+      throw new Refusal({
+        code: 'unavailable',
+        message: `Cannot make pipes in the state folder (${String(stderr || originalMessage).split('\n')[0] ?? ''}).`,
+        hint: 'Install coreutils, and set stateDir to a local folder with free space.',
+      });
+    }
+    this.names.push(...names);
+  }
+}

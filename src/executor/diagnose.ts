@@ -1,0 +1,53 @@
+import type { Interpreters } from '../languages/interpreters.js';
+import { type Guarantee, GUARANTEES } from '../sandbox/backend.js';
+import { openStateFolder } from '../workspace/state/state-folder.js';
+import type { Services } from './services.js';
+
+/** What this machine can do. */
+export interface Diagnosis {
+  /** The backend that calls will use; null if they will be `unavailable`. */
+  isolation: string | null;
+  /** Whether overlays can be mounted here. Each directory is still checked by itself. */
+  overlay: boolean;
+  unenforced: Guarantee[];
+  /** The paths of those that were found. */
+  interpreters: Interpreters;
+  /** What is missing, and how to get it. */
+  advice: string[];
+}
+
+/** @internal */
+export async function diagnose(services: Services): Promise<Diagnosis> {
+  const interpreters: Interpreters = {};
+  const missing: string[] = [];
+  for (const name of ['python', 'node', 'bash'] as const) {
+    try {
+      interpreters[name] = (await services.interpreters.find(name, services.settings.interpreters[name])).executable;
+    } catch (error) {
+      missing.push((error as Error).message);
+    }
+  }
+  const unprotected = { isolation: null, overlay: false, unenforced: [...GUARANTEES], interpreters };
+  if (process.platform === 'win32')
+    return { ...unprotected, advice: ['Windows is not supported. Run the host inside WSL 2.'] };
+
+  return services.depots.use(openStateFolder(undefined), async (depot) => {
+    const { backend, advice } = await services.chooseBackend(depot);
+    if (!backend) return { ...unprotected, advice: [...advice, ...missing] };
+    const overlays = backend.supportOverlays?.(depot.runtime);
+    const problem = overlays && (await depot.stager.tryMount(depot.runtime.folder, overlays));
+    const slow = problem
+      ? [
+          `Overlays cannot be mounted (${problem}), so writing calls use copy staging. Put stateDir on ext4, XFS, Btrfs or tmpfs.`,
+        ]
+      : [];
+    const overlay = overlays !== undefined && !problem;
+    return {
+      isolation: backend.name,
+      overlay,
+      unenforced: [...backend.unenforced],
+      interpreters,
+      advice: [...advice, ...slow, ...missing],
+    };
+  });
+}

@@ -1,0 +1,88 @@
+import { availableParallelism } from 'node:os';
+import { z } from 'zod';
+import type { Interpreters } from '../languages/interpreters.js';
+import { type Guarantee, GUARANTEES } from '../sandbox/backend.js';
+import { combineLimits, DEFAULT_LIMITS, type Limits, limitsSchema } from '../tool/limits.js';
+import { envSchema, interpretersSchema, parseOptions, readPathsSchema, systemText } from '../tool/parse-options.js';
+
+/** Options of {@link InlineToolExecutor}. */
+export interface ExecutorOptions {
+  limits?: Partial<Limits>;
+  /** Default: `"auto"`, the first kernel backend that works here. It never falls back on `"none"`. */
+  isolation?: 'auto' | 'bubblewrap' | 'landlock' | 'sandbox-runtime' | 'none';
+  /** Without these a call is `unavailable`, and not run. Default: files and network; nothing for `"none"`. */
+  require?: Guarantee[];
+  interpreters?: Interpreters;
+  /** Modules that a spare imports while it waits. */
+  preload?: { python?: string[] };
+  /** The most idle cells in all; 0 turns them off. Default: 4. */
+  spares?: number;
+  /** Later calls queue, and their clock starts when they run. Default: the number of cores, at least 8. */
+  concurrency?: number;
+}
+
+/** Options of one call. */
+export interface CallOptions {
+  /** JSON. The tool sees it as `input_data`, and in the file `$TOOL_INPUT`. */
+  input?: unknown;
+  args?: string[];
+  stdin?: string | Uint8Array;
+  /** On top of the context's. */
+  env?: Record<string, string>;
+  /** On top of the context's. */
+  readPaths?: string[];
+  /** Replace the executor's, up or down. */
+  limits?: Partial<Limits>;
+  /** Default: `"on-success"`. */
+  commit?: 'on-success' | 'always' | 'never';
+  signal?: AbortSignal;
+  /** Gets all output as it comes, past `maxOutputBytes` too. What it throws is ignored. */
+  onOutput?: (text: string, stream: 'stdout' | 'stderr') => void;
+  /** What the tool can call as `host.name(…)`. They take and give JSON; `this.signal` aborts when the call ends. */
+  // eslint-disable-next-line @typescript-eslint/no-explicit-any -- The arguments are whatever the tool sends.
+  functions?: Record<string, (this: { signal: AbortSignal }, ...args: any[]) => unknown>;
+}
+
+/** @internal */
+export type ExecutorSettings = ReturnType<typeof parseExecutorOptions>;
+/** @internal */
+export type CallSettings = ReturnType<typeof parseCallOptions>;
+
+/** @internal */
+export function parseExecutorOptions(options: unknown) {
+  const parsed = parseOptions(executorSchema, options, 'InlineToolExecutor');
+  const require: Guarantee[] = parsed.require ?? (parsed.isolation === 'none' ? [] : ['files', 'network']);
+  return { ...parsed, require, limits: combineLimits(DEFAULT_LIMITS, parsed.limits) };
+}
+
+/** @internal */
+export function parseCallOptions(options: unknown) {
+  return parseOptions(callSchema, options, 'execute');
+}
+
+const executorSchema = z.strictObject({
+  limits: limitsSchema.optional(),
+  isolation: z.enum(['auto', 'bubblewrap', 'landlock', 'sandbox-runtime', 'none']).default('auto'),
+  require: z.array(z.enum(GUARANTEES)).optional(),
+  interpreters: interpretersSchema.default({}),
+  preload: z
+    .strictObject({ python: z.array(z.string().regex(/^[\p{ID_Continue}.]+$/u, 'must name a module')).optional() })
+    .default({}),
+  spares: z.int().nonnegative().default(4),
+  concurrency: z.union([z.int().positive(), z.literal(Infinity)]).default(() => Math.max(8, availableParallelism())),
+});
+
+const callable = <T>(): z.ZodType<T> => z.custom<T>((value) => typeof value === 'function', 'must be a function');
+
+const callSchema = z.strictObject({
+  input: z.unknown().optional(),
+  args: z.array(systemText).default([]),
+  stdin: z.union([z.string(), z.instanceof(Uint8Array)]).default(''),
+  env: envSchema.default({}),
+  readPaths: readPathsSchema,
+  limits: limitsSchema.optional(),
+  commit: z.enum(['on-success', 'always', 'never']).default('on-success'),
+  signal: z.instanceof(AbortSignal).optional(),
+  onOutput: callable<(text: string, stream: 'stdout' | 'stderr') => unknown>().optional(),
+  functions: z.record(z.string(), callable<NonNullable<CallOptions['functions']>[string]>()).default({}),
+});

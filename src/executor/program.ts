@@ -1,0 +1,79 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import { relative, resolve } from 'node:path';
+import { tracePath } from '../sandbox/visible-paths.js';
+import { cleanSource } from '../tool/clean-source.js';
+import { Refusal } from '../tool/errors.js';
+import type { InlineTool } from '../tool/inline-tool.js';
+import { CAPS, formatBytes } from '../tool/limits.js';
+import { locate } from '../workspace/target.js';
+import { DiskTree } from '../workspace/tree/disk-tree.js';
+import { type Entry, isDirectory } from '../workspace/tree/entry.js';
+import { hashFile } from '../workspace/tree/file-bytes.js';
+import { isInside } from '../workspace/tree/paths.js';
+import type { Tree } from '../workspace/tree/tree.js';
+
+/** What a tool runs, with real paths on the host. */
+export interface Program {
+  root?: string;
+  script?: string;
+  code?: string;
+  sha256: string;
+}
+
+/** Checks that the tool's folder is one that the call may read, before anything says whether it exists. */
+export async function findProgramOf(tool: InlineTool, sandbox: Tree, readPaths: string[]): Promise<Program> {
+  const root = tool.root === undefined ? undefined : findRoot(resolve(tool.root), sandbox, readPaths);
+  if (tool.script === undefined || root === undefined) {
+    const code = tool.code ?? '';
+    return { root, code: cleanSource(code), sha256: createHash('sha256').update(code).digest('hex') };
+  }
+  const { path, entry, bytesAt } = look(
+    resolve(root, relative(tool.root ?? '', resolve(tool.root ?? '', tool.script))),
+    sandbox,
+  );
+  if (!isInside(path, root) || entry?.type !== 'file') {
+    throw new Refusal({
+      code: 'invalid-tool',
+      message: `Invalid tool. script: "${tool.script}" is not a file inside root ("${root}").`,
+      hint: 'Give its path from root. A link that leads out of root is not followed.',
+    });
+  }
+  if (entry.size > CAPS.codeBytes) {
+    const message = `The script is over the limit of ${formatBytes(CAPS.codeBytes)} (codeBytes).`;
+    throw new Refusal({ code: 'limit', limit: 'codeBytes', message, hint: 'Move its data into files beside it.' });
+  }
+  return { root, script: path, sha256: await hashFile(bytesAt) };
+}
+
+function findRoot(given: string, sandbox: Tree, readPaths: string[]): string {
+  const { path, entry } = look(given, sandbox);
+  if (![sandbox.root, ...readPaths.map((each) => tracePath(each) ?? each)].some((folder) => isInside(path, folder))) {
+    throw new Refusal({
+      code: 'denied',
+      message: `Access to the tool's root "${given}" denied: it is neither in the sandbox nor in readPaths.`,
+      hint: "Add the skill's folder to readPaths.",
+      paths: [given],
+    });
+  }
+  if (!isDirectory(entry))
+    throw new Refusal({ code: 'invalid-tool', message: `Invalid tool. root: "${given}" is not a folder.` });
+  return path;
+}
+
+/** Inside the sandbox, a draft's own files count. */
+function look(given: string, sandbox: Tree): { path: string; entry?: Entry; bytesAt: string } {
+  const real = isInside(given, sandbox.root) ? given : findRealPath(given);
+  if (!isInside(real, sandbox.root)) return { path: real, entry: new DiskTree(real, false).stat(''), bytesAt: real };
+  const { path, entry } = locate(sandbox, real);
+  return { path: resolve(sandbox.root, path), entry, bytesAt: sandbox.locate(path) };
+}
+
+function findRealPath(path: string): string {
+  try {
+    return fs.realpathSync.native(path);
+  } catch {
+    const parent = resolve(path, '..');
+    return resolve(findRealPath(parent), relative(parent, path));
+  }
+}

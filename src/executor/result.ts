@@ -1,0 +1,25 @@
+import type { Guarantee } from '../sandbox/backend.js';
+import type { ToolError } from '../tool/errors.js';
+import type { FileChange } from '../workspace/change-set.js';
+
+/** What a call did, as plain JSON. */
+export type ToolResult<Value = unknown> = ResultFacts &
+  ({ success: true; value: Value; error?: undefined } | { success: false; error: ToolError });
+
+export interface ResultFacts {
+  /** Also the id of the call's commit, for `diff` and `revert`. */
+  id: string;
+  stdout: string;
+  stderr: string;
+  truncated: boolean;
+  /** Null if the tool did not run, was stopped, or died of a signal. */
+  exitCode: number | null;
+  /** The whole call, without its time in the queue. */
+  durationMs: number;
+  queuedMs: number;
+  /** What it wrote, kept or not. */
+  changes: FileChange[];
+  /** Whether changes were kept: in the directory, or in the draft. */
+  committed: boolean;
+  sandbox: { isolation: string | null; staging: string | null; warm: boolean; unenforced: Guarantee[] };
+}

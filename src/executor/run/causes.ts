@@ -1,0 +1,36 @@
+import type { ToolError } from '../../tool/errors.js';
+import { formatBytes, type Limits } from '../../tool/limits.js';
+import type { Resource } from './watchdog.js';
+
+export function describeTimeout({ timeoutMs }: Limits): ToolError {
+  return {
+    code: 'timeout',
+    limit: 'timeoutMs',
+    message: `The tool timed out after ${Math.round(timeoutMs)} ms.`,
+    hint: 'Do less in one call, or raise limits.timeoutMs.',
+  };
+}
+
+export function describeExcess(limit: Resource, limits: Limits): ToolError {
+  const [did, cure] = {
+    maxMemoryBytes: [
+      `ran out of memory: its limit is ${formatBytes(limits.maxMemoryBytes)}`,
+      'Work on the data in pieces',
+    ],
+    maxProcesses: [`had more than its limit of ${limits.maxProcesses} processes`, 'Start fewer at a time'],
+    maxWriteBytes: [
+      `wrote more than its limit of ${formatBytes(limits.maxWriteBytes)}`,
+      'Write less, counting scratch files',
+    ],
+  }[limit] as [string, string];
+  const code = limit === 'maxMemoryBytes' ? 'out-of-memory' : 'limit';
+  return { code, limit, message: `The tool ${did} (${limit}).`, hint: `${cure}, or raise limits.${limit}.` };
+}
+
+export function describeRubbish(problem: string): ToolError {
+  return {
+    code: 'invalid-output',
+    message: `The tool wrote ${problem} to its channel to the host.`,
+    hint: 'Leave descriptors 3 and 4 alone: return a value, and call the host as host.name(…).',
+  };
+}

@@ -1,0 +1,114 @@
+import { relative } from 'node:path';
+import type { Guarantee, Layout } from '../../sandbox/backend.js';
+import { listSystemPaths, tracePath } from '../../sandbox/visible-paths.js';
+import type { ToolError } from '../../tool/errors.js';
+import { isInside } from '../../workspace/tree/paths.js';
+import type { Plan } from '../plan.js';
+import type { FailedCall } from './system-errors.js';
+
+export interface Surroundings {
+  plan: Plan;
+  layout: Layout;
+  sandboxDir: string;
+  readPaths: string[];
+  unenforced: Guarantee[];
+}
+
+const REFUSED = ['EROFS', 'EACCES', 'EPERM'];
+/** A cell's own loopback refuses a connection that was meant for the host's. */
+const OFFLINE = ['ENETUNREACH', 'EHOSTUNREACH', 'ECONNREFUSED', 'EADDRNOTAVAIL', 'ENOTFOUND', 'EAI_AGAIN'];
+const STAY_INSIDE = 'Use a path relative to the working directory, which is the sandbox, or $TMPDIR for scratch files.';
+
+/** Words a failed system call as the refusal that it was, if it was one. This only explains: the kernel decided. */
+export function explainRefusal(failed: FailedCall, surroundings: Surroundings): Partial<ToolError> | undefined {
+  const { errno, paths } = failed;
+  const { plan, unenforced } = surroundings;
+  if (errno === 'EXDEV')
+    return { hint: "An overlay cannot rename a folder in one step. Use mv, or open the context with staging: 'copy'." };
+  const { network } = plan.withheld;
+  if (network && OFFLINE.includes(errno) && !unenforced.includes('network')) {
+    return {
+      code: 'denied',
+      capability: 'network',
+      message: `Network access denied: ${network.reason}.`,
+      hint: network.hint,
+    };
+  }
+  if (unenforced.includes('files')) return undefined;
+  if (errno === 'EAFNOSUPPORT') {
+    const message = 'Socket denied: a tool can use TCP and UDP only, and no Unix socket of the host.';
+    return { code: 'denied', capability: 'network', message, hint: 'Use pipes, a socket pair, or a host function.' };
+  }
+  if (paths.length === 0) return explainPathless(errno, plan);
+  return paths.map((path) => explainPath(errno, path, surroundings)).find(Boolean);
+}
+
+function explainPathless(errno: string, { withheld: { writes } }: Plan): Partial<ToolError> | undefined {
+  if (errno === 'EROFS' && writes)
+    return { code: 'denied', capability: 'writes', message: `Write denied: ${writes.reason}.`, hint: writes.hint };
+  if (!REFUSED.includes(errno)) return undefined;
+  return {
+    code: 'denied',
+    message: `Access denied (${errno}): a tool cannot reach the host's processes, sockets or files.`,
+    hint: STAY_INSIDE,
+  };
+}
+
+function explainPath(
+  errno: string,
+  [given, real]: [string, string],
+  surroundings: Surroundings,
+): Partial<ToolError> | undefined {
+  const { plan, layout, sandboxDir, readPaths } = surroundings;
+  const isIn = (folders: string[]): boolean => folders.some((folder) => isInside(real, folder));
+  const isRefused = REFUSED.includes(errno);
+  if (isIn([layout.workingDir])) {
+    const { writes } = plan.withheld;
+    const path = relative(layout.workingDir, real) || '.';
+    if (!writes || !isRefused) return undefined;
+    return {
+      code: 'denied',
+      capability: 'writes',
+      message: `Write to ${JSON.stringify(path)} denied: ${writes.reason}.`,
+      hint: writes.hint,
+      paths: [path],
+    };
+  }
+  if (
+    isIn([layout.scratch]) ||
+    (errno !== 'EROFS' && isIn(layout.aliases.filter((alias) => relative(alias, real).split('/').length === 1)))
+  )
+    return undefined;
+
+  const isReadable = isIn([
+    layout.job,
+    '/proc',
+    '/dev',
+    ...[...listSystemPaths(false), ...readPaths].map((path) => tracePath(path) ?? path),
+  ]);
+  const denied = { code: 'denied' as const, paths: [given] };
+  // Landlock refuses a read and a write in the same words, but a name that does not exist was being made.
+  if (errno === 'EROFS' || (isRefused && !isIn(['/proc', '/dev', sandboxDir]) && (isReadable || !tracePath(real)))) {
+    return {
+      ...denied,
+      capability: 'writes',
+      message: `Write to ${JSON.stringify(given)} denied: it is outside the sandbox.`,
+      hint: STAY_INSIDE,
+    };
+  }
+  // Where there are mounts, what a tool may not read is simply not there.
+  if (!isRefused && (errno !== 'ENOENT' || isReadable)) return undefined;
+  if (isIn([sandboxDir])) {
+    return {
+      ...denied,
+      message: `Access to ${JSON.stringify(given)} denied: this call works in a stand-in for the sandbox.`,
+      hint: STAY_INSIDE,
+    };
+  }
+  const hint = `${STAY_INSIDE} To read another folder, add it to readPaths.`;
+  return {
+    ...denied,
+    message: `Access to ${JSON.stringify(given)} denied: it is outside the sandbox and readPaths.`,
+    hint,
+  };
+}

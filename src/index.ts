@@ -1,0 +1,15 @@
+export type { Diagnosis } from './executor/diagnose.js';
+export { InlineToolExecutor } from './executor/executor.js';
+export type { CallOptions, ExecutorOptions } from './executor/options.js';
+export type { ToolResult } from './executor/result.js';
+export type { Interpreters } from './languages/interpreters.js';
+export type { Guarantee } from './sandbox/backend.js';
+export { type ErrorCode, InlineToolError, type ToolError } from './tool/errors.js';
+export { type InlineTool, validateTool } from './tool/inline-tool.js';
+export type { Limits } from './tool/limits.js';
+export type { Schema } from './tool/schema.js';
+export type { FileChange } from './workspace/change-set.js';
+export { type ContextOptions, SkillContext } from './workspace/context.js';
+export type { Draft } from './workspace/draft/draft.js';
+export type { Invocation } from './workspace/invocation.js';
+export type { ChangeTracker } from './workspace/tracker.js';

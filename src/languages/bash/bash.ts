@@ -1,0 +1,45 @@
+import { quoteForShell } from '../../sandbox/quote-for-shell.js';
+import { type Job, type Language, spellBackstops } from '../language.js';
+
+const RUNNER = `echo '{"type":"ready"}' >&4
+read -r _ <&3 || exit
+echo '{"type":"started"}' >&4
+exec 3>&- 4>&-
+. "$1/start.sh"
+`;
+
+export const bash: Language = {
+  interpreter: 'bash',
+  companions: ['python', 'node'],
+  codeFile: 'tool.sh',
+  loadRunner: () => Promise.resolve({ 'bash/main.sh': RUNNER }),
+  start: ({ executable, layout }) => [
+    executable,
+    '--noprofile',
+    '--norc',
+    `${layout.runtime}/bash/main.sh`,
+    layout.job,
+  ],
+  prepare: (job) => ({ 'start.sh': writeStart(job) }),
+};
+
+/** Bash reads no JSON, so its job comes as a script. That ends in `exec`, so the tool's `$0` and line numbers are its own. */
+function writeStart(job: Job): string {
+  const variables = Object.entries(job.env).map(([name, value]) => `${name}=${value}`);
+  const isPlain = Object.keys(job.env).every((name) => /^[A-Za-z_]\w*$/.test(name));
+  const run = isPlain ? 'exec "$BASH"' : `exec /usr/bin/env -- ${variables.map(quoteForShell).join(' ')} "$BASH"`;
+  return [
+    `set -o posix; ${spellBackstops(job)} set +o posix`,
+    `cd -- ${quoteForShell(job.workingDir)} || exit`,
+    'unset OLDPWD',
+    ...(isPlain ? variables.map((variable) => `export ${quoteForShell(variable)}`) : []),
+    `set -- ${[job.file, ...job.args].map(quoteForShell).join(' ')}`,
+    // A script saved on Windows, with a BOM or CRLF, runs from its cleaned text.
+    `IFS= read -r _first < "$1"`,
+    `if [[ $_first == *$'\\r' || $_first == $'\\xef\\xbb\\xbf'* ]]; then`,
+    `  _text=$(< "$1")$'\\n'; _text=\${_text#$'\\xef\\xbb\\xbf'}`,
+    `  ${run} -c "\${_text//$'\\r\\n'/$'\\n'}" "$@"`,
+    'fi',
+    `${run} -- "$@"`,
+  ].join('\n');
+}

@@ -1,0 +1,107 @@
+import fs from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { execa } from 'execa';
+import { findProgram, isProgram } from '../sandbox/find-program.js';
+import { Refusal } from '../tool/errors.js';
+import { isInside } from '../workspace/tree/paths.js';
+import { listInstallation, listPythonInstallation } from './installation.js';
+
+/** A path, or a name to look up on PATH, for each language's interpreter. */
+export interface Interpreters {
+  python?: string;
+  node?: string;
+  bash?: string;
+}
+
+export type InterpreterName = keyof Interpreters;
+
+export interface Interpreter {
+  executable: string;
+  /** Its installation. */
+  readPaths: string[];
+}
+
+/** How to ask a version manager's shim what it stands for. Python's flags keep it from importing anything. */
+const QUESTIONS: Record<InterpreterName, string[]> = {
+  python: ['-I', '-S', '-c', 'import sys; print(sys.executable)'],
+  node: ['-p', 'process.execPath'],
+  bash: ['-c', 'echo "$BASH"'],
+};
+const MOST_CACHED = 256;
+
+/** Finds interpreters, past any shim, and remembers them. */
+export class InterpreterFinder {
+  private readonly found = new Map<string, Promise<Interpreter>>();
+
+  async find(name: InterpreterName, given: string | undefined, sandboxDir?: string): Promise<Interpreter> {
+    const key = JSON.stringify([name, given, given?.includes('/') ? '' : process.env.PATH]);
+    const known = await this.found.get(key)?.catch(() => undefined);
+    if (known && isProgram(known.executable)) return known;
+    if (this.found.size >= MOST_CACHED) this.found.clear();
+    const finding = resolveInterpreter(name, given, sandboxDir);
+    this.found.set(key, finding);
+    return finding;
+  }
+}
+
+async function resolveInterpreter(
+  name: InterpreterName,
+  given: string | undefined,
+  sandboxDir?: string,
+): Promise<Interpreter> {
+  const wanted = given ?? chooseDefault(name);
+  const path = wanted.includes('/') ? wanted : findProgram(wanted);
+  if (!path || !isProgram(path)) {
+    throw refuse(name, wanted.includes('/') ? `"${wanted}" is not an executable file` : `"${wanted}" is not on PATH`);
+  }
+  const list = name === 'python' ? listPythonInstallation : listInstallation;
+  const real = fs.realpathSync(path);
+  // What a tool could have written never runs outside a cell.
+  const isInSandbox =
+    sandboxDir !== undefined && [fs.realpathSync(dirname(path)), real].some((each) => isInside(each, sandboxDir));
+  if (isInSandbox) return { executable: join(fs.realpathSync(dirname(path)), basename(path)), readPaths: list(path) };
+  const isShim = basename(dirname(path)) === 'shims' || basename(real).endsWith('-shim') || isScript(real);
+  const executable = isShim ? await askShim(name, path, sandboxDir) : path;
+  return { executable, readPaths: [executable, ...list(executable)] };
+}
+
+function chooseDefault(name: InterpreterName): string {
+  if (name !== 'node') return name === 'python' ? 'python3' : name;
+  const isNode = !process.versions.electron && !process.versions.bun && /^node/.test(basename(process.execPath));
+  return isNode ? process.execPath : 'node';
+}
+
+async function askShim(name: InterpreterName, shim: string, sandboxDir?: string): Promise<string> {
+  // A shim reads a version file from the working directory upwards.
+  const cwd = sandboxDir && isInside(process.cwd(), sandboxDir) ? '/' : process.cwd();
+  const { failed, stdout, stderr } = await execa(shim, QUESTIONS[name], {
+    cwd,
+    stdin: 'ignore',
+    cleanup: false,
+    reject: false,
+    timeout: 20_000,
+  });
+  const executable = failed ? '' : (stdout.trim().split('\n').at(-1) ?? '');
+  if (executable.startsWith('/') && isProgram(executable)) return executable;
+  throw refuse(name, `"${shim}" did not lead to one (${String(stderr).trim().split('\n')[0] || 'it gave no path'})`);
+}
+
+function isScript(file: string): boolean {
+  const start = Buffer.alloc(2);
+  const fd = fs.openSync(file, 'r');
+  try {
+    fs.readSync(fd, start);
+  } finally {
+    fs.closeSync(fd);
+  }
+  return start.toString() === '#!';
+}
+
+function refuse(name: InterpreterName, problem: string): Refusal {
+  const install = { python: 'python3', node: 'nodejs', bash: 'bash' }[name];
+  return new Refusal({
+    code: 'unavailable',
+    message: `No ${name} interpreter: ${problem}.`,
+    hint: `Install it ("apt-get install ${install}"), or give its path as interpreters.${name}.`,
+  });
+}

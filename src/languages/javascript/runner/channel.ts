@@ -1,0 +1,84 @@
+import fs from 'node:fs';
+import net from 'node:net';
+import type { Job } from '../../language.js';
+import { encodeValue } from './values.js';
+
+const [ORDERS_FD, REPORTS_FD] = [3, 4];
+/** Well below the point at which the host takes calls for a flood. */
+const MOST_OPEN_CALLS = 16;
+
+// Kept from before the tool runs, since it may replace them.
+const { readSync, writeSync } = fs;
+const { parse } = JSON;
+
+interface Reply {
+  id: number;
+  value?: unknown;
+  error?: string;
+}
+
+export function send(line: string): void {
+  const bytes = Buffer.from(`${line}\n`);
+  for (let done = 0; done < bytes.length;) done += writeSync(REPORTS_FD, bytes, done);
+}
+
+export function readJob(): Job {
+  const chunks: Buffer[] = [];
+  while (chunks.at(-1)?.at(-1) !== 0x0a) {
+    const chunk = Buffer.allocUnsafe(1 << 16);
+    const length = readSync(ORDERS_FD, chunk);
+    if (length === 0) process.exit(1);
+    chunks.push(chunk.subarray(0, length));
+  }
+  return parse(Buffer.concat(chunks).toString()) as Job;
+}
+
+/** The tool's `host`: one method for each of the host's functions. */
+export function createHost(names: string[]): object {
+  const open = new Map<number, (reply: Reply) => void>();
+  const waiting: (() => void)[] = [];
+  let orders: net.Socket | undefined;
+  let count = 0;
+
+  const take = (reply: Reply): void => {
+    open.get(reply.id)?.(reply);
+    open.delete(reply.id);
+    waiting.shift()?.();
+    if (open.size === 0) orders?.unref();
+  };
+  const call = async (name: string, args: unknown[]): Promise<unknown> => {
+    const id = ++count;
+    const line = `{"type":"call","id":${id},"name":${JSON.stringify(name)},"args":${encodeValue(args, 'arguments')}}`;
+    (orders ??= listen(take)).ref();
+    const reply = await new Promise<Reply>((resolve) => {
+      const start = (): void => {
+        open.set(id, resolve);
+        send(line);
+      };
+      if (open.size < MOST_OPEN_CALLS) start();
+      else waiting.push(start);
+    });
+    if (reply.error !== undefined) throw Object.assign(new Error(reply.error), { name: 'HostError' });
+    return reply.value;
+  };
+  const callSafely = (name: string, args: unknown[]): Promise<unknown> =>
+    call(name, args).catch((error: unknown) => {
+      const { name: kind, message } = error as Error;
+      throw Object.assign(new Error(kind === 'HostError' ? message : `Cannot call host.${name}: ${message}`), {
+        name: 'HostError',
+      });
+    });
+  return Object.fromEntries(names.map((name) => [name, (...args: unknown[]) => callSafely(name, args)]));
+}
+
+function listen(take: (reply: Reply) => void): net.Socket {
+  let rest = '';
+  return new net.Socket({ fd: ORDERS_FD, readable: true, writable: false })
+    .setEncoding('utf8')
+    .on('data', (text: string) => {
+      const lines = text.split('\n');
+      lines[0] = rest + (lines[0] ?? '');
+      rest = lines.pop() ?? '';
+      for (const line of lines) take(parse(line) as Reply);
+    });
+}

@@ -1,0 +1,58 @@
+// Starts a JavaScript cell: one call, from waiting for it to the end of the process.
+import fs from 'node:fs';
+import type { Job } from '../../language.js';
+import { createHost, readJob, send } from './channel.js';
+import { loadTransform } from './lazy.js';
+import { adaptRename } from './rename.js';
+import { reportFailure } from './report.js';
+import { runTool } from './run-tool.js';
+import { encodeValue, Unusable } from './values.js';
+
+// Output that Node has queued would be lost at a time-out.
+for (const stream of [process.stdout, process.stderr]) {
+  (stream as unknown as { _handle?: { setBlocking(on: boolean): void } })._handle?.setBlocking(true);
+}
+adaptRename();
+if (process.argv[2] === 'preload') loadTransform().transform('import a from "a"; export const b: number = a;', true);
+send('{"type":"ready"}');
+run(readJob());
+
+function run(job: Job): void {
+  send('{"type":"started"}');
+  let isSettled = false;
+  const fail = (error: unknown): never => {
+    isSettled = true;
+    reportFailure(error, job.file);
+    process.exit(1);
+  };
+  process.on('uncaughtException', (error) => {
+    if (process.listenerCount('uncaughtException') === 1) fail(error);
+  });
+  process.on('beforeExit', () => {
+    if (!isSettled) fail(new Unusable('exception', 'The tool awaits a promise that nothing is left to settle.'));
+  });
+  process.on('exit', () => send(`{"type":"usage","peakBytes":${readPeakBytes()}}`));
+
+  process.chdir(job.workingDir);
+  Object.assign(process.env, job.env);
+  // With an entry the code is a module, so that its test for being the main file fails.
+  process.argv = [process.execPath, job.entry ? (process.argv[1] ?? '') : job.file, ...job.args];
+  process.execArgv = [];
+  const input: unknown = JSON.parse(fs.readFileSync(job.inputFile, 'utf8'));
+  Object.assign(globalThis, { input_data: input, host: createHost(job.functions) });
+
+  runTool(job, input)
+    .then((value) => {
+      isSettled = true;
+      send(`{"type":"value","value":${encodeValue(value, 'value')}}`);
+    })
+    .catch(fail);
+}
+
+function readPeakBytes(): number {
+  try {
+    return 1024 * Number(/VmHWM:\s*(\d+)/.exec(fs.readFileSync('/proc/self/status', 'latin1'))?.[1] ?? 0);
+  } catch {
+    return 0;
+  }
+}

@@ -1,0 +1,90 @@
+"""One call, from waiting for it to the end of the process."""
+
+from __future__ import annotations
+
+import builtins
+import gc
+import os
+import resource
+import sys
+
+from . import OwnImports, channel, finish, source, values
+from .adapt import adapt
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any
+
+
+def main() -> None:
+    del sys.path[0]
+    os.set_inheritable(channel.ORDERS_FD, False)
+    os.set_inheritable(channel.REPORTS_FD, False)
+    for name in sys.argv[1:]:
+        try:
+            __import__(name)
+        except Exception:
+            continue  # A tool that imports it gets the error, with its own traceback.
+    # What exists by now needs no search at the end.
+    gc.freeze()
+    channel.send('{"type":"ready"}')
+    job = channel.receive()
+    channel.send('{"type":"started"}')
+    status = 0
+    try:
+        enter(job)
+        channel.send('{"type":"value","value":%s}' % values.encode(run(job), "value"))
+    except BaseException as error:
+        status = 0 if isinstance(error, SystemExit) and error.code in (None, 0) else None
+        if status is None:
+            with OwnImports():
+                from .failure import report
+
+                status = report(error)
+    finish.end_process(status)
+
+
+def enter(job: dict[str, Any]) -> None:
+    os.chdir(job["workingDir"])
+    os.environ.update(job["env"])
+    limit(resource.RLIMIT_CORE, 0)
+    limit(resource.RLIMIT_FSIZE, job["fileBytes"])
+    limit(resource.RLIMIT_DATA, job["dataBytes"] + finish.read_status(b"VmData"))
+    sys.argv = [job["file"], *job["args"]]
+    sys.path[:0] = job["importDirs"]
+    provide(job)
+
+
+def provide(job: dict[str, Any]) -> None:
+    with open(job["inputFile"], "rb") as file:
+        input_data = channel.decode(file.read())
+    vars(builtins).update(input_data=input_data, host=channel.Host(job["functions"]))
+    adapt(job)
+
+
+def limit(kind: int, most: int) -> None:
+    hard = resource.getrlimit(kind)[1]
+    if hard == resource.RLIM_INFINITY or most < hard:
+        try:
+            resource.setrlimit(kind, (most, most))
+        except ValueError:
+            return  # macOS refuses some, and its results name `resources` as unenforced.
+
+
+def run(job: dict[str, Any]) -> object:
+    entry = job.get("entry")
+    # With an entry the code is a module, so that its `if __name__ == "__main__"` block stays out of the way.
+    name = "__tool__" if entry else "__main__"
+    module: ModuleType = type(sys)(name)
+    sys.modules[name] = sys.modules["__main__"] = module
+    value = source.execute(job["file"], vars(module))
+    if not entry:
+        return value
+    function = getattr(module, entry, None)
+    if not callable(function):
+        raise values.Unusable("entry", f'The tool defines no function named "{entry}".')
+    code = getattr(function, "__code__", None)
+    takes_nothing = code is not None and code.co_argcount == 0 and not code.co_flags & source.TAKES_ANY_ARGUMENTS
+    value = function() if takes_nothing else function(vars(builtins)["input_data"])
+    return source.wait_for(value) if hasattr(value, "__await__") else value

@@ -1,0 +1,88 @@
+"""Writes a value as JSON, or says where it has no exact JSON form."""
+
+from __future__ import annotations
+
+from _json import encode_basestring as quote
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+MOST_BYTES = 16 << 20
+MOST_DEPTH = 200
+LARGEST_EXACT = 2**53
+
+
+class Unusable(Exception):
+    """Something that the host reports under its own code, and not as the tool's exception."""
+
+    def __init__(self, kind: str, message: str = "") -> None:
+        super().__init__(message or f"it is over the limit of {kind}")
+        self.kind = kind
+
+
+def encode(root: object, subject: str) -> str:
+    path: list[object] = []
+    ancestors: set[int] = set()
+    room = MOST_BYTES
+
+    def refuse(problem: str) -> Unusable:
+        steps = (f".{step}" if isinstance(step, str) and step.isidentifier() else f"[{step!r}]" for step in path)
+        return Unusable("form", f"{subject}{''.join(steps)}: {problem}")
+
+    def write(value: Any) -> str:
+        nonlocal room
+        if value is None or isinstance(value, bool):
+            text = "null" if value is None else "true" if value else "false"
+        elif isinstance(value, str):
+            text = quote(value[: room + 1])
+        elif isinstance(value, int):
+            if abs(value) > LARGEST_EXACT:
+                raise refuse("an integer beyond 2^53 would lose digits in JavaScript; return it as a string")
+            text = int.__repr__(value)
+        elif isinstance(value, float):
+            text = float.__repr__(value)
+            if text in ("nan", "inf", "-inf"):
+                raise refuse(f"{text.replace('nan', 'NaN')} has no JSON form; return None in its place")
+        else:
+            return write_compound(value)
+        room -= len(text) + 1
+        if room < -1:
+            raise Unusable("size")
+        return text
+
+    def write_compound(value: Any) -> str:
+        nonlocal room
+        if not isinstance(value, (dict, list, tuple)):
+            from .convert import convert
+
+            return write(convert(value, refuse))
+        compound: Any = value
+        if id(compound) in ancestors:
+            raise refuse("is cyclic (a circular reference to an object that holds it)")
+        if len(ancestors) >= MOST_DEPTH:
+            raise Unusable("depth")
+        ancestors.add(id(compound))
+        room -= 2
+        if room < -1:
+            raise Unusable("size")
+        is_object = isinstance(value, dict)
+        parts: dict[object, str] = {}
+        for key, item in compound.items() if is_object else enumerate(compound):
+            path.append(key)
+            name = write(key) if is_object else key
+            if is_object and name[0] != '"':
+                if name[0] in "[{":
+                    raise refuse("a key must be a string or a number")
+                name = f'"{name}"'
+            if name in parts:
+                raise refuse("two keys have this JSON form")
+            parts[name] = f"{name}:{write(item)}" if is_object else write(item)
+            path.pop()
+        ancestors.remove(id(compound))
+        return ("{%s}" if is_object else "[%s]") % ",".join(parts.values())
+
+    text = write(root)
+    if len(text) > MOST_BYTES // 6 and len(text.encode("utf-8", "backslashreplace")) > MOST_BYTES:
+        raise Unusable("size")
+    return text

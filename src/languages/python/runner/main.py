@@ -1,0 +1,5 @@
+"""Starts a Python cell. The arguments name modules to import while it waits for its job."""
+
+from _inline_tool.run import main
+
+main()

@@ -1,0 +1,75 @@
+import fs from 'node:fs';
+import { execa } from 'execa';
+import type { Backend, Probed, ProbeSite } from '../backend.js';
+import { findProgram, findUtility } from '../find-program.js';
+import { tryCell } from '../launch.js';
+import { readProc } from '../processes.js';
+import { AUDIT_ARCHITECTURE } from '../seccomp/syscalls.js';
+import { buildBwrapCommand } from './command.js';
+import { provideDevices } from './devices.js';
+import { listMounts, locateMounted } from './mounts.js';
+
+/** Mount, PID and network namespaces, with a seccomp filter. */
+export async function probeBubblewrap({ runtime, sandboxDir }: ProbeSite): Promise<Probed> {
+  if (process.platform !== 'linux' || !AUDIT_ARCHITECTURE)
+    return { advice: 'bubblewrap needs Linux on x86-64 or arm64.' };
+  const bwrap = findProgram('bwrap', sandboxDir);
+  if (!bwrap) {
+    return {
+      advice: 'bwrap is not on PATH. Install it: "sudo apt-get install bubblewrap" or "sudo dnf install bubblewrap".',
+    };
+  }
+  const { stdout: help = '' } = await execa(bwrap, ['--help'], {
+    cwd: '/',
+    extendEnv: false,
+    cleanup: false,
+    reject: false,
+    timeout: 20_000,
+  });
+  const backend = createBackend(bwrap, help);
+  const problem = await tryCell(backend, runtime);
+  if (problem) return { advice: `bwrap cannot start a sandbox here (${problem}). ${findCure()}` };
+  const advice = backend.supportOverlays
+    ? undefined
+    : 'This bwrap has no overlays, so writing calls use copy staging. Version 0.11 has them.';
+  return { backend, advice };
+}
+
+function createBackend(bwrap: string, help: string): Backend {
+  const backend: Backend = {
+    name: 'bubblewrap',
+    unenforced: [],
+    programs: [fs.realpathSync(bwrap)],
+    facilities: { unixSockets: false, sharedMemory: true },
+    locate: locateMounted,
+    wrap: async (policy, argv, env) => {
+      const options = [
+        ...['--unshare-all', '--unshare-user', ...(policy.network ? ['--share-net'] : [])],
+        ...(help.includes('--disable-userns') ? ['--disable-userns'] : []),
+        ...listMounts(policy, await provideDevices(policy.runtime)),
+      ];
+      return buildBwrapCommand(bwrap, options, policy, argv, env);
+    },
+  };
+  if (help.includes('--overlay')) {
+    const mknod = findUtility('mknod');
+    backend.supportOverlays = (runtime) => ({ mknod, tryMount: (view) => tryCell(backend, runtime, view) });
+  }
+  return backend;
+}
+
+function findCure(): string {
+  if (readProc('/proc/sys/kernel/apparmor_restrict_unprivileged_userns')?.trim() === '1') {
+    return (
+      'AppArmor keeps user namespaces from it. Put "profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }" in ' +
+      '/etc/apparmor.d/bwrap, below the line "abi <abi/4.0>,", and run "sudo apparmor_parser -r /etc/apparmor.d/bwrap".'
+    );
+  }
+  if (fs.existsSync('/.dockerenv') || fs.existsSync('/run/.containerenv')) {
+    return (
+      "A container needs no bwrap: with python3 in the image, the landlock backend works under Docker's defaults. For " +
+      'bwrap, run it with "--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined".'
+    );
+  }
+  return 'It needs user namespaces: "sudo sysctl user.max_user_namespaces=15000", and on older Debian "sudo sysctl kernel.unprivileged_userns_clone=1".';
+}

@@ -1,0 +1,53 @@
+import fs from 'node:fs';
+import { type Command, FIRST_BACKEND_FD, type Policy, type Supervision } from '../backend.js';
+import { killProcess, listIds, waitUntilDead } from '../processes.js';
+import { buildBubblewrapFilter } from '../seccomp/filters.js';
+
+// The kernel ends a PID namespace with its first process, and reports that one's exit only when the rest are dead. A
+// shell takes the place, since a first process cannot signal itself. It keeps its own remarks off stderr.
+const INIT = 'exec 9>&2 2>/dev/null; (exec "$@" 2>&9 9>&-); exit $?';
+
+let filter: Buffer | undefined;
+
+/** Adds to bwrap's options for namespaces and mounts what every cell gets: no capabilities, a filter, a sure end. */
+export function buildBwrapCommand(
+  bwrap: string,
+  given: string[],
+  policy: Policy,
+  argv: string[],
+  env: Record<string, string>,
+): Command {
+  const { runtime, folder } = policy;
+  runtime.install({ 'bubblewrap.bpf': (filter ??= buildBubblewrapFilter()) });
+  const options = [
+    ...given,
+    ...['--cap-drop', 'ALL', '--die-with-parent', '--new-session', '--as-pid-1', '--chdir', '/'],
+    ...['--seccomp', String(FIRST_BACKEND_FD + 1), '--info-fd', String(FIRST_BACKEND_FD + 2)],
+    ...Object.entries(env).flatMap(([name, value]) => ['--setenv', name, value]),
+  ];
+  // In a file, because any user can read a command line, and the tool's variables may be secrets.
+  fs.writeFileSync(`${folder}/options`, options.map((option) => `${option}\0`).join(''));
+  return {
+    file: bwrap,
+    args: ['--args', String(FIRST_BACKEND_FD), '/bin/sh', '-c', INIT, 'sh', ...argv],
+    env: {},
+    files: [
+      { path: `${folder}/options`, flags: 'r' },
+      { path: `${runtime.folder}/bubblewrap.bpf`, flags: 'r' },
+      { path: `${folder}/info`, flags: 'w' },
+    ],
+    follow: () => supervise(`${folder}/info`, policy.sandboxDir),
+  };
+}
+
+function supervise(infoFile: string, sandboxDir: string): Supervision {
+  const init = Number(/"child-pid": *(\d+)/.exec(fs.readFileSync(infoFile, 'utf8'))?.[1]);
+  if (!(init > 1)) throw new Error('bwrap did not name the first process of its sandbox.');
+  const proc = `/proc/${init}/root/proc`;
+  return {
+    mounted: `/proc/${init}/root${sandboxDir}`,
+    listProcesses: () => listIds(proc).flatMap((pid) => (pid === 1 ? [] : [`${proc}/${pid}`])),
+    kill: () => killProcess(init),
+    settle: () => waitUntilDead(init),
+  };
+}

@@ -1,0 +1,49 @@
+import fs from 'node:fs';
+import { execa } from 'execa';
+import { Lease } from '../../workspace/state/lease.js';
+import { listDefaultStateFolders, openStateFolder } from '../../workspace/state/state-folder.js';
+import { findUtility } from '../find-program.js';
+import type { Runtime } from '../runtime.js';
+
+const DEVICES = { null: '1 3', zero: '1 5', full: '1 7', random: '1 8', urandom: '1 9', tty: '5 0' };
+const NOBODY = 65534;
+
+/**
+ * bwrap binds the host's own /dev/null and the like, and cannot make a device read-only. A root host's tool owns those
+ * nodes and could change their modes for the whole machine, so it gets twins that belong to nobody instead.
+ * Returns bwrap's options for them.
+ */
+export function provideDevices(runtime: Runtime): Promise<string[]> {
+  return runtime.once('devices', async () => {
+    if (fs.statSync('/dev/null').uid !== process.geteuid?.()) return [];
+    let twins = await tryToMake(runtime.lease.name('devices'));
+    // A file system mounted with `nodev` holds no working device.
+    for (const candidate of listDefaultStateFolders()) twins ??= await tryElsewhere(candidate, runtime);
+    if (twins) return twins;
+    throw new Error('a root host needs mknod, and a state folder on a file system that is not mounted nodev');
+  });
+}
+
+async function tryElsewhere(stateDir: string, runtime: Runtime): Promise<string[] | undefined> {
+  try {
+    const lease = await Lease.take(openStateFolder(stateDir));
+    runtime.lifetime.onEnd(() => lease.release());
+    return await tryToMake(lease.name('devices'));
+  } catch {
+    return undefined;
+  }
+}
+
+async function tryToMake(folder: string): Promise<string[] | undefined> {
+  const script = Object.entries(DEVICES).map(([name, numbers]) => `"$0" -m 666 ${name} c ${numbers}`);
+  try {
+    fs.mkdirSync(folder);
+    const options = { cwd: folder, extendEnv: false, cleanup: false };
+    await execa('/bin/sh', ['-c', script.join(' && '), findUtility('mknod') ?? 'mknod'], options);
+    for (const name of Object.keys(DEVICES)) fs.chownSync(`${folder}/${name}`, NOBODY, NOBODY);
+    fs.readFileSync(`${folder}/null`);
+    return Object.keys(DEVICES).flatMap((name) => ['--dev-bind', `${folder}/${name}`, `/dev/${name}`]);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,45 @@
+import { Refusal } from '../tool/errors.js';
+import type { Backend, Guarantee, Probed, ProbeSite } from './backend.js';
+import { probeBubblewrap } from './bubblewrap/bubblewrap.js';
+import { probeLandlock } from './landlock/landlock.js';
+import { probeNone } from './none.js';
+import { probeSandboxRuntime } from './sandbox-runtime/sandbox-runtime.js';
+
+const PROBES = {
+  bubblewrap: probeBubblewrap,
+  landlock: probeLandlock,
+  'sandbox-runtime': probeSandboxRuntime,
+  none: probeNone,
+};
+
+export type IsolationName = 'auto' | keyof typeof PROBES;
+
+export interface Choice {
+  backend?: Backend;
+  /** What kept each better backend out, with the cure. */
+  advice: string[];
+}
+
+/** Takes the first backend that passes its probe and enforces all that is required. `auto` never tries `none`. */
+export async function chooseBackend(name: IsolationName, required: Guarantee[], site: ProbeSite): Promise<Choice> {
+  const automatic =
+    process.platform === 'linux' ? (['bubblewrap', 'landlock'] as const) : (['sandbox-runtime'] as const);
+  const advice = [];
+  for (const candidate of name === 'auto' ? automatic : [name]) {
+    const probed: Probed = await PROBES[candidate](site);
+    if (probed.advice) advice.push(probed.advice);
+    if (!probed.backend) continue;
+    const missing = probed.backend.unenforced.filter((guarantee) => required.includes(guarantee));
+    if (missing.length === 0) return { backend: probed.backend, advice };
+    advice.push(`${candidate} does not enforce ${missing.join(', ')} here. Use another backend, or require less.`);
+  }
+  return { advice };
+}
+
+export function refuseUnisolated({ advice }: Choice): Refusal {
+  return new Refusal({
+    code: 'unavailable',
+    message: 'No sandbox with the required guarantees is available on this machine, so the tool was not run.',
+    hint: `${advice.join(' ')} For code that you trust, isolation: 'none' runs it unprotected.`,
+  });
+}

@@ -1,0 +1,62 @@
+"""Puts the calling process under Landlock and seccomp, for good."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import stat
+import struct
+
+import kernel
+
+CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
+EXECUTE, WRITE_FILE, READ_FILE, READ_DIR = 1, 1 << 1, 1 << 2, 1 << 3
+MAKE_CHAR, MAKE_BLOCK, TRUNCATE, IOCTL_DEV, RESOLVE_UNIX = 1 << 6, 1 << 11, 1 << 14, 1 << 15, 1 << 16
+FILE_RIGHTS = EXECUTE | WRITE_FILE | READ_FILE | TRUNCATE | IOCTL_DEV
+# How many file rights each version of the ABI knows.
+RIGHTS_SINCE = {1: 13, 2: 14, 3: 15, 5: 16, 9: 17}
+SCOPES_SINCE, ABSTRACT_SOCKETS_AND_SIGNALS = 6, 0b11
+SET_MODE_FILTER, NEW_LISTENER = 1, 1 << 3
+
+
+def read_abi() -> int:
+    return kernel.call("syscall", CREATE_RULESET, None, 0, 1)
+
+
+def restrict_files(readable: list[bytes], writable: list[bytes], devices: list[bytes]) -> None:
+    abi = read_abi()
+    handled = (1 << max(count for since, count in RIGHTS_SINCE.items() if since <= abi)) - 1
+    attributes = struct.pack("QQQ", handled, 0, ABSTRACT_SOCKETS_AND_SIGNALS if abi >= SCOPES_SINCE else 0)
+    ruleset = kernel.call("syscall", CREATE_RULESET, attributes, len(attributes), 0)
+
+    def allow(paths: list[bytes], rights: int) -> None:
+        for path in paths:
+            try:
+                fd = os.open(path, os.O_PATH)
+            except OSError:
+                continue  # What cannot be reached stays closed.
+            mode = os.fstat(fd).st_mode
+            if not stat.S_ISSOCK(mode):
+                granted = rights & handled & (-1 if stat.S_ISDIR(mode) else FILE_RIGHTS)
+                kernel.call("syscall", ADD_RULE, ruleset, 1, struct.pack("=Qi", granted, fd), 0)
+            # /proc/self stays open: a rule lasts only while the kernel keeps that inode, which it may otherwise drop.
+            if path == b"/proc/self":
+                os.set_inheritable(fd, True)
+            else:
+                os.close(fd)
+
+    allow(readable, EXECUTE | READ_FILE | READ_DIR)
+    allow(writable, ~(MAKE_CHAR | MAKE_BLOCK))
+    allow(devices, READ_FILE | WRITE_FILE | TRUNCATE | IOCTL_DEV)
+    # /dev/stdin and /dev/stderr lead to the files behind the descriptors.
+    allow([b"/proc/self/fd/0"], READ_FILE)
+    allow([b"/proc/self/fd/1", b"/proc/self/fd/2"], WRITE_FILE | TRUNCATE)
+    kernel.call("syscall", RESTRICT_SELF, ruleset, 0)
+    os.close(ruleset)
+
+
+def restrict_calls(seccomp: int, program: bytes) -> int:
+    """Returns the descriptor on which the supervisor hears of the calls that are left to it."""
+    instructions = ctypes.create_string_buffer(program)
+    header = struct.pack("HP", len(program) // 8, ctypes.addressof(instructions))
+    return kernel.call("syscall", seccomp, SET_MODE_FILTER, NEW_LISTENER, header)

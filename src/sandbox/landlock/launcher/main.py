@@ -1,0 +1,66 @@
+"""Starts a cell under Landlock and seccomp, then stays outside it as its supervisor.
+
+The one argument names a file of orders: "kind value" entries, with NUL between them. Without it, prints the version
+of Landlock's ABI.
+"""
+
+from __future__ import annotations
+
+import _socket
+import os
+import sys
+
+sys.path.append(os.path.dirname(__file__))
+
+import confine
+import kernel
+import supervise
+
+
+def main() -> None:
+    if len(sys.argv) < 2:
+        print(confine.read_abi())
+        return
+    orders = read_orders(sys.argv[1])
+    numbers = {name.decode(): int(number) for name, number in (entry.split(b"=") for entry in orders[b"call"])}
+    kernel.prctl(kernel.SET_CHILD_SUBREAPER, 1)
+    kernel.drop_privileges()
+    ours, theirs = _socket.socketpair()
+    child = os.fork()
+    if child == 0:
+        enter(orders, numbers["seccomp"], theirs)
+    theirs.close()
+    _, passed, _, _ = ours.recvmsg(1, _socket.CMSG_SPACE(4))
+    listener = int.from_bytes(passed[0][2][:4], sys.byteorder) if passed else None
+    os._exit(supervise.watch(child, listener, numbers, orders[b"write"]))
+
+
+def read_orders(path: str) -> dict[bytes, list[bytes]]:
+    orders: dict[bytes, list[bytes]] = {b"env": []}
+    with open(path, "rb") as file:
+        for entry in file.read().split(b"\0"):
+            kind, _, value = entry.partition(b" ")
+            orders.setdefault(kind, []).append(value)
+    return orders
+
+
+def enter(orders: dict[bytes, list[bytes]], seccomp: int, supervisor: _socket.socket) -> None:
+    """Confines this process and becomes the interpreter. Any failure ends it before the interpreter starts."""
+    try:
+        os.setsid()
+        kernel.prctl(kernel.SET_PARENT_DEATH_SIGNAL, supervise.SIGKILL)
+        with open(orders[b"filter"][0], "rb") as file:
+            program = file.read()
+        confine.restrict_files(orders[b"read"], orders[b"write"], orders[b"device"])
+        listener = confine.restrict_calls(seccomp, program)
+        supervisor.sendmsg([b"."], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, listener.to_bytes(4, sys.byteorder))])
+        os.close(listener)
+        supervise.restore_signals()
+        env = {name: value for name, _, value in (entry.partition(b"=") for entry in orders[b"env"])}
+        os.execve(orders[b"argv"][0], orders[b"argv"], env)
+    except BaseException as error:
+        os.write(2, f"landlock launcher: {error}\n".encode(errors="replace"))
+    os._exit(126)
+
+
+main()

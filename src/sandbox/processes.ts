@@ -1,0 +1,59 @@
+import fs from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
+
+/** Follows the descendants of one process through `/proc`, reading each new process once. */
+export function followDescendants(root: number): () => number[] {
+  let known = new Map<number, boolean>();
+  let hasWrapped = false;
+  return () => {
+    // Ids count up, so until they start over nothing older than the root needs a look.
+    hasWrapped ||= Number(readProc('/proc/loadavg')?.split(' ')[4] ?? 0) < root;
+    const now = new Map([[root, true]]);
+    const isOurs = (pid: number): boolean => {
+      if (pid <= 1 || (pid < root && !hasWrapped)) return false;
+      const answer = now.get(pid) ?? known.get(pid) ?? isOurs(readStatus(`/proc/${pid}`)?.parent ?? 0);
+      now.set(pid, answer);
+      return answer;
+    };
+    const found = listIds('/proc').filter((pid) => pid !== root && isOurs(pid));
+    known = now;
+    return found;
+  };
+}
+
+export function listIds(proc: string): number[] {
+  try {
+    return fs.readdirSync(proc).map(Number).filter(Number.isInteger);
+  } catch {
+    return [];
+  }
+}
+
+/** Returns undefined once the process is gone. */
+export function readProc(file: string): string | undefined {
+  try {
+    return fs.readFileSync(file, 'latin1');
+  } catch {
+    return undefined;
+  }
+}
+
+export function readStatus(folder: string): { isZombie: boolean; parent: number } | undefined {
+  const text = readProc(`${folder}/stat`);
+  // The name comes first and may hold anything.
+  const [state, parent] = text?.slice(text.lastIndexOf(')') + 2).split(' ') ?? [];
+  return state ? { isZombie: state === 'Z', parent: Number(parent) } : undefined;
+}
+
+export function killProcess(pid: number): void {
+  try {
+    process.kill(pid, 'SIGKILL');
+  } catch {
+    // It has ended by itself.
+  }
+}
+
+/** The first process of a PID namespace turns into a zombie only after all the others are gone. */
+export async function waitUntilDead(pid: number): Promise<void> {
+  while (readStatus(`/proc/${pid}`)?.isZombie === false) await setTimeout(1);
+}

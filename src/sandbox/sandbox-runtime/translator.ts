@@ -1,0 +1,67 @@
+import { once } from 'node:events';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { Worker } from 'node:worker_threads';
+import pLimit from 'p-limit';
+import type { Runtime } from '../runtime.js';
+
+export const PACKAGE = '@anthropic-ai/sandbox-runtime';
+
+// Its search for files to protect looks at the host's working directory, which no cell can write, so it is turned off.
+// On Linux our own seccomp filter takes the place of its helper.
+const PROGRAM = `
+const { parentPort, workerData } = require('node:worker_threads');
+const loading = import(workerData);
+parentPort.on('message', async ({ command, network, filesystem }) => {
+  try {
+    const { SandboxManager } = await loading;
+    const allowAllUnixSockets = process.platform === 'linux';
+    SandboxManager.updateConfig({ network: { allowAllUnixSockets }, filesystem, ripgrep: { command: '/bin/true' } });
+    parentPort.postMessage({ text: await SandboxManager.wrapWithSandbox(command, '/bin/sh', { network, filesystem }) });
+  } catch (error) {
+    parentPort.postMessage({ problem: String(error) });
+  }
+});
+loading.catch(() => {});
+`;
+
+export interface Request {
+  command: string;
+  network?: { allowedDomains: []; deniedDomains: [] };
+  filesystem: Record<'denyRead' | 'allowRead' | 'allowWrite' | 'denyWrite', string[]>;
+}
+
+/** Has sandbox-runtime wrap a command. It keeps its settings in module state, so it gets a thread of its own. */
+export async function translate(runtime: Runtime, entry: string, request: Request): Promise<string> {
+  const { worker, queue } = await runtime.once(PACKAGE, () => {
+    const started = new Worker(PROGRAM, {
+      eval: true,
+      workerData: entry,
+      execArgv: [],
+      env: { PATH: '/usr/bin:/bin' },
+    });
+    started.on('error', () => undefined).unref();
+    runtime.lifetime.onEnd(() => started.terminate());
+    return Promise.resolve({ worker: started, queue: pLimit(1) });
+  });
+  const [{ text, problem }] = await queue(() => {
+    worker.ref();
+    worker.postMessage(request);
+    return (once(worker, 'message') as Promise<[{ text?: string; problem?: string }]>).finally(() => worker.unref());
+  });
+  if (text === undefined) throw new Error(problem);
+  return text;
+}
+
+/** A bundle has no place of its own, so the search goes on from the host's main file. */
+export function findPackage(): string | undefined {
+  for (const base of [import.meta.url, process.argv[1], join(process.cwd(), 'index.js')]) {
+    try {
+      return pathToFileURL(createRequire(base ?? '').resolve(PACKAGE)).href;
+    } catch {
+      continue;
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,85 @@
+import fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { isInside } from '../workspace/tree/paths.js';
+import type { Policy } from './backend.js';
+
+const MOST_LINKS = 40;
+
+// Not all of /usr, where container images keep the application and its secrets, and of /etc only what programs need:
+// a root host's tool reads root's files even without capabilities.
+const PROGRAM_FOLDERS = ['bin', 'sbin', 'lib', 'lib32', 'lib64', 'libexec', 'share', 'include'];
+const SETTINGS = [
+  ...['alternatives', 'ld.so.cache', 'passwd', 'group', 'nsswitch.conf', 'hosts', 'localtime', 'os-release'],
+  ...['ssl/certs', 'ssl/cert.pem', 'pki/tls/certs', 'pki/ca-trust/extracted', 'ca-certificates/extracted'],
+  ...['ssl/openssl.cnf', 'pki/tls/openssl.cnf', 'crypto-policies', 'fonts', 'matplotlibrc', 'mime.types', 'timezone'],
+];
+const NETWORK_SETTINGS = ['resolv.conf', 'services', 'protocols', 'gai.conf'];
+
+/** The system's programs and libraries, which every tool may read. */
+export function listSystemPaths(network: boolean): string[] {
+  return [
+    ...['/usr', '/usr/local'].flatMap((prefix) => PROGRAM_FOLDERS.map((name) => `${prefix}/${name}`)),
+    ...['/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store'],
+    ...[...SETTINGS, ...(network ? NETWORK_SETTINGS : [])].map((name) => `/etc/${name}`),
+  ];
+}
+
+export interface VisiblePaths {
+  /** Real paths that exist, none inside another. */
+  roots: string[];
+  /** The links on the way to them, by their own real place. */
+  links: Map<string, string>;
+  /** The hidden folders that lie inside a root. */
+  holes: string[];
+}
+
+/** All that a cell may read besides the sandbox and our own files. */
+export function findVisiblePaths({ readPaths, hiddenPaths, network }: Policy): VisiblePaths {
+  const links = new Map<string, string>();
+  const found = [...listSystemPaths(network), ...readPaths].flatMap((path) => tracePath(path, links) ?? []);
+  const roots: string[] = [];
+  for (const path of found.sort()) {
+    if (![...roots, ...hiddenPaths].some((folder) => isInside(path, folder))) roots.push(path);
+  }
+  const holes = hiddenPaths.filter((path) => roots.some((root) => isInside(path, root)) && fs.existsSync(path));
+  return { roots, links, holes };
+}
+
+/** Like `realpath`, but notes each link that it follows. Returns undefined if the path leads nowhere. */
+export function tracePath(path: string, links = new Map<string, string>()): string | undefined {
+  const steps = path.split('/').reverse();
+  const followed: [string, string][] = [];
+  let at = '/';
+  try {
+    for (let name = steps.pop(); name !== undefined; name = steps.pop()) {
+      const next = join(at, name);
+      const stats = next === at ? 'same' : fs.lstatSync(next, { throwIfNoEntry: false });
+      if (!stats || followed.length > MOST_LINKS) return undefined;
+      if (stats === 'same' || !stats.isSymbolicLink()) {
+        at = next;
+        continue;
+      }
+      const target = fs.readlinkSync(next);
+      followed.push([next, target]);
+      steps.push(...target.split('/').reverse());
+      at = target.startsWith('/') ? '/' : dirname(next);
+    }
+  } catch {
+    return undefined;
+  }
+  for (const [link, target] of followed) links.set(link, target);
+  return at;
+}
+
+/** For a backend that can only allow: replaces each root that holds a hole by what lies around that hole. */
+export function splitAround(roots: string[], holes: string[]): string[] {
+  return roots.flatMap((root) => {
+    if (holes.includes(root)) return [];
+    if (!holes.some((hole) => isInside(hole, root))) return [root];
+    const entries = fs.readdirSync(root, { withFileTypes: true }).filter((entry) => !entry.isSymbolicLink());
+    return splitAround(
+      entries.map(({ name }) => join(root, name)),
+      holes,
+    );
+  });
+}

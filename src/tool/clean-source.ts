@@ -1,0 +1,27 @@
+/**
+ * Undoes what happens to code on its way through a chat or a template literal: a BOM, CRLF, a Markdown fence and
+ * indentation of the whole. No line moves, so line numbers in errors are those of the text that was given.
+ */
+export function cleanSource(code: string): string {
+  const lines = code.replace(/^\uFEFF/, '').split(/\r?\n/);
+  blankFence(lines);
+  return dedent(lines).join('\n');
+}
+
+function blankFence(lines: string[]): void {
+  const first = lines.findIndex(hasText);
+  const last = lines.findLastIndex(hasText);
+  const fence = /^(`{3,}|~{3,})[^`~]*$/.exec(lines[first]?.trim() ?? '')?.[1];
+  if (fence && last > first && lines[last]?.trim() === fence) lines[first] = lines[last] = '';
+}
+
+function dedent(lines: string[]): string[] {
+  const code = lines.filter(hasText);
+  const margin = /^[ \t]*/.exec(code[0] ?? '')?.[0];
+  if (!margin || !code.every((line) => line.startsWith(margin))) return lines;
+  return lines.map((line) => (line.startsWith(margin) ? line.slice(margin.length) : ''));
+}
+
+function hasText(line: string): boolean {
+  return /\S/.test(line);
+}

@@ -1,0 +1,74 @@
+import { Refusal } from './errors.js';
+import { CAPS, formatBytes } from './limits.js';
+import { formatPath } from './parse-options.js';
+
+type Subject = 'input' | 'value';
+
+/** Like `JSON.stringify`, but refuses what that would alter in silence, and gives up early on what is too large. */
+export function toJson(value: unknown, subject: Subject, label: string = subject): string {
+  checkJson(value, subject, label);
+  const json = (JSON.stringify(value) as string | undefined) ?? 'null';
+  if (Buffer.byteLength(json) > CAPS[`${subject}Bytes`]) throw refuseSize(subject, label);
+  return json;
+}
+
+export function refuseSize(subject: Subject, label: string = subject): Refusal {
+  const limit = `${subject}Bytes` as const;
+  return new Refusal({
+    code: 'limit',
+    limit,
+    message: `The ${label} is over the limit of ${formatBytes(CAPS[limit])} (${limit}).`,
+    hint: 'Put large data in a file and pass its path.',
+  });
+}
+
+export function refuseDepth(label: string): Refusal {
+  return new Refusal({
+    code: 'limit',
+    limit: 'depth',
+    message: `The ${label} is nested more than ${CAPS.depth} levels deep (depth).`,
+    hint: 'Flatten it.',
+  });
+}
+
+export function refuseForm(subject: Subject, problem: string): Refusal {
+  return new Refusal({
+    code: subject === 'input' ? 'invalid-input' : 'invalid-output',
+    message: `Invalid ${subject === 'input' ? 'input' : 'output'}. ${problem}`,
+    hint: 'Use what JSON holds exactly: objects, arrays, strings, finite numbers, booleans and null.',
+  });
+}
+
+export function checkJson(root: unknown, subject: Subject, label: string = subject): void {
+  const path: PropertyKey[] = [];
+  const ancestors = new Set<object>();
+  // A lower bound on the text's size, which ends the walk of a small graph that unfolds into a huge tree.
+  let bytesLeft: number = CAPS[`${subject}Bytes`];
+  const refuse = (problem: string): Refusal => refuseForm(subject, `${formatPath(label, path)}: ${problem}`);
+
+  const visit = (given: unknown): void => {
+    const value = hasToJson(given) ? given.toJSON() : given;
+    bytesLeft -= typeof value === 'string' ? value.length + 2 : 1;
+    if (bytesLeft < 0) throw refuseSize(subject, label);
+    if (typeof value === 'number' && !Number.isFinite(value)) throw refuse(`${value} has no JSON form`);
+    if (['bigint', 'function', 'symbol'].includes(typeof value)) throw refuse(`a ${typeof value} has no JSON form`);
+    if (typeof value !== 'object' || value === null) return;
+    if (ancestors.has(value)) throw refuse('is cyclic (a circular reference to an object that holds it)');
+    if (ancestors.size >= CAPS.depth) throw refuseDepth(label);
+    const kind = Object.prototype.toString.call(value).slice(8, -1);
+    if (kind !== 'Object' && kind !== 'Array') throw refuse(`a ${kind} has no JSON form`);
+    ancestors.add(value);
+    for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+      bytesLeft -= typeof key === 'string' ? key.length : 1;
+      path.push(key);
+      visit((value as Record<PropertyKey, unknown>)[key]);
+      path.pop();
+    }
+    ancestors.delete(value);
+  };
+  visit(root);
+}
+
+function hasToJson(value: unknown): value is { toJSON(): unknown } {
+  return typeof value === 'object' && typeof (value as { toJSON?: unknown } | null)?.toJSON === 'function';
+}

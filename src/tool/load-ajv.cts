@@ -1,0 +1,7 @@
+// validateTool is synchronous and Ajv is slow to load. A plain require() in a CommonJS file is the one form that is
+// lazy, synchronous and still seen by bundlers.
+import type { Ajv } from 'ajv';
+
+export = function loadAjv(draft: '07' | '2020'): typeof Ajv {
+  return (draft === '07' ? require('ajv').Ajv : require('ajv/dist/2020.js').Ajv2020) as typeof Ajv;
+};

@@ -1,0 +1,96 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { DiskTree } from '../tree/disk-tree.js';
+import { isDirectory } from '../tree/entry.js';
+import { createPace } from '../tree/pace.js';
+import { parentOf } from '../tree/paths.js';
+import { createFinder, type Tree } from '../tree/tree.js';
+import { matches } from './conflicts.js';
+import { create, dress, move, removeFile, removeFolder, setMode } from './edits.js';
+import { type Journal, RECORD_FILE } from './journal.js';
+import { type CommitRecord, readRecord } from './record.js';
+import { locateSlots } from './slots.js';
+
+/** Finishes or takes back a commit whose host died. The caller holds the directory's lock. */
+export async function recover(tree: Tree, journal: Journal): Promise<void> {
+  if (fs.existsSync(journal.applied)) await finish(readRecord(join(journal.applied, RECORD_FILE)), tree, journal);
+  if (!fs.existsSync(journal.pending)) return;
+  const file = join(journal.pending, RECORD_FILE);
+  if (fs.existsSync(file)) await rollBack(readRecord(file), tree, journal);
+  else await journal.drop(journal.pending);
+}
+
+export async function finish(record: CommitRecord, tree: Tree, journal: Journal): Promise<void> {
+  await removeSlotsBeside(record, tree, 'old');
+  await journal.file(record);
+}
+
+/**
+ * Works out from the disk how far the commit got, so it can itself be interrupted and run again. A path that holds
+ * neither what the commit put there nor nothing has been edited since, and is left alone.
+ */
+export async function rollBack(
+  record: CommitRecord,
+  tree: Tree,
+  journal: Journal,
+  placed?: Set<string>,
+): Promise<void> {
+  const pace = createPace();
+  const disk = new DiskTree('');
+  const exists = (file: string): boolean => disk.stat(file.slice(1)) !== undefined;
+  const steps = record.changes.map((change, index) => ({
+    ...change,
+    ...locateSlots(record, index, tree, journal.pending),
+  }));
+  restoreClosedFolders(record, tree);
+  // First, because a full disk needs the room.
+  await removeSlotsBeside(record, tree, 'next');
+  for (const { next, beside } of steps) if (beside === undefined) removeFile(next);
+
+  const find = createFinder(tree);
+  for (const { path, before, after, old } of steps.toReversed()) {
+    await pace();
+    const current = find(path);
+    if (!after || !current || placed?.has(path) === false) continue;
+    if (isDirectory(after)) {
+      if (!isDirectory(current)) continue;
+      if (before?.type !== 'directory') removeFolder(tree.locate(path));
+      else if ([after.mode, after.mode | 0o700].includes(current.mode)) setMode(tree.locate(path), before.mode);
+    } else if (await matches(tree, path, current, after)) {
+      if (before?.type !== after.type) removeFile(tree.locate(path));
+      else if (exists(old)) move(old, tree.locate(path));
+    }
+  }
+
+  for (const { path, before, old } of steps) {
+    await pace();
+    const findNow = createFinder(tree);
+    if (!before || !isDirectory(findNow(parentOf(path)))) continue;
+    const current = findNow(path);
+    if (!isDirectory(before)) {
+      if (!current && exists(old)) move(old, tree.locate(path));
+    } else if (!current) await create(tree.locate(path), before);
+    // A folder is made with mode 700 and gets its own a moment later.
+    else if (isDirectory(current) && (current.mode & 0o777) === 0o700) dress(tree.locate(path), before);
+  }
+  await removeSlotsBeside(record, tree, 'old');
+  await journal.drop(journal.pending);
+}
+
+function restoreClosedFolders({ closedFolders }: CommitRecord, tree: Tree): void {
+  const find = createFinder(tree);
+  for (const { path, mode } of closedFolders) {
+    const entry = find(path);
+    if (isDirectory(entry) && entry?.mode === (mode | 0o700)) setMode(tree.locate(path), mode);
+  }
+}
+
+async function removeSlotsBeside(record: CommitRecord, tree: Tree, slot: 'next' | 'old'): Promise<void> {
+  const pace = createPace();
+  const find = createFinder(tree);
+  for (const [index, { beside }] of record.changes.entries()) {
+    if (beside === undefined || !isDirectory(find(beside))) continue;
+    removeFile(locateSlots(record, index, tree, '')[slot]);
+    await pace();
+  }
+}

@@ -1,0 +1,148 @@
+import { randomBytes } from 'node:crypto';
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { type ChangeSet, refuseConflict } from '../change-set.js';
+import type { CallSummary } from '../invocation.js';
+import { isDirectory, isSameVersion } from '../tree/entry.js';
+import { copyBytes } from '../tree/file-bytes.js';
+import { createPace } from '../tree/pace.js';
+import { ancestorsOf } from '../tree/paths.js';
+import { createFinder, type Tree } from '../tree/tree.js';
+import { checkConflicts, type CheckedChange } from './conflicts.js';
+import { create, move, removeFolder, setMode, tryToLink } from './edits.js';
+import { type Journal, RECORD_FILE, SHOWN_BYTES } from './journal.js';
+import { type CommitRecord, JOURNAL_VERSION, toContent } from './record.js';
+import { finish, rollBack } from './recovery.js';
+import { createSlotChooser, locateSlots, locateUndo } from './slots.js';
+
+export interface Destination {
+  tree: Tree;
+  journal: Journal;
+  keepHistory: number;
+}
+
+interface Step extends CheckedChange {
+  index: number;
+  slots: { next: string; old: string };
+}
+
+/**
+ * Lands all of a change set or none of it; the caller holds the directory's lock. Everything that needs disk space
+ * happens before the first path changes, and what follows is renames that the record says how to take back.
+ */
+export async function transact(set: ChangeSet, destination: Destination, call?: CallSummary): Promise<void> {
+  const { tree, journal, keepHistory } = destination;
+  checkRivals(set, journal);
+  const changes = await checkConflicts(set.changes, tree);
+  const record = describe(changes, destination, call);
+  const steps = changes.map((change, index) => ({
+    ...change,
+    index,
+    slots: locateSlots(record, index, tree, journal.pending),
+  }));
+  const placed = new Set<string>();
+
+  fs.mkdirSync(journal.pending);
+  try {
+    fs.writeFileSync(join(journal.pending, 'record.tmp'), JSON.stringify(record));
+    fs.renameSync(join(journal.pending, 'record.tmp'), join(journal.pending, RECORD_FILE));
+    await inTurn(steps, (step) => prepare(step, tree, call && keepHistory > 0 ? journal.pending : undefined));
+    await inTurn(steps.toReversed(), (step) => clear(step, tree));
+    await inTurn(steps, (step) => place(step, tree).then(() => placed.add(step.path)));
+    fs.renameSync(journal.pending, journal.applied);
+  } catch (error) {
+    await rollBack(record, tree, journal, placed);
+    throw error;
+  }
+
+  try {
+    await finish(record, tree, journal);
+    if (call) await journal.prune(keepHistory);
+  } catch {
+    // The commit has happened. Whoever takes the lock next finishes the filing, or reports why it cannot.
+  }
+}
+
+/** File times alone do not show a path that another call deleted, or one that it replaced as this call began. */
+function checkRivals({ changes, since }: ChangeSet, journal: Journal): void {
+  if (since === undefined) return;
+  const rivals = new Set<string>();
+  for (const record of journal.readSince(since)) for (const { path } of record.changes) rivals.add(path);
+  const paths = changes.filter(({ path, after }) => rivals.has(path) && !isDirectory(after)).map(({ path }) => path);
+  if (paths.length > 0) throw refuseConflict(paths);
+}
+
+function describe(changes: CheckedChange[], { tree, journal }: Destination, call?: CallSummary): CommitRecord {
+  const chooseSlots = createSlotChooser(changes, tree, journal.folder);
+  const find = createFinder(tree);
+  const closedFolders = [...new Set(['', ...changes.flatMap(({ path }) => ancestorsOf(path))])].flatMap((path) => {
+    const entry = find(path);
+    return entry && isDirectory(entry) && (entry.mode & 0o700) !== 0o700 ? [{ path, mode: entry.mode }] : [];
+  });
+  return {
+    version: JOURNAL_VERSION,
+    token: randomBytes(6).toString('hex'),
+    call,
+    sequence: call ? journal.nextSequence() : 1,
+    changes: changes.map((change) => ({
+      path: change.path,
+      before: change.before && toContent(change.before),
+      after: change.after && toContent(change.after),
+      hidden: change.hidden,
+      beside: chooseSlots(change),
+    })),
+    closedFolders,
+  };
+}
+
+async function prepare(
+  { path, before, after, source, index, slots }: Step,
+  tree: Tree,
+  undoFolder?: string,
+): Promise<void> {
+  if (after && !isDirectory(after)) await create(slots.next, after, source);
+  if (undoFolder === undefined) return;
+  const [old, kept] = [locateUndo(undoFolder, index, 'old'), locateUndo(undoFolder, index, 'new')];
+  if (before?.type === 'file' && slots.old !== old) await copyBytes(tree.locate(path), old);
+  if (source && after && after.size <= SHOWN_BYTES && !tryToLink(source, kept)) await copyBytes(source, kept);
+}
+
+/** Takes away what is deleted or changes type. Called for a folder's contents before the folder. */
+function clear(step: Step, tree: Tree): void {
+  const { path, before, after, slots } = step;
+  if (!before || before.type === after?.type) return;
+  if (!isDirectory(before)) {
+    checkUntouched(path, before, tree);
+    move(tree.locate(path), slots.old);
+  } else if (!removeFolder(tree.locate(path))) throw refuseConflict([path]);
+}
+
+async function place({ path, before, after, slots }: Step, tree: Tree): Promise<void> {
+  if (!after) return;
+  const file = tree.locate(path);
+  const replaced = before?.type === after.type ? before : undefined;
+  if (isDirectory(replaced)) return setMode(file, after.mode);
+  checkUntouched(path, replaced, tree);
+  if (isDirectory(after)) return create(file, after);
+  // A link keeps the old file under its name until the rename, so a reader never finds the path missing.
+  if (replaced && !tryToLink(file, slots.old)) move(file, slots.old);
+  move(slots.next, file);
+}
+
+/** The host takes no lock, and a large commit gives it time to edit a file after the first check. */
+function checkUntouched(path: string, expected: CheckedChange['before'], tree: Tree): void {
+  const current = tree.stat(path);
+  // Our own work moves `ctime` too: on a file with several names, or one whose mode had to be lifted to read it.
+  const isOurs = expected && (expected.nlink > 1 || !(expected.mode & 0o400));
+  const isSame =
+    current && expected && isSameVersion(isOurs ? { ...current, ctimeMs: expected.ctimeMs } : current, expected);
+  if (!isSame && current !== expected) throw refuseConflict([path]);
+}
+
+async function inTurn(steps: Step[], act: (step: Step) => unknown): Promise<void> {
+  const pace = createPace();
+  for (const step of steps) {
+    await act(step);
+    await pace();
+  }
+}

@@ -1,0 +1,134 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import { InlineToolError } from '../../tool/errors.js';
+import type { Change, ChangeSet } from '../change-set.js';
+import { checkConflicts, matches } from '../commit/conflicts.js';
+import { create, removeFile } from '../commit/edits.js';
+import { toContent } from '../commit/record.js';
+import { Lifetime } from '../lifetime.js';
+import type { Base, Target } from '../target.js';
+import { type Entry, isSameContent, isSameVersion } from '../tree/entry.js';
+import { createPace } from '../tree/pace.js';
+import { byPath } from '../tree/paths.js';
+import { removeTree } from '../tree/remove-tree.js';
+import { createFinder, type Tree } from '../tree/tree.js';
+import type { Workspace } from '../workspace.js';
+import { type DraftChange, DraftTree, type Manifest } from './draft-tree.js';
+import { buildLayer } from './layer.js';
+
+const CLOSED = 'The draft has been committed or discarded; start a new one.';
+
+/** What is behind a Draft: a list of changes in memory, and their bytes in the context's lease. */
+export class DraftStore implements Target {
+  readonly lifetime: Lifetime;
+  readonly disk: Tree;
+  private manifest = new Map<string, DraftChange>();
+  /** While this is set, a call may hold the manifest, which is then copied and not changed. */
+  private base?: Base;
+  private readonly queue = pLimit(1);
+  /** What earlier states used, kept until no call can still be looking at it. */
+  private readonly outdated: (() => unknown)[] = [];
+  private count = 0;
+  private isSealed = false;
+
+  constructor(
+    readonly workspace: Workspace,
+    private readonly folder: string,
+  ) {
+    fs.mkdirSync(folder);
+    this.disk = workspace.snapshot().open();
+    this.lifetime = new Lifetime(CLOSED, workspace.lifetime);
+    const forget = workspace.lifetime.onEnd(() => this.lifetime.end());
+    this.lifetime.onEnd(async () => {
+      forget();
+      this.retireBase();
+      await this.dropOutdated();
+      await removeTree(folder);
+    });
+  }
+
+  list(): DraftChange[] {
+    return [...this.manifest.values()].sort(byPath);
+  }
+
+  snapshot(): Base {
+    return (this.base ??= this.describe(this.manifest));
+  }
+
+  edit<T>(work: (tree: Tree, apply: (set: ChangeSet) => Promise<void>) => Promise<T>): Promise<T> {
+    return this.queue(() => {
+      if (this.isSealed) throw new InlineToolError('closed', CLOSED);
+      const tree = new DraftTree(this.disk, this.manifest);
+      return work(tree, (set) => this.apply(set, tree));
+    });
+  }
+
+  /** Hands the changes to `land`. If that succeeds, an edit that was waiting its turn is refused and not lost. */
+  seal<T>(land: (changes: Change[]) => Promise<T>): Promise<T> {
+    return this.edit(async () => {
+      const result = await land(this.list());
+      this.isSealed = true;
+      return result;
+    });
+  }
+
+  private describe(manifest: Manifest): Base {
+    const open = (): Tree => new DraftTree(this.disk, manifest);
+    if (manifest.size === 0) return { open };
+    const folder = join(this.folder, String(++this.count));
+    const lifetime = new Lifetime();
+    lifetime.onEnd(() => removeTree(folder));
+    let built: Promise<string> | undefined;
+    return { open, layer: { lifetime, build: (mknod) => (built ??= buildLayer(folder, manifest, open(), mknod)) } };
+  }
+
+  private async apply(set: ChangeSet, tree: Tree): Promise<void> {
+    const updates = await this.store(await checkConflicts(set.changes, tree));
+    if (this.base) this.manifest = new Map(this.manifest);
+    this.retireBase();
+    for (const { change, isVoid } of updates) {
+      const unused = [this.manifest.get(change.path)?.source, isVoid ? change.source : undefined];
+      for (const file of unused) if (file) this.outdated.push(() => removeFile(file));
+      if (isVoid) this.manifest.delete(change.path);
+      else this.manifest.set(change.path, change);
+    }
+    if (this.lifetime.workCount <= 1) await this.dropOutdated();
+  }
+
+  /** Copies the bytes in. Nothing of the draft changes until all of them are there. */
+  private async store(changes: Change[]): Promise<{ change: DraftChange; isVoid: boolean }[]> {
+    const pace = createPace();
+    const findOnDisk = createFinder(this.disk);
+    const updates = [];
+    for (const { path, before: previous, after, source, hidden } of changes) {
+      const { before } = this.manifest.get(path) ?? { before: previous };
+      const ino = -++this.count;
+      const copy = after?.type === 'file' ? join(this.folder, String(-ino)) : undefined;
+      if (after && copy) await create(copy, after, source);
+      const isVoid = await this.leadsBack({ path, before, after }, findOnDisk(path));
+      const entry = after && { ...after, ino, ctimeMs: 0, birthtimeMs: 0, nlink: 1 };
+      updates.push({ change: { path, before, after: entry, source: copy, hidden }, isVoid });
+      await pace();
+    }
+    return updates;
+  }
+
+  /** Whether a path has come back to what the directory had, and still has. */
+  private async leadsBack({ path, before, after }: Change, onDisk: Entry | undefined): Promise<boolean> {
+    if (!before || !after) return before === after;
+    if (isSameContent(before, after)) return true;
+    if (before.sha256 !== undefined || !onDisk || !isSameVersion(onDisk, before)) return false;
+    return matches(this.disk, path, onDisk, toContent(after));
+  }
+
+  private retireBase(): void {
+    const lifetime = this.base?.layer?.lifetime;
+    if (lifetime) this.outdated.push(() => lifetime.end());
+    this.base = undefined;
+  }
+
+  private async dropOutdated(): Promise<void> {
+    for (const drop of this.outdated.splice(0)) await drop();
+  }
+}

@@ -1,0 +1,53 @@
+import type { Change } from '../change-set.js';
+import { type Entry, isDirectory } from '../tree/entry.js';
+import { childOf, parentOf } from '../tree/paths.js';
+import { createFinder, type Tree } from '../tree/tree.js';
+
+export interface DraftChange extends Change {
+  after?: Entry;
+}
+
+/** A draft's changes by path, each with the directory's own state as its `before`. */
+export type Manifest = ReadonlyMap<string, DraftChange>;
+
+/** The directory as it would be after a draft's commit. */
+export class DraftTree implements Tree {
+  readonly root: string;
+  private readonly findOnDisk: (path: string) => Entry | undefined;
+  private namesByFolder?: Map<string, string[]>;
+
+  constructor(
+    private readonly disk: Tree,
+    private readonly manifest: Manifest,
+  ) {
+    this.root = disk.root;
+    // A folder of the draft may stand where the directory has a link.
+    this.findOnDisk = createFinder(disk);
+  }
+
+  stat(path: string): Entry | undefined {
+    const change = this.manifest.get(path);
+    return change ? change.after : this.findOnDisk(path);
+  }
+
+  list(folder: string): string[] {
+    const onDisk = isDirectory(this.findOnDisk(folder)) ? this.disk.list(folder) : [];
+    const untouched = onDisk.filter((name) => !this.manifest.has(childOf(folder, name)));
+    return [...untouched, ...((this.namesByFolder ??= this.groupNames()).get(folder) ?? [])];
+  }
+
+  locate(path: string): string {
+    return this.manifest.get(path)?.source ?? this.disk.locate(path);
+  }
+
+  private groupNames(): Map<string, string[]> {
+    const groups = new Map<string, string[]>();
+    for (const { path, after } of this.manifest.values()) {
+      if (!after) continue;
+      const names = groups.get(parentOf(path)) ?? [];
+      names.push(path.slice(path.lastIndexOf('/') + 1));
+      groups.set(parentOf(path), names);
+    }
+    return groups;
+  }
+}

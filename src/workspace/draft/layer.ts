@@ -1,0 +1,42 @@
+import fs from 'node:fs';
+import { execa } from 'execa';
+import { create, tryToLink } from '../commit/edits.js';
+import { isDirectory } from '../tree/entry.js';
+import { createPace } from '../tree/pace.js';
+import { ancestorsOf, byPath } from '../tree/paths.js';
+import { createFinder, type Tree } from '../tree/tree.js';
+import type { Manifest } from './draft-tree.js';
+
+/**
+ * Lays a draft out as an overlay's lower layer, in `folder/layer`: hard links to its files, and a whiteout for each
+ * name that it deleted. Node cannot make a whiteout, so `mknod` makes one and the rest are links to it.
+ */
+export async function buildLayer(folder: string, manifest: Manifest, tree: Tree, mknod: string): Promise<string> {
+  const pace = createPace();
+  const find = createFinder(tree);
+  const layer = `${folder}/layer`;
+  fs.mkdirSync(layer, { recursive: true });
+  const made = new Set<string>();
+  let whiteouts = 0;
+
+  for (const { path, after, source } of [...manifest.values()].sort(byPath)) {
+    await pace();
+    const folders = ancestorsOf(path).reverse();
+    if (!folders.every((each) => isDirectory(find(each)))) continue;
+    for (const each of [...folders, ...(isDirectory(after) ? [path] : [])]) {
+      const entry = made.has(each) ? undefined : find(each);
+      if (entry) await create(`${layer}/${each}`, entry);
+      made.add(each);
+    }
+    const file = `${layer}/${path}`;
+    if (after) {
+      if (!isDirectory(after) && !(source && tryToLink(source, file))) await create(file, after, source);
+    } else if (whiteouts === 0 || !tryToLink(`${folder}/whiteout${whiteouts}`, file)) {
+      // The first one, or the last one has as many links as the file system allows.
+      const whiteout = `${folder}/whiteout${++whiteouts}`;
+      await execa(mknod, [whiteout, 'c', '0', '0'], { cwd: '/', extendEnv: false, env: {}, cleanup: false });
+      if (!tryToLink(whiteout, file)) throw new Error(`Cannot make hard links in "${folder}".`);
+    }
+  }
+  return layer;
+}

@@ -1,0 +1,109 @@
+import { basename } from 'node:path/posix';
+import { quotePaths, Refusal } from '../tool/errors.js';
+import { CAPS } from '../tool/limits.js';
+import { assignOwners, type Change, refuseTooManyChanges } from './change-set.js';
+import type { Scope } from './scope.js';
+import { type Content, isDirectory, isSameContent } from './tree/entry.js';
+import { hashFile } from './tree/file-bytes.js';
+import { createPace } from './tree/pace.js';
+import { ancestorsOf, byPath, childOf, parentOf } from './tree/paths.js';
+import { resolveInside } from './tree/resolve-inside.js';
+import { createFinder, type Tree } from './tree/tree.js';
+
+/** Narrows what a tool touched to what it changed, and fills in digests and owners. */
+export async function distill(touched: Change[], base: Tree, scope: Scope): Promise<Change[]> {
+  const pace = createPace();
+  const candidates = await dropIgnored(touched.sort(byPath), scope);
+  if (candidates.length > CAPS.changedFiles) throw refuseTooManyChanges();
+  const changes = [];
+  for (const change of candidates) {
+    const { path, before, after, source, stale } = change;
+    if (after?.type === 'file' && source) {
+      // Set-user-ID and set-group-ID bits never land.
+      change.after = { ...after, mode: after.mode & 0o777, sha256: await hashFile(source) };
+      if (before?.type === 'file' && !stale) change.before = { ...before, sha256: await tryToHash(base.locate(path)) };
+    }
+    if (stale || !change.before || !change.after || !isSameContent(change.before, change.after)) changes.push(change);
+    await pace();
+  }
+  assignOwners(changes, createFinder(base));
+  return changes;
+}
+
+/** Throws unless every change may land. This is the one place that decides it. */
+export async function checkScope(changes: Change[], base: Tree, scope: Scope): Promise<void> {
+  const pace = createPace();
+  const shown = changes.filter((change) => !change.hidden);
+  const refuse = async (isWrong: (change: Change) => boolean, reason: string, hint: string): Promise<void> => {
+    const paths = [];
+    for (const change of shown) {
+      if (isWrong(change)) paths.push(change.path);
+      await pace();
+    }
+    if (paths.length === 0) return;
+    const message = `Write to ${quotePaths(paths)} denied: ${reason}. No change of this call was kept.`;
+    throw new Refusal({ code: 'denied', capability: 'writes', message, hint, paths });
+  };
+
+  await refuse(
+    ({ path }) => scope.isProtected(path),
+    'the path is protected',
+    'Leave it alone, or lift the protection with an entry such as "!.git" in protectPaths.',
+  );
+  const needed = new Set(
+    shown.flatMap(({ path, after }) => (after && scope.isWritable(path) ? ancestorsOf(path) : [])),
+  );
+  await refuse(
+    ({ path, before }) => !scope.isWritable(path) && !(needed.has(path) && !before),
+    "the path is outside the context's writePaths",
+    'Write only inside writePaths, keep scratch files under $TMPDIR, or widen writePaths.',
+  );
+  await refuse(
+    ({ before, after }) => before?.type === 'special' || after?.type === 'special',
+    'FIFOs, sockets and devices cannot be committed',
+    'Make them under $TMPDIR, or remove them before the tool ends.',
+  );
+  const find = createOutcomeFinder(changes, base);
+  await refuse(
+    ({ path, after }) => after?.target !== undefined && !staysInside(base.root, path, after.target, find),
+    'the link points outside the sandbox, or could come to',
+    'Link to a path inside the sandbox, with ".." only at the start, or copy the file.',
+  );
+}
+
+/** A ".." after a name climbs from wherever that name leads, so a later call could turn the link outward. */
+function staysInside(root: string, path: string, target: string, find: (path: string) => Content | undefined): boolean {
+  const names = target.split('/').filter((name) => name !== '.');
+  if (names.some((name, index) => name === '..' && index > 0 && names[index - 1] !== '..')) return false;
+  return resolveInside(root, target.startsWith('/') ? target : childOf(parentOf(path), target), find) !== undefined;
+}
+
+function createOutcomeFinder(changes: Change[], base: Tree): (path: string) => Content | undefined {
+  const outcomes = new Map(changes.map(({ path, after }) => [path, after]));
+  const find = createFinder(base);
+  return (path) => (outcomes.has(path) ? outcomes.get(path) : find(path));
+}
+
+async function dropIgnored(touched: Change[], scope: Scope): Promise<Change[]> {
+  const pace = createPace();
+  const removedFolders = new Set<string>();
+  const onlyForIgnored = new Set<string>();
+  const kept = [];
+  for (const change of touched) {
+    const { path, before, after } = change;
+    const isIgnored = scope.isIgnored(path);
+    if (!isIgnored || removedFolders.has(parentOf(path))) {
+      kept.push(isIgnored ? { ...change, hidden: true } : change);
+      if (isDirectory(before) && !isDirectory(after)) removedFolders.add(path);
+    } else if (!scope.isIgnored(basename(path))) onlyForIgnored.add(parentOf(path));
+    await pace();
+  }
+  // A new `node_modules` that holds only `.cache` is as much a by-product as the cache.
+  const inUse = new Set(kept.map(({ path }) => parentOf(path)));
+  return kept.filter(({ path, before }) => before !== undefined || !onlyForIgnored.has(path) || inUse.has(path));
+}
+
+/** A file that went away since it was listed is a conflict, which the commit finds by itself. */
+function tryToHash(file: string): Promise<string | undefined> {
+  return hashFile(file).catch(() => undefined);
+}

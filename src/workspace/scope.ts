@@ -1,0 +1,59 @@
+import picomatch from 'picomatch';
+import { InlineToolError } from '../tool/errors.js';
+import { ancestorsOf } from './tree/paths.js';
+
+/** The host later runs or trusts what these hold. */
+const PROTECTED = ['.git', '.husky', '.envrc', '.vscode', '.mcp.json', '.claude', '.assay', '.aiwg'];
+const IGNORED = ['__pycache__', '.pytest_cache', '**/node_modules/.cache'];
+/** What `git status` refreshes. Where tools may write `.git`, the index is one of their changes. */
+const GIT_INDEX = ['**/.git/index', '**/.git/index.lock', '**/.git/modules/**/index', '**/.git/worktrees/*/index'];
+
+/** Which paths of a sandbox a tool may change. A glob that matches a folder covers all that the folder holds. */
+export interface Scope {
+  isWritable(path: string): boolean;
+  isProtected(path: string): boolean;
+  isIgnored(path: string): boolean;
+}
+
+export function createScope(options: {
+  writePaths?: string[];
+  protectPaths?: string[];
+  ignorePaths?: string[];
+}): Scope {
+  const { writePaths, protectPaths = [], ignorePaths = [] } = options;
+  const ignored = protectPaths.map(tidy).includes('!.git') ? IGNORED : [...IGNORED, ...GIT_INDEX];
+  return {
+    isWritable: writePaths ? compile([], writePaths, { anyDepth: false, nocase: false }) : () => true,
+    isProtected: compile(PROTECTED, protectPaths, { anyDepth: true, nocase: true }),
+    isIgnored: compile(ignored, ignorePaths, { anyDepth: true, nocase: false }),
+  };
+}
+
+function compile(
+  defaults: string[],
+  given: string[],
+  { anyDepth, nocase }: { anyDepth: boolean; nocase: boolean },
+): (path: string) => boolean {
+  const spell = (glob: string): string =>
+    anyDepth && !glob.includes('/') ? `**/${glob}` : glob.replace(/^(\.?\/)+/, '');
+  const entries = given.map(tidy);
+  const listed = [...defaults, ...entries.filter((glob) => !glob.startsWith('!'))].map(spell);
+  const negated = entries.filter((glob) => glob.startsWith('!')).map((glob) => spell(glob.slice(1)));
+  const lifts = (negation: string, glob: string): boolean => glob === negation || glob === `**/${negation}`;
+
+  const cover = (globs: string[]): ((path: string) => boolean) => {
+    // The `s` flag lets `**` cross a line break in a name, which would otherwise hide what lies below it.
+    const patterns = globs.map((glob) => picomatch.makeRe(glob || '**', { dot: true, flags: nocase ? 'is' : 's' }));
+    return (path) => [path, ...ancestorsOf(path)].some((step) => patterns.some((pattern) => pattern.test(step)));
+  };
+  const isListed = cover(listed.filter((glob) => !negated.some((negation) => lifts(negation, glob))));
+  const isExcepted = cover(negated.filter((negation) => !listed.some((glob) => lifts(negation, glob))));
+  return (path) => isListed(path) && !isExcepted(path);
+}
+
+function tidy(glob: string): string {
+  if (glob.split('/').includes('..')) {
+    throw new InlineToolError('invalid-option', `The glob "${glob}" leaves the sandbox; globs are relative to it.`);
+  }
+  return glob === '.' ? './' : glob.replace(/(?<=[^./]|[^/]\.)\/+$/, '');
+}

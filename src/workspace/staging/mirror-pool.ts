@@ -1,0 +1,90 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { deserialize, serialize } from 'node:v8';
+import type { Lease } from '../state/lease.js';
+import { keyOf } from '../state/state-folder.js';
+import { removeTree } from '../tree/remove-tree.js';
+import { Mirror, type Pair } from './mirror.js';
+
+const MOST_IDLE = 16;
+/** A parked mirror is a cache: one that another release wrote is thrown away, not migrated. */
+const INDEX_FILE = 'index-1';
+
+/** Mirrors between calls. When the pool closes it parks one for each directory, for any later executor to adopt. */
+export class MirrorPool {
+  private idle: Mirror[] = [];
+  /** Mirrors on their way back, which are worth waiting for: a new one means copying everything. */
+  private readonly returning = new Map<Promise<void>, string>();
+
+  constructor(
+    private readonly stateDir: string,
+    private readonly lease: Lease,
+  ) {}
+
+  async take(sandboxDir: string): Promise<Mirror> {
+    for (;;) {
+      const index = this.idle.findLastIndex((mirror) => mirror.sandboxDir === sandboxDir);
+      if (index >= 0) return this.idle.splice(index, 1)[0] as Mirror;
+      const coming = [...this.returning].filter(([, each]) => each === sandboxDir).map(([promise]) => promise);
+      if (coming.length === 0) return this.adopt(sandboxDir);
+      await Promise.race(coming);
+    }
+  }
+
+  /** A mirror that cannot be made clean is destroyed. */
+  async give(mirror: Mirror, clean: () => Promise<boolean>): Promise<void> {
+    let isClean = false;
+    const returned: Promise<void> = clean()
+      .catch(() => false)
+      .then((result) => {
+        isClean = result;
+        if (isClean) this.idle.push(mirror);
+        this.returning.delete(returned);
+      });
+    this.returning.set(returned, mirror.sandboxDir);
+    await returned;
+    const surplus = isClean ? this.idle.splice(0, this.idle.length - MOST_IDLE) : [mirror];
+    for (const { folder } of surplus) await removeTree(folder);
+  }
+
+  async drop(sandboxDir: string): Promise<void> {
+    await Promise.all(this.returning.keys());
+    const dropped = this.idle.filter((mirror) => mirror.sandboxDir === sandboxDir);
+    this.idle = this.idle.filter((mirror) => !dropped.includes(mirror));
+    for (const { folder } of dropped) await removeTree(folder);
+  }
+
+  park(isWorthKeeping: (sandboxDir: string) => boolean): void {
+    for (const { folder, sandboxDir, index } of this.idle.splice(0).sort((a, b) => b.index.size - a.index.size)) {
+      if (index.size === 0 || !isWorthKeeping(sandboxDir) || fs.existsSync(this.parkingOf(sandboxDir))) continue;
+      try {
+        fs.writeFileSync(join(folder, INDEX_FILE), serialize(index));
+        fs.renameSync(folder, this.parkingOf(sandboxDir));
+      } catch {
+        // The disk is full, or another host parked first. The mirror goes with the lease.
+      }
+    }
+  }
+
+  private async adopt(sandboxDir: string): Promise<Mirror> {
+    const folder = this.lease.name('mirror');
+    try {
+      fs.renameSync(this.parkingOf(sandboxDir), folder);
+      const mirror = new Mirror(
+        folder,
+        sandboxDir,
+        deserialize(fs.readFileSync(join(folder, INDEX_FILE))) as Map<string, Pair>,
+      );
+      // Something may have happened to it on disk: a power cut, a cleaner of old files.
+      await mirror.reset(await mirror.listTouched(mirror.tree));
+      return mirror;
+    } catch {
+      await removeTree(folder);
+      return new Mirror(folder, sandboxDir);
+    }
+  }
+
+  private parkingOf(sandboxDir: string): string {
+    return join(this.stateDir, 'mirrors', keyOf(sandboxDir));
+  }
+}

@@ -1,0 +1,165 @@
+import fs from 'node:fs';
+import { basename, join } from 'node:path';
+import { hasCode } from '../../tool/errors.js';
+import type { Change } from '../change-set.js';
+import { create, removeFile, setMode } from '../commit/edits.js';
+import { tickFileClock } from '../state/file-clock.js';
+import { DiskTree } from '../tree/disk-tree.js';
+import { type Entry, isDirectory, isSameVersion } from '../tree/entry.js';
+import { createPace } from '../tree/pace.js';
+import { isInside } from '../tree/paths.js';
+import { removeTree } from '../tree/remove-tree.js';
+import { createFinder, type Tree, walk } from '../tree/tree.js';
+
+/** A path as it was in the directory, and as its copy was left. */
+export interface Pair {
+  source: Entry;
+  copy: Entry;
+  /** The source changed so recently that a second change might carry the same time. */
+  isUnsure?: boolean;
+}
+
+/** A private copy of a directory, with an index that tells what has to be copied again and what a call touched. */
+export class Mirror {
+  readonly tree: DiskTree;
+  private workingDir = '';
+
+  constructor(
+    readonly folder: string,
+    readonly sandboxDir: string,
+    readonly index = new Map<string, Pair>(),
+  ) {
+    // Tools see this name where nothing can be mounted, and some name their output after it.
+    this.tree = new DiskTree(join(folder, 'copy', basename(sandboxDir)));
+    fs.mkdirSync(this.tree.root, { recursive: true });
+  }
+
+  /** Brings the copy up to date with one walk of the source. */
+  async sync(base: Tree, workingDir: string): Promise<void> {
+    const { index, tree } = this;
+    const now = await tickFileClock(this.folder);
+    this.workingDir = workingDir;
+    const seen = new Set<string>();
+    await walk(base, '', (path, source) => {
+      if (source.type === 'special') return false;
+      seen.add(path);
+      const known = index.get(path);
+      if (known && this.isCurrent(known, source)) return true;
+      return this.refresh(path, source, base, now);
+    });
+    if (seen.size < index.size) await this.forget([...index.keys()].filter((path) => !seen.has(path)));
+    setMode(tree.root, (base.stat('')?.mode ?? 0) | 0o700);
+    // Whatever the call writes from here on carries a later time than the copy it replaces.
+    await tickFileClock(this.folder);
+  }
+
+  async measure(): Promise<number> {
+    let bytes = 0;
+    await walk(new DiskTree(this.tree.root, false), '', (path, entry) => {
+      if (entry.type === 'file' && this.isTouched(path, entry)) bytes += entry.size;
+      return true;
+    });
+    return bytes;
+  }
+
+  /** What differs from the last `sync`, with one walk of the copy. */
+  async listTouched(base: Tree): Promise<Change[]> {
+    const { index, tree } = this;
+    const find = createFinder(base);
+    const changes: Change[] = [];
+    const seen = new Set<string>();
+    const note = (path: string, entry?: Entry): void => {
+      const before = index.get(path)?.source;
+      const current = before?.type === 'file' ? find(path) : undefined;
+      const stale = before?.type === 'file' && !(current && isSameVersion(current, before));
+      const after =
+        entry?.target === undefined
+          ? entry
+          : { ...entry, target: rebase(entry.target, this.workingDir, this.sandboxDir) };
+      changes.push({ path, before, after, source: entry?.type === 'file' ? tree.locate(path) : undefined, stale });
+    };
+    await walk(tree, '', (path, entry) => {
+      if (index.has(path)) seen.add(path);
+      if (this.isTouched(path, entry)) note(path, entry);
+      return true;
+    });
+    if (seen.size < index.size) for (const path of index.keys()) if (!seen.has(path)) note(path);
+    return changes;
+  }
+
+  /** Takes out what a call touched, so that the next `sync` copies it afresh. */
+  async reset(touched: Change[]): Promise<void> {
+    const gone = [];
+    for (const { path, before, after } of touched) {
+      const pair = this.index.get(path);
+      if (pair && after && isDirectory(before) && isDirectory(after)) pair.copy = { ...pair.copy, mode: after.mode };
+      else gone.push(path);
+    }
+    await this.forget(gone);
+  }
+
+  private isCurrent({ source, copy, isUnsure }: Pair, now: Entry): boolean {
+    if (source.type !== now.type) return false;
+    if (now.target !== undefined) return copy.target === rebase(now.target, this.sandboxDir, this.workingDir);
+    return isDirectory(now)
+      ? copy.mode === now.mode && source.mode === now.mode
+      : !isUnsure && isSameVersion(source, now);
+  }
+
+  private isTouched(path: string, entry: Entry): boolean {
+    const copy = this.index.get(path)?.copy;
+    if (copy?.type !== entry.type) return true;
+    return isDirectory(entry) ? copy.mode !== entry.mode : !isSameVersion(copy, entry);
+  }
+
+  private async refresh(path: string, given: Entry, base: Tree, now: number): Promise<boolean> {
+    const file = this.tree.locate(path);
+    const known = this.index.get(path);
+    let source = given;
+    if (isDirectory(source) && isDirectory(known?.copy)) setMode(file, source.mode);
+    else {
+      if (known) await this.remove(path);
+      const target = source.target === undefined ? undefined : rebase(source.target, this.sandboxDir, this.workingDir);
+      const own = { ...source, target, uid: process.geteuid?.() ?? 0, gid: process.getegid?.() ?? 0 };
+      try {
+        await create(file, isDirectory(own) ? own : { ...own, mode: own.mode & 0o777 }, base.locate(path));
+      } catch (error) {
+        removeFile(file);
+        // Deleted or replaced under the walk: the next one will find what is there.
+        if (hasCode(error, 'ENOENT', 'ENOTDIR', 'ELOOP', 'conflict')) return false;
+        if (!hasCode(error, 'EACCES')) throw error;
+        await create(file, { ...own, mode: 0 });
+      }
+      // Reading a file that its owner may not read moved its `ctime`.
+      if (!(source.mode & 0o400)) source = base.stat(path) ?? source;
+    }
+    const copy = this.tree.stat(path);
+    // Some file systems keep whole seconds, and FAT keeps even ones.
+    const isUnsure = source.ctimeMs >= now - (source.ctimeMs % 1000 === 0 ? 2000 : 0);
+    if (copy) this.index.set(path, { source, copy, isUnsure });
+    return true;
+  }
+
+  private async forget(paths: string[]): Promise<void> {
+    const pace = createPace();
+    const find = createFinder(this.tree);
+    for (const path of paths) {
+      // A link may stand where the path's folder was, and must not be followed.
+      if (find(path)) await removeTree(this.tree.locate(path));
+      this.index.delete(path);
+      await pace();
+    }
+  }
+
+  /** Takes a path out with all that the index knows below it. */
+  private async remove(path: string): Promise<void> {
+    const below: string[] = [];
+    if (isDirectory(this.index.get(path)?.copy)) await walk(this.tree, path, (each) => below.push(each) > 0);
+    await this.forget([path, ...below]);
+  }
+}
+
+/** An absolute link into the sandbox has to lead into its stand-in during a call, and back afterwards. */
+function rebase(target: string, from: string, to: string): string {
+  return isInside(target, from) ? to + target.slice(from.length) : target;
+}

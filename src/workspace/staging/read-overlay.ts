@@ -1,0 +1,74 @@
+import type { Change } from '../change-set.js';
+import { type Entry, isDirectory, isSameVersion } from '../tree/entry.js';
+import { childOf, parentOf } from '../tree/paths.js';
+import { createFinder, type Tree, walk } from '../tree/tree.js';
+
+interface Layers {
+  base: Tree;
+  upper: Tree;
+  merged: Tree;
+}
+
+/** Reads what a call did from its overlay, looking at the directory only where the upper folder has something. */
+export async function readOverlay(
+  layers: Layers,
+  since: number,
+  sighted: Map<string, Entry | undefined>,
+): Promise<Change[]> {
+  const { base, upper, merged } = layers;
+  const find = createFinder(base);
+  const changes: Change[] = [];
+  const isRecent = (entry: Entry | undefined): boolean => entry !== undefined && entry.ctimeMs >= since;
+  const noteDeleted = (path: string, before: Entry): true => {
+    changes.push({ path, before, stale: !isDirectory(before) && isRecent(before) });
+    return true;
+  };
+
+  // Nothing lists the directory before the call, so whether someone else got there too is read from what traces the
+  // kernel leaves. `docs/changes.md` names the one case that leaves none.
+  const isStale = (path: string, before: Entry | undefined, written: Entry): boolean => {
+    const earlier = sighted.get(path);
+    if (earlier && (!before || (isDirectory(earlier) ? earlier.ino !== before.ino : !isSameVersion(earlier, before))))
+      return true;
+    if (before)
+      return isRecent(before) && !(isDirectory(before) && (!isDirectory(written) || before.mode === written.mode));
+    // Making a name moves its folder's time; copying one up from below does not. So this one was there, and is gone.
+    return isRecent(find(parentOf(path))) && written.birthtimeMs > (upper.stat(parentOf(path))?.mtimeMs ?? Infinity);
+  };
+
+  await walk(upper, '', async (path, written) => {
+    const before = find(path);
+    const after = written.type === 'special' && !merged.stat(path) ? undefined : written;
+    if (!before && !after) return false;
+    const source = after?.type === 'file' ? upper.locate(path) : undefined;
+    changes.push({ path, before, after, source, stale: isStale(path, before, written) });
+    if (!before || !isDirectory(before)) return true;
+    if (!isDirectory(after)) await walk(base, path, noteDeleted);
+    // A folder that another call made meanwhile is not one that this call emptied.
+    else if (before.birthtimeMs < since) {
+      for (const child of listHidden(layers, path)) {
+        const entry = base.stat(child);
+        if (entry) noteDeleted(child, entry);
+        if (isDirectory(entry)) await walk(base, child, noteDeleted);
+      }
+    }
+    return true;
+  });
+  return changes;
+}
+
+/** A folder that was removed and made again hides all that it held. The mark is an attribute that Node cannot read. */
+function listHidden({ base, upper, merged }: Layers, folder: string): string[] {
+  const written = new Set(upper.list(folder));
+  const listBelow = (most?: number): string[] =>
+    base.list(folder, most).flatMap((name) => (written.has(name) ? [] : [childOf(folder, name)]));
+  const isShown = (path: string): boolean => merged.stat(path) !== undefined;
+  if (
+    listBelow(written.size + 1)
+      .slice(0, 1)
+      .every(isShown)
+  )
+    return [];
+  const below = listBelow();
+  return below.some(isShown) ? [] : below;
+}

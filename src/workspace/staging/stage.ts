@@ -1,0 +1,42 @@
+import type { Change, ChangeSet } from '../change-set.js';
+import type { Base } from '../target.js';
+
+/** What a cell is to see as the sandbox. */
+export type View =
+  | { kind: 'bind'; source: string; writable: boolean }
+  /** `lowers` go from the bottom up. */
+  | { kind: 'overlay'; lowers: string[]; upper?: { folder: string; work: string } };
+
+/** Keeps one call's writes off the real directory until the call has ended. */
+export interface Stage {
+  readonly view: View;
+  /** Called once the cell has started, with the path at which the host can reach the cell's own view. */
+  attach?(mounted: string): void;
+  /** Called just before the job. `workingDir` is where the cell sees the sandbox. */
+  begin(base: Base, workingDir: string): Promise<void>;
+  /** Called as the job is handed over. From here on only `collect` can tell what the stage holds. */
+  release?(): void;
+  /** Whether a second stage like this one would cost a large copy. */
+  isCostly?(): boolean;
+  /** The size of the files written so far. Safe while the cell runs. */
+  measure(): Promise<number>;
+  /** Everything that the call touched, changed or not. Every process of the cell must be dead. */
+  collect(): Promise<ChangeSet>;
+  /** Does its work after the current turn of the event loop, so that the call's result goes first. */
+  dispose(): Promise<void>;
+}
+
+/** A call that cannot write needs no stage, only a view. */
+export function createReadOnlyStage(view: View): Stage {
+  return {
+    view,
+    begin: () => Promise.resolve(),
+    measure: () => Promise.resolve(0),
+    collect: () => Promise.resolve({ changes: [] }),
+    dispose: () => Promise.resolve(),
+  };
+}
+
+export function sumWritten(changes: Change[]): number {
+  return changes.reduce((sum, { after }) => sum + (after?.type === 'file' ? after.size : 0), 0);
+}

@@ -1,0 +1,158 @@
+import fs from 'node:fs';
+import pLimit from 'p-limit';
+import { Refusal } from '../../tool/errors.js';
+import type { Lifetime } from '../lifetime.js';
+import type { Lease } from '../state/lease.js';
+import type { Base } from '../target.js';
+import { removeTree } from '../tree/remove-tree.js';
+import type { Workspace } from '../workspace.js';
+import { CopyStage } from './copy-stage.js';
+import { MirrorPool } from './mirror-pool.js';
+import { OverlayStage } from './overlay-stage.js';
+import { findMountObstacle, findTreeObstacle } from './overlay-survey.js';
+import { createReadOnlyStage, type Stage, type View } from './stage.js';
+
+const MOST_SURVEYS = 256;
+/** Past this many unmounts in the queue, new overlays wait, so that a slow disk cannot use up the descriptors. */
+const MOST_WAITING_UNMOUNTS = 64;
+
+/** How a call will be staged. Two with the same key can use each other's stages, and so each other's spares. */
+export interface Staging {
+  mode: 'overlay' | 'copy' | null;
+  key: string;
+  /** Ends when stages made from this are of no more use. */
+  lifetime?: Lifetime;
+  create(): Promise<Stage>;
+}
+
+/** What a backend offers for overlays. */
+export interface OverlaySupport {
+  /** Mounts the view for real, and returns what went wrong. */
+  tryMount(view: View): Promise<string | undefined>;
+  mknod?: string;
+}
+
+/** Chooses and makes the stages of one executor in one state folder. */
+export class Stager {
+  private readonly mirrors: MirrorPool;
+  private readonly unmounts = pLimit(1);
+  private readonly surveys = new Map<string, Promise<string | undefined>>();
+  private readonly mountTrials = new Map<number, Promise<string | undefined>>();
+  private readonly temporary = new Map<string, () => void>();
+
+  constructor(
+    stateDir: string,
+    private readonly lease: Lease,
+  ) {
+    this.mirrors = new MirrorPool(stateDir, lease);
+  }
+
+  async choose(workspace: Workspace, base: Base, writable: boolean, overlays?: OverlaySupport): Promise<Staging> {
+    const { sandboxDir, staging, isTemporary } = workspace.settings;
+    const root = statSandbox(sandboxDir);
+    const lifetime = isTemporary ? this.follow(workspace) : undefined;
+    // A replaced directory has another inode, and so another key.
+    const identity = [root.dev, root.ino, root.mode, root.uid, root.gid, sandboxDir].join(':');
+
+    // Root's cell has no capabilities, so it could not read the private files of the directory's owner.
+    const isForeign = process.geteuid?.() === 0 && root.uid !== 0;
+    if (!writable && !base.layer && !isForeign) {
+      const view = { kind: 'bind', source: sandboxDir, writable } as const;
+      return {
+        mode: null,
+        key: `direct:${identity}`,
+        lifetime,
+        create: () => Promise.resolve(createReadOnlyStage(view)),
+      };
+    }
+
+    const obstacle =
+      staging === 'copy' ? 'not asked for' : await this.findObstacle(sandboxDir, identity, base, overlays);
+    if (obstacle === undefined) {
+      const layer = await base.layer?.build(overlays?.mknod ?? '');
+      const lowers: [string, ...string[]] = layer ? [sandboxDir, layer] : [sandboxDir];
+      const create = async (): Promise<Stage> => {
+        if (!writable) return createReadOnlyStage({ kind: 'overlay', lowers });
+        if (this.unmounts.pendingCount > MOST_WAITING_UNMOUNTS) await this.unmounts(() => undefined);
+        return new OverlayStage(this.lease.name('stage'), lowers, this.unmounts);
+      };
+      const key = `overlay:${writable}:${identity}:${layer ?? ''}`;
+      return { mode: 'overlay', key, lifetime: base.layer?.lifetime ?? lifetime, create };
+    }
+    if (staging === 'overlay' && writable) {
+      throw new Refusal({
+        code: 'unavailable',
+        message: `Overlay staging is unavailable for "${sandboxDir}": ${obstacle}.`,
+        hint: "Open the context with staging: 'auto' or 'copy'.",
+      });
+    }
+    const create = async (): Promise<Stage> =>
+      new CopyStage(await this.mirrors.take(sandboxDir), this.mirrors, writable);
+    return { mode: 'copy', key: `copy:${writable}:${identity}`, lifetime, create };
+  }
+
+  /** Has the next call look at every directory's owners again. */
+  doubtSurveys(): void {
+    this.surveys.clear();
+  }
+
+  close(): void {
+    this.mirrors.park((sandboxDir) => !this.temporary.has(sandboxDir) && fs.existsSync(sandboxDir));
+    for (const unfollow of this.temporary.values()) unfollow();
+  }
+
+  private async findObstacle(
+    sandboxDir: string,
+    identity: string,
+    base: Base,
+    overlays?: OverlaySupport,
+  ): Promise<string | undefined> {
+    if (!overlays) return 'overlays need the bubblewrap backend, version 0.11 or later';
+    if (base.layer && !overlays.mknod) return 'a draft needs the mknod program';
+    if (this.surveys.size > MOST_SURVEYS) this.surveys.clear();
+    return (
+      findMountObstacle(sandboxDir) ??
+      (await remember(this.surveys, identity, () => findTreeObstacle(sandboxDir))) ??
+      (await remember(this.mountTrials, fs.statSync(sandboxDir).dev, () => this.tryMount(sandboxDir, overlays)))
+    );
+  }
+
+  /** Returns what keeps an overlay from being laid over a folder. */
+  async tryMount(sandboxDir: string, overlays: OverlaySupport): Promise<string | undefined> {
+    const folder = this.lease.name('trial');
+    try {
+      return await overlays.tryMount(new OverlayStage(folder, [sandboxDir], this.unmounts).view);
+    } finally {
+      await removeTree(folder);
+    }
+  }
+
+  /** A temporary sandbox's mirrors go when it does. */
+  private follow({ settings: { sandboxDir }, lifetime }: Workspace): Lifetime {
+    if (!this.temporary.has(sandboxDir)) {
+      const unfollow = lifetime.onEnd(async () => {
+        await this.mirrors.drop(sandboxDir);
+        this.temporary.delete(sandboxDir);
+      });
+      this.temporary.set(sandboxDir, unfollow);
+    }
+    return lifetime;
+  }
+}
+
+function statSandbox(sandboxDir: string): fs.Stats {
+  const root = fs.lstatSync(sandboxDir, { throwIfNoEntry: false });
+  if (root?.isDirectory()) return root;
+  throw new Refusal({
+    code: 'unavailable',
+    message: `The sandbox "${sandboxDir}" is no longer a directory.`,
+    hint: 'Put it back, or open a new context.',
+  });
+}
+
+function remember<Key, Value>(cache: Map<Key, Promise<Value>>, key: Key, find: () => Promise<Value>): Promise<Value> {
+  const known = cache.get(key) ?? find();
+  cache.set(key, known);
+  known.catch(() => cache.delete(key));
+  return known;
+}

@@ -1,0 +1,99 @@
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import { InlineToolError, publicly } from '../tool/errors.js';
+import { type Change, toFileChanges } from './change-set.js';
+import type { CommitRecord } from './commit/record.js';
+import { locateUndo } from './commit/slots.js';
+import { renderDiff } from './diff.js';
+import type { CallSummary, Invocation } from './invocation.js';
+import { hashFile } from './tree/file-bytes.js';
+import type { Workspace } from './workspace.js';
+
+/** What has been done in a context, and to its directory. */
+export interface ChangeTracker {
+  /** This context's last 10,000 calls, refused ones too. */
+  readonly records: readonly Invocation[];
+  /** The directory's commits, oldest first, across restarts. */
+  history(): Promise<Invocation[]>;
+  /** A commit as a patch that `git apply` accepts. */
+  diff(id: string): Promise<string>;
+  /** Takes a commit back, as a commit of its own. Throws `conflict` if that would destroy a later edit. */
+  revert(id: string): Promise<Invocation>;
+}
+
+/** @internal */
+export function createTracker(workspace: Workspace): ChangeTracker {
+  const { journal, lifetime } = workspace;
+  // Reads take the lock too, so that no commit prunes what they are reading.
+  const locked: Workspace['edit'] = (work) => publicly(() => lifetime.run(() => workspace.edit(work)));
+
+  const findUndo = (id: string): { record: CommitRecord; folder: string } => {
+    const found = journal.find(id);
+    if (found?.undoFolder) return { record: found.record, folder: found.undoFolder };
+    const problem = found
+      ? `The undo data of commit "${id}" is no longer kept. Raise keepHistory to keep more.`
+      : `No commit has the id "${id}". history() lists the commits; a call that kept no change has none.`;
+    throw new InlineToolError('not-found', problem);
+  };
+
+  return {
+    get records() {
+      return workspace.records.slice();
+    },
+    history: () =>
+      fs.existsSync(journal.folder)
+        ? locked(() => Promise.resolve([...journal.readAll()].flatMap(toInvocations)))
+        : lifetime.run(() => Promise.resolve([])),
+    diff: (id) =>
+      locked(() => {
+        const { record, folder } = findUndo(id);
+        return renderDiff(
+          record.changes.map((change, index) => ({
+            ...change,
+            oldSource: locateUndo(folder, index, 'old'),
+            source: locateUndo(folder, index, 'new'),
+          })),
+        );
+      }),
+    revert: (id) =>
+      locked(async (_, apply) => {
+        const summarize = startHostCall('revert');
+        const { record, folder } = findUndo(id);
+        const changes = await invert(record, folder);
+        const call = summarize();
+        await apply({ changes }, call);
+        return { ...call, changes: toFileChanges(changes), committed: true };
+      }),
+  };
+}
+
+/** @internal Starts the clock for a commit that no tool made. */
+export function startHostCall(toolName: string): () => CallSummary {
+  const [startedAt, start] = [new Date().toISOString(), performance.now()];
+  return () => ({
+    id: randomUUID(),
+    toolName,
+    startedAt,
+    durationMs: Math.round(performance.now() - start),
+    success: true,
+  });
+}
+
+function toInvocations({ call, changes }: CommitRecord): Invocation[] {
+  return call ? [{ ...call, changes: toFileChanges(changes), committed: true }] : [];
+}
+
+async function invert(record: CommitRecord, undoFolder: string): Promise<Change[]> {
+  const changes: Change[] = [];
+  for (const [index, { path, before, after, hidden }] of record.changes.entries()) {
+    if (before?.type !== 'file') {
+      changes.push({ path, before: after, after: before, hidden });
+      continue;
+    }
+    const source = locateUndo(undoFolder, index, 'old');
+    // A restored file gets today's time, or a build tool would take what it made from the newer one as current.
+    const restored = { ...before, sha256: await hashFile(source), size: fs.statSync(source).size, mtimeMs: Date.now() };
+    changes.push({ path, before: after, after: restored, source, hidden });
+  }
+  return changes;
+}

@@ -1,0 +1,46 @@
+/** What a path is, as a journal keeps it. */
+export interface Content {
+  /** A FIFO, a socket, a device or an overlay's whiteout is `special`. None is ever opened or committed. */
+  type: 'file' | 'directory' | 'symlink' | 'special';
+  mode: number;
+  uid: number;
+  gid: number;
+  size: number;
+  mtimeMs: number;
+  /** Of a file that has been read. */
+  sha256?: string;
+  /** Of a link. */
+  target?: string;
+}
+
+/** Tells one state of a file from the next without reading it: no program can set `ctime` back. */
+export interface Version {
+  ino: number;
+  ctimeMs: number;
+}
+
+export interface Entry extends Content, Version {
+  birthtimeMs: number;
+  nlink: number;
+}
+
+export function isSameVersion(left: Content & Partial<Version>, right: Content & Partial<Version>): boolean {
+  return (
+    left.ino === right.ino &&
+    left.ctimeMs === right.ctimeMs &&
+    left.mtimeMs === right.mtimeMs &&
+    left.size === right.size
+  );
+}
+
+/** Whether two states differ in nothing that is tracked. Files whose bytes have not been read count as different. */
+export function isSameContent(left: Content, right: Content): boolean {
+  if (left.type !== right.type) return false;
+  if (left.type === 'symlink') return left.target === right.target;
+  if (left.type === 'directory') return left.mode === right.mode;
+  return (left.mode & 0o777) === (right.mode & 0o777) && left.sha256 !== undefined && left.sha256 === right.sha256;
+}
+
+export function isDirectory(content: Content | undefined): boolean {
+  return content?.type === 'directory';
+}

@@ -1,0 +1,62 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import { promisify } from 'node:util';
+import { Refusal } from '../../tool/errors.js';
+import { MIB } from '../../tool/limits.js';
+import { withAccess, withParentAccess } from './owner-access.js';
+import { createPace } from './pace.js';
+import { encodePath } from './paths.js';
+
+// Every read of a sandbox's file goes through `withFile`, which follows no link and waits on no FIFO.
+
+const { O_RDONLY, O_NOFOLLOW, O_NONBLOCK, COPYFILE_EXCL, COPYFILE_FICLONE } = fs.constants;
+const LARGE_BYTES = 4 * MIB;
+
+export function readBytes(file: string): Promise<Buffer> {
+  return withFile(file, (fd, size) => (size > LARGE_BYTES ? promisify(fs.readFile)(fd) : fs.readFileSync(fd)));
+}
+
+export function hashFile(file: string): Promise<string> {
+  return withFile(file, async (fd, size) => {
+    const hash = createHash('sha256');
+    await readChunks(fd, size, (chunk) => hash.update(chunk));
+    return hash.digest('hex');
+  });
+}
+
+/** Makes a new file with the same bytes, as a clone where the file system can. The caller sets its mode. */
+export function copyBytes(source: string, target: string): Promise<void> {
+  return withFile(source, async (fd, size) => {
+    // On Linux, copying from the descriptor's own name keeps the checks that were made on opening it.
+    const from = process.platform === 'linux' ? `/proc/self/fd/${fd}` : encodePath(source);
+    const copy = [from, encodePath(target), COPYFILE_EXCL | COPYFILE_FICLONE] as const;
+    if (size > LARGE_BYTES) {
+      try {
+        return await fs.promises.copyFile(...copy);
+      } catch (error) {
+        if ((error as NodeJS.ErrnoException).code !== 'EACCES') throw error;
+      }
+    }
+    withAccess([source], () => withParentAccess([target], () => fs.copyFileSync(...copy)));
+  });
+}
+
+async function withFile<T>(file: string, use: (fd: number, size: number) => T | Promise<T>): Promise<T> {
+  const fd = withAccess([file], () => fs.openSync(encodePath(file), O_RDONLY | O_NOFOLLOW | O_NONBLOCK));
+  try {
+    const stats = fs.fstatSync(fd);
+    if (!stats.isFile()) throw new Refusal({ code: 'conflict', message: `"${file}" is no longer a regular file.` });
+    return await use(fd, stats.size);
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
+async function readChunks(fd: number, size: number, take: (chunk: Buffer) => void): Promise<void> {
+  const pace = createPace();
+  const buffer = Buffer.allocUnsafe(Math.min(size + 1, MIB));
+  for (let length = fs.readSync(fd, buffer); length > 0; length = fs.readSync(fd, buffer)) {
+    take(buffer.subarray(0, length));
+    await pace();
+  }
+}

@@ -1,0 +1,96 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import type { ChangeSet } from './change-set.js';
+import { Journal } from './commit/journal.js';
+import { recover } from './commit/recovery.js';
+import { transact } from './commit/transaction.js';
+import type { CallSummary, Invocation } from './invocation.js';
+import { Lifetime } from './lifetime.js';
+import type { Scope } from './scope.js';
+import { Lease } from './state/lease.js';
+import { withLock } from './state/lock.js';
+import type { Base, Target } from './target.js';
+import { DiskTree } from './tree/disk-tree.js';
+import type { Tree } from './tree/tree.js';
+
+const MOST_RECORDS = 10_000;
+
+/** A context's options, parsed, with real paths. */
+export interface WorkspaceSettings {
+  sandboxDir: string;
+  isTemporary: boolean;
+  stateDir: string;
+  journalDir: string;
+  writable: boolean;
+  network: boolean;
+  readPaths: string[];
+  env: Record<string, string>;
+  interpreters: { python?: string; node?: string; bash?: string };
+  staging: 'auto' | 'overlay' | 'copy';
+  scope: Scope;
+  keepHistory: number;
+}
+
+/** What is behind a SkillContext: the real directory, with its journal and its lock. */
+export class Workspace implements Target {
+  readonly workspace = this;
+  readonly lifetime = new Lifetime('The skill context is closed; open a new one.');
+  readonly records: Invocation[] = [];
+  readonly journal: Journal;
+  private readonly tree: DiskTree;
+  private readonly queue = pLimit(1);
+  private held?: Promise<Lease>;
+
+  constructor(
+    readonly settings: WorkspaceSettings,
+    lease?: Lease,
+  ) {
+    this.tree = new DiskTree(settings.sandboxDir);
+    this.journal = new Journal(settings.journalDir);
+    if (lease) this.held = Promise.resolve(lease);
+    this.lifetime.onEnd(async () => (await this.held?.catch(() => undefined))?.release());
+  }
+
+  /** Taken on first need, and again if someone cleared the state folder. */
+  async lease(): Promise<Lease> {
+    const held = (this.held ??= Lease.take(this.settings.stateDir));
+    const lease = await held.catch((error: unknown) => {
+      this.held = undefined;
+      throw error;
+    });
+    if (fs.existsSync(lease.folder)) return lease;
+    if (this.held === held) {
+      this.held = undefined;
+      await lease.release();
+    }
+    return this.lease();
+  }
+
+  snapshot(): Base {
+    return { open: () => this.tree };
+  }
+
+  edit<T>(work: (tree: Tree, apply: (set: ChangeSet, call?: CallSummary) => Promise<void>) => Promise<T>): Promise<T> {
+    const { tree, journal, settings } = this;
+    return this.queue(async () => {
+      const lease = await this.lease();
+      if (fs.mkdirSync(journal.folder, { recursive: true, mode: 0o700 })) {
+        fs.symlinkSync(settings.sandboxDir, join(journal.folder, 'directory'));
+      }
+      return withLock({ ...settings, lease }, async () => {
+        await recover(tree, journal);
+        return work(tree, (set, call) => transact(set, { tree, journal, keepHistory: settings.keepHistory }, call));
+      });
+    });
+  }
+
+  /** Deals with a commit that a dead host left half done. */
+  async heal(): Promise<void> {
+    if (this.journal.isInterrupted()) await this.edit(() => Promise.resolve());
+  }
+
+  remember(call: Invocation): void {
+    if (this.records.push(call) > MOST_RECORDS) this.records.shift();
+  }
+}
