@@ -27,7 +27,6 @@ export class InlineToolExecutor implements AsyncDisposable {
     context: SkillContext | Draft,
     call?: CallOptions,
   ): Promise<ToolResult<Value>>;
-  // eslint-disable-next-line @typescript-eslint/unified-signatures -- Only a Standard Schema can type the value.
   execute(tool: InlineTool, context: SkillContext | Draft, call?: CallOptions): Promise<ToolResult>;
   execute(tool: InlineTool, context: SkillContext | Draft, call?: CallOptions): Promise<ToolResult> {
     return this.#whileOpen(context, (target) => runCall(this.#services, tool, target, parseCallOptions(call)));

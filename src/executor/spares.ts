@@ -88,7 +88,7 @@ export class Spares {
       shelf.spares.push(spare);
       const onDeath = (cell?: Cell): void => {
         if (!shelf.spares.includes(spare)) return;
-        shelf.spares.splice(shelf.spares.indexOf(spare), 1);
+        shelf.spares = shelf.spares.filter((each) => each !== spare);
         void this.retire(spare);
         if (cell?.isReady && shelf.replacementsLeft-- > 0) this.fill(shelf);
       };

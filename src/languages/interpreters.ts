@@ -83,7 +83,7 @@ async function askShim(name: InterpreterName, shim: string, sandboxDir?: string)
   });
   const executable = failed ? '' : (stdout.trim().split('\n').at(-1) ?? '');
   if (executable.startsWith('/') && isProgram(executable)) return executable;
-  throw refuse(name, `"${shim}" did not lead to one (${String(stderr).trim().split('\n')[0] || 'it gave no path'})`);
+  throw refuse(name, `"${shim}" did not lead to one (${stderr.trim().split('\n')[0] || 'it gave no path'})`);
 }
 
 function isScript(file: string): boolean {

@@ -3,5 +3,5 @@
 import type { Ajv } from 'ajv';
 
 export = function loadAjv(draft: '07' | '2020'): typeof Ajv {
-  return (draft === '07' ? require('ajv').Ajv : require('ajv/dist/2020.js').Ajv2020) as typeof Ajv;
+  return (draft === '07' ? require('ajv') : require('ajv/dist/2020.js')) as typeof Ajv;
 };

@@ -19,7 +19,7 @@ export async function probeBubblewrap({ runtime, sandboxDir }: ProbeSite): Promi
       advice: 'bwrap is not on PATH. Install it: "sudo apt-get install bubblewrap" or "sudo dnf install bubblewrap".',
     };
   }
-  const { stdout: help = '' } = await execa(bwrap, ['--help'], {
+  const { stdout: help } = await execa(bwrap, ['--help'], {
     cwd: '/',
     extendEnv: false,
     cleanup: false,

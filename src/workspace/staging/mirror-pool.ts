@@ -14,7 +14,7 @@ const INDEX_FILE = 'index-1';
 export class MirrorPool {
   private idle: Mirror[] = [];
   /** Mirrors on their way back, which are worth waiting for: a new one means copying everything. */
-  private readonly returning = new Map<Promise<void>, string>();
+  private readonly returning = new Map<Promise<boolean>, string>();
 
   constructor(
     private readonly stateDir: string,
@@ -33,17 +33,15 @@ export class MirrorPool {
 
   /** A mirror that cannot be made clean is destroyed. */
   async give(mirror: Mirror, clean: () => Promise<boolean>): Promise<void> {
-    let isClean = false;
-    const returned: Promise<void> = clean()
+    const returned: Promise<boolean> = clean()
       .catch(() => false)
-      .then((result) => {
-        isClean = result;
+      .then((isClean) => {
         if (isClean) this.idle.push(mirror);
         this.returning.delete(returned);
+        return isClean;
       });
     this.returning.set(returned, mirror.sandboxDir);
-    await returned;
-    const surplus = isClean ? this.idle.splice(0, this.idle.length - MOST_IDLE) : [mirror];
+    const surplus = (await returned) ? this.idle.splice(0, this.idle.length - MOST_IDLE) : [mirror];
     for (const { folder } of surplus) await removeTree(folder);
   }
 

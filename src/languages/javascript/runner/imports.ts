@@ -7,7 +7,7 @@ import { loadTransform } from './lazy.js';
 
 type Namespace = Record<string, unknown>;
 type Import = (name: string, options?: unknown) => Promise<Namespace>;
-type Compiling = Module & { _compile(source: string, file: string): void };
+type Compiling = NodeJS.Module & { _compile(source: string, file: string): void };
 
 /** The name under which each folder seems to do the importing. */
 const IMPORTER = 'inline-tool.cjs';

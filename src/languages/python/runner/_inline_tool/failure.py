@@ -77,7 +77,11 @@ def find_cause(error: Any) -> dict[str, object]:
             break
         number = getattr(error, "errno", None)
         if isinstance(error, OSError) and isinstance(number, int):
-            paths = (os.fsdecode(path) for path in (error.filename, error.filename2) if isinstance(path, (str, bytes, os.PathLike)))  # pyright: ignore
+            paths = (
+                os.fsdecode(path)
+                for path in (error.filename, error.filename2)
+                if isinstance(path, (str, bytes, os.PathLike))
+            )  # pyright: ignore
             name = "ENOTFOUND" if type(error).__name__ == "gaierror" else errno.errorcode.get(number, "")
             return {"errno": name, "paths": [[path, resolve(path)] for path in paths]}
         said = getattr(error, "stderr", None)

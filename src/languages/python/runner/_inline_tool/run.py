@@ -59,7 +59,7 @@ def enter(job: dict[str, Any]) -> None:
 def provide(job: dict[str, Any]) -> None:
     with open(job["inputFile"], "rb") as file:
         input_data = channel.decode(file.read())
-    vars(builtins).update(input_data=input_data, host=channel.Host(job["functions"]))
+    builtins.__dict__.update(input_data=input_data, host=channel.Host(job["functions"]))
     adapt(job)
 
 

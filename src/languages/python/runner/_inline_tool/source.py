@@ -71,7 +71,10 @@ def rewrite(block: list[Any]) -> bool:
     for index in reversed(range(len(block))):
         node: Any = block[index]
         if type(node) is _ast.Return:
-            block[index : index + 1] = [store(node, [node.value or make("Constant", node, value=None)]), make("Break", node)]
+            block[index : index + 1] = [
+                store(node, [node.value or make("Constant", node, value=None)]),
+                make("Break", node),
+            ]
             found = True
         elif type(node) not in SCOPES:
             inner = (getattr(node, field, []) for field in ("body", "orelse", "finalbody", "handlers", "cases"))

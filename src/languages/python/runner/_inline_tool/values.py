@@ -70,7 +70,7 @@ def encode(root: object, subject: str) -> str:
         parts: dict[object, str] = {}
         for key, item in compound.items() if is_object else enumerate(compound):
             path.append(key)
-            name = write(key) if is_object else key
+            name: Any = write(key) if is_object else key
             if is_object and name[0] != '"':
                 if name[0] in "[{":
                     raise refuse("a key must be a string or a number")

@@ -1,0 +1,41 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { SkillContext } from 'inline-tool-executor';
+import { BACKEND, PROJECT, type Scenario } from './world.js';
+
+/** A folder in which a program finds this package, and those that it is tested with, by name. */
+export function createHostFolder(scenario: Scenario) {
+  const folder = join(scenario.folder, 'host');
+  if (fs.existsSync(folder)) return folder;
+  fs.mkdirSync(join(folder, 'node_modules'), { recursive: true });
+  fs.symlinkSync(PROJECT, join(folder, 'node_modules/inline-tool-executor'));
+  for (const name of fs.readdirSync(join(PROJECT, 'node_modules')).filter((each) => !each.startsWith('.'))) {
+    fs.symlinkSync(join(PROJECT, 'node_modules', name), join(folder, 'node_modules', name));
+  }
+  // A host that was killed, or never closed its executor, leaves its stages to the next open.
+  scenario.defer(async () => (await SkillContext.open()).close());
+  return folder;
+}
+
+/** Starts a Node program that has `InlineToolExecutor`, `SkillContext`, `fs`, `isolation` and `sandboxDir` at hand. */
+export function startHost(scenario: Scenario, code: string, { within = [] as string[], ...options }: any = {}) {
+  const folder = createHostFolder(scenario);
+  const file = join(folder, `host-${fs.readdirSync(folder).length}.mjs`);
+  const head = [
+    "import fs from 'node:fs';",
+    "import { InlineToolExecutor, SkillContext } from 'inline-tool-executor';",
+    `const [isolation, sandboxDir] = ${JSON.stringify([BACKEND, scenario.sandboxDir])};`,
+  ];
+  fs.writeFileSync(file, [...head, code].join('\n'));
+  const [program, ...args] = [...within, process.execPath, file];
+  const child = execa(program, args, {
+    cwd: folder,
+    reject: false,
+    timeout: 100_000,
+    killSignal: 'SIGKILL',
+    ...options,
+  });
+  scenario.defer(() => (child.kill('SIGKILL'), child));
+  return child as any;
+}

@@ -1,0 +1,33 @@
+import fs from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
+
+/** The live processes that one scenario started: each has its folder in its arguments, variables or mounts. */
+export function findProcesses(folder: string) {
+  const read = (pid: number, name: string) => {
+    try {
+      return fs.readFileSync(`/proc/${pid}/${name}`, 'latin1');
+    } catch {
+      return '';
+    }
+  };
+  const pids = fs
+    .readdirSync('/proc')
+    .map(Number)
+    .filter((pid) => pid > 1 && pid !== process.pid);
+  const ownMounts = read(process.pid, 'mountinfo');
+  const name = folder.slice(folder.lastIndexOf('/'));
+  return pids
+    .filter((pid) =>
+      ['cmdline', 'environ', ...(ownMounts.includes(name) ? [] : ['mountinfo'])].some((file) =>
+        read(pid, file).includes(name),
+      ),
+    )
+    .map((pid) => ({ pid, command: read(pid, 'cmdline').replaceAll('\0', ' ').trim() }))
+    .filter(({ command }) => command !== '');
+}
+
+export async function waitFor(isDone: () => unknown, mostMs = 30_000) {
+  for (const deadline = Date.now() + mostMs; !(await isDone()); await setTimeout(10)) {
+    if (Date.now() > deadline) throw new Error(`Still waiting after ${mostMs} ms for ${isDone}`);
+  }
+}

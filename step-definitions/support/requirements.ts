@@ -1,0 +1,85 @@
+import { spawnSync } from 'node:child_process';
+import { InlineToolExecutor } from 'inline-tool-executor';
+import { BACKEND } from './world.js';
+
+interface Requirement {
+  reason: string;
+  isMet: () => unknown;
+  /** CI installs every program, so there a missing one is a failure. */
+  isMissingProgram: boolean;
+}
+
+const requirements = new Map<string, Requirement>();
+const answers = new Map<unknown, Promise<any>>();
+
+/** Skips the scenarios with this tag where a program is missing. */
+export function needsProgram(tag: string, what: string, isMet: () => unknown) {
+  requirements.set(tag, { reason: `needs ${what}`, isMet, isMissingProgram: true });
+}
+
+/** Skips the scenarios with this tag where they do not apply, such as on one backend. */
+export function appliesIf(tag: string, reason: string, isMet: () => unknown) {
+  requirements.set(tag, { reason, isMet, isMissingProgram: false });
+}
+
+export function succeeds(file: string, ...args: string[]) {
+  return spawnSync(file, args, { stdio: 'ignore' }).status === 0;
+}
+
+/** What `diagnose()` says of a backend; by default, of the one under test. */
+export function diagnose(isolation = BACKEND) {
+  return once(isolation, async () => {
+    const executor = new InlineToolExecutor({ isolation });
+    return executor.diagnose().finally(() => executor.close());
+  });
+}
+
+export async function findObstacle(tags: string[]) {
+  const { isolation, advice } = await diagnose();
+  if (!isolation) return { reason: `needs the ${BACKEND} backend. ${advice[0]}`, isMissingProgram: true };
+  for (const tag of tags) {
+    const requirement = requirements.get(tag);
+    if (!requirement && tag.startsWith('@needs-')) throw new Error(`Nothing defines the tag ${tag}.`);
+    if (requirement && !(await once(requirement, requirement.isMet))) return requirement;
+  }
+  return undefined;
+}
+
+function once(key: unknown, find: () => unknown) {
+  if (!answers.has(key)) answers.set(key, Promise.resolve(find()));
+  return answers.get(key)!;
+}
+
+needsProgram('@needs-git', 'git', () => succeeds('git', '--version'));
+needsProgram('@needs-bash', 'bash', () => succeeds('bash', '-c', ':'));
+needsProgram('@needs-bwrap', 'a working bwrap', async () => (await diagnose('bubblewrap')).isolation);
+needsProgram('@needs-landlock', 'Landlock', async () => (await diagnose('landlock')).isolation);
+needsProgram(
+  '@needs-overlay',
+  'bwrap 0.11 or later, with overlays',
+  async () => (await diagnose('bubblewrap')).overlay,
+);
+needsProgram('@needs-pandas', 'pandas and matplotlib for /usr/bin/python3', () =>
+  succeeds('/usr/bin/python3', '-c', 'import pandas, matplotlib'),
+);
+needsProgram(
+  '@needs-conda',
+  'a conda environment with Python, named by TEST_CONDA_PREFIX',
+  () => process.env.TEST_CONDA_PREFIX,
+);
+appliesIf('@needs-root', 'applies to a root host', () => process.geteuid?.() === 0);
+appliesIf(
+  '@needs-signals',
+  'this kernel does not confine signals',
+  async () => !(await diagnose()).unenforced.includes('signals'),
+);
+appliesIf(
+  '@needs-mounts',
+  'only the bubblewrap backend shows the sandbox at its own path, with a private /tmp',
+  async () => (await diagnose()).isolation === 'bubblewrap',
+);
+appliesIf(
+  '@needs-loopback',
+  'the landlock backend has no private loopback',
+  async () => (await diagnose()).isolation !== 'landlock',
+);

@@ -1,0 +1,94 @@
+import fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { setDefaultTimeout, setWorldConstructor, World } from '@cucumber/cucumber';
+import { InlineToolExecutor, SkillContext } from 'inline-tool-executor';
+import { parse } from 'yaml';
+
+export const PROJECT = fileURLToPath(new URL('../..', import.meta.url)).replace(/\/$/, '');
+export const BACKEND = (process.env.BACKEND ?? 'auto') as any;
+
+/** One scenario's folder, executor and context, and what its steps have made so far. */
+export class Scenario extends World {
+  /** Removed afterwards. `$TMPDIR` and `$XDG_STATE_HOME` lie in it. */
+  folder = '';
+  /** What `{name}` stands for in a step's text. */
+  names: Record<string, string> = {};
+  executorOptions: any = {};
+  contextOptions: any = {};
+  context!: SkillContext;
+  draft: any;
+  tool: any;
+  call: any = {};
+  result: any;
+  results: any[] = [];
+  /** What the last step that was allowed to throw threw. */
+  thrown: any;
+  private cleanups: (() => unknown)[] = [];
+  private ownExecutor?: InlineToolExecutor;
+
+  get sandboxDir() {
+    return this.names.sandbox;
+  }
+
+  /** Made on first use, from `executorOptions`. */
+  get executor() {
+    return (this.ownExecutor ??= this.createExecutor());
+  }
+
+  createExecutor(options = {}) {
+    const executor = new InlineToolExecutor({ isolation: BACKEND, ...this.executorOptions, ...options });
+    this.defer(() => executor.close());
+    return executor;
+  }
+
+  /** Opens a context on the scenario's sandbox, and makes it the current one. */
+  async open(options: any = {}) {
+    this.contextOptions = options;
+    const context = await SkillContext.open({ sandboxDir: this.sandboxDir, ...options });
+    this.defer(() => context.close());
+    return (this.context = context);
+  }
+
+  async execute(tool = this.tool, call = this.call) {
+    this.result = await this.executor.execute(tool, this.draft ?? this.context, call);
+    this.results.push(this.result);
+    return this.result;
+  }
+
+  /** Runs after the scenario, last first. */
+  defer(cleanup: () => unknown) {
+    this.cleanups.push(cleanup);
+  }
+
+  async cleanUp() {
+    for (const cleanup of this.cleanups.splice(0).reverse()) await cleanup();
+  }
+
+  expand(text: string) {
+    return text.replace(/(?<!\$)\{(\w+)\}/g, (whole, name) =>
+      Object.hasOwn(this.names, name) ? this.names[name] : whole,
+    );
+  }
+
+  /** Data in steps is YAML, so that `{ a: 1 }` needs no quotes. */
+  parse(text: string) {
+    return parse(this.expand(text));
+  }
+
+  /** Writes a file, with its folders. A relative path is in the sandbox. */
+  write(path: string, content: string | Uint8Array) {
+    const file = this.locate(path);
+    fs.mkdirSync(dirname(file), { recursive: true });
+    fs.writeFileSync(file, content);
+    return file;
+  }
+
+  locate(path: string) {
+    const expanded = this.expand(path);
+    return expanded.startsWith('/') ? expanded : join(this.sandboxDir, expanded);
+  }
+}
+
+setWorldConstructor(Scenario);
+setDefaultTimeout(120_000);
