@@ -1,0 +1,22 @@
+import { paintFor } from './colour.js';
+import { escapeText, toSafeJson } from './escape.js';
+
+/** Writes a line of a command's answer. The caller has escaped whatever in it is not ours. */
+export function print(line = ''): void {
+  process.stdout.write(`${line}\n`);
+}
+
+/** Writes a line about the answer, which a pipe should not get. */
+export function printNote(line = ''): void {
+  process.stderr.write(`${line}\n`);
+}
+
+export function printJson(value: unknown): void {
+  print(toSafeJson(value));
+}
+
+/** Escapes the message. Its later lines are indented, so that none can pass for one of ours. */
+export function printProblem(label: 'error' | 'warning' | 'hint', message: string): void {
+  const colour = ({ error: 'red', warning: 'yellow', hint: 'cyan' } as const)[label];
+  printNote(`${paintFor(process.stderr)(colour, `${label}:`)} ${escapeText(message).replaceAll('\n', '\n  ')}`);
+}
