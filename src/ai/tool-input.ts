@@ -1,0 +1,96 @@
+import { z } from 'zod';
+import type { CallOptions, InlineTool, Schema, ToolError } from '../index.js';
+
+export type JsonSchema = Record<string, unknown>;
+
+/** A model's arguments as options of `execute`, or why they are none. */
+export type ReadArguments =
+  { call: Pick<CallOptions, 'input' | 'args' | 'stdin'>; error?: undefined } | { call?: undefined; error: ToolError };
+
+/** How a model calls a tool. */
+export interface ToolInput {
+  /** Always of an object, since neither providers nor MCP take anything else. */
+  jsonSchema: JsonSchema;
+  /** Leaves a tool's own schema to the executor, which checks it once and within a time limit. */
+  read(given: unknown): ReadArguments;
+}
+
+/** A script takes `args` and `stdin`, unless it has a schema or an entry. Any other tool takes its input. */
+export function describeInput(tool: InlineTool): ToolInput {
+  if (tool.script !== undefined && tool.inputSchema === undefined && tool.entry === undefined) {
+    return { jsonSchema: toJsonSchema(scriptArguments), read: readScriptArguments };
+  }
+  const schema = toJsonSchema(tool.inputSchema ?? true);
+  if (describesObject(schema)) {
+    // Some providers refuse an object without `properties`.
+    const open = schema.properties === undefined ? { properties: {}, additionalProperties: true } : {};
+    return { jsonSchema: { ...open, ...schema, type: 'object' }, read: (given) => ({ call: { input: given ?? {} } }) };
+  }
+  return {
+    jsonSchema: { type: 'object', properties: { input: moveReferences(schema) }, required: ['input'] },
+    read: (given) => ({ call: { input: (given as { input?: unknown } | null | undefined)?.input } }),
+  };
+}
+
+export function toJsonSchema(schema: Schema): JsonSchema {
+  if (typeof schema === 'boolean') return schema ? {} : { not: {} };
+  const { $schema, ...rest } = convert(schema);
+  // Only an older draft needs saying: it reads some keywords differently.
+  return typeof $schema === 'string' && !$schema.includes('2020-12') ? { $schema, ...rest } : rest;
+}
+
+export function refuseArguments({ issues }: z.ZodError, hint: string): { error: ToolError } {
+  const problems = issues.slice(0, 10).map(({ path, message }) => `${path.join('.') || 'input'}: ${message}`);
+  return { error: { code: 'invalid-input', message: `Invalid input. ${problems.join('; ')}`, hint } };
+}
+
+const scriptArguments = z.strictObject({
+  args: z
+    .array(z.string().refine((text) => !text.includes('\0'), 'must not hold a NUL character'))
+    .optional()
+    .describe(
+      'Command-line arguments, one item each. No shell reads them. Paths are relative to the working directory.',
+    ),
+  stdin: z.string().optional().describe('Text for standard input.'),
+});
+
+function readScriptArguments(given: unknown): ReadArguments {
+  // Models write null for a field that they leave out, and numbers without quotes.
+  const { args, stdin, ...rest } = (typeof given === 'object' ? (given ?? {}) : { given }) as Record<string, unknown>;
+  const spelt = Array.isArray(args)
+    ? args.map((each: unknown) => (typeof each === 'number' ? String(each) : each))
+    : args;
+  const parsed = scriptArguments.safeParse({ ...rest, args: spelt ?? undefined, stdin: stdin ?? undefined });
+  if (parsed.success) return { call: parsed.data };
+  return refuseArguments(
+    parsed.error,
+    'This tool is a script. Call it as { "args": ["…"], "stdin": "…" }; both are optional.',
+  );
+}
+
+interface Convertible {
+  '~standard'?: { jsonSchema?: { input(options: object): JsonSchema } };
+}
+
+function convert(schema: object): JsonSchema {
+  if ('_zod' in schema) return z.toJSONSchema(schema as z.ZodType, { io: 'input', unrepresentable: 'any' });
+  const standard = (schema as Convertible)['~standard'];
+  // A Standard Schema that cannot describe itself still checks the input; the model learns from its messages.
+  return standard ? (standard.jsonSchema?.input({ target: 'draft-2020-12' }) ?? {}) : (schema as JsonSchema);
+}
+
+function describesObject(schema: JsonSchema): boolean {
+  if (schema.type !== undefined) return schema.type === 'object';
+  return (
+    'properties' in schema ||
+    !['anyOf', 'oneOf', 'allOf', '$ref', 'enum', 'const', 'items'].some((key) => key in schema)
+  );
+}
+
+/** A reference starts at the top of the whole schema, which is now two steps further up. */
+function moveReferences(schema: JsonSchema): JsonSchema {
+  const moved = JSON.stringify({ ...schema, $schema: undefined, $id: undefined }, (key, value: unknown) =>
+    key === '$ref' && typeof value === 'string' ? value.replace(/^#(?=\/|$)/, '#/properties/input') : value,
+  );
+  return JSON.parse(moved) as JsonSchema;
+}

@@ -1,0 +1,46 @@
+const ENTRY = /^( *(?:- +)?)([\w-]+):(?:[ \t]+(.*))?$/;
+
+/**
+ * Quotes the prose at which a YAML parser stumbled, such as `description: Use when: the user asks`. No line moves.
+ * `faults` and the lines that are returned count from 1.
+ */
+export function quoteLooseText(
+  text: string,
+  faults: number[],
+  isProse: (key: string, isTopLevel: boolean) => boolean,
+): { text: string; quoted: { key: string; line: number }[] } {
+  const lines = text.split('\n');
+  const faulty = new Set(faults.map((line) => line - 1));
+  const quoted = [];
+  for (let start = 0; start < lines.length; start++) {
+    const [, margin = '', key, first = ''] = ENTRY.exec(lines[start] ?? '') ?? [];
+    const isBlock = /^[|>][+\d-]*\s*(#.*)?$/.test(first);
+    if (key === undefined || !(isBlock || isProse(key, margin === ''))) continue;
+    const end = findEnd(lines, start, margin.length);
+    const parts = [first, ...lines.slice(start + 1, end)].map((line) => line.trim());
+    // What starts on the next line with a key or a dash is a structure, whatever its name.
+    if (!first && /^([\w-]+:|-)(\s|$)/.test(parts.find(Boolean) ?? '')) continue;
+    if (!isBlock && parts.some((_, index) => faulty.has(start + index))) {
+      const value = parts.filter(Boolean).join(' ');
+      lines.fill('', start, end)[start] = `${margin}${key}: ${JSON.stringify(unwrap(value))}`;
+      quoted.push({ key, line: start + 1 });
+    }
+    start = end - 1;
+  }
+  return { text: lines.join('\n'), quoted };
+}
+
+function findEnd(lines: string[], start: number, indent: number): number {
+  let end = start + 1;
+  for (let at = end; at < lines.length; at++) {
+    const depth = (lines[at] ?? '').search(/\S/);
+    if (depth > indent) end = at + 1;
+    else if (depth >= 0) break;
+  }
+  return end;
+}
+
+/** Quotes around the whole, with more of the same inside, were meant as YAML's. */
+function unwrap(value: string): string {
+  return /^(["']).*\1$/.test(value) ? value.slice(1, -1) : value;
+}
