@@ -1,0 +1,135 @@
+import fs from 'node:fs/promises';
+import { basename, extname, relative, resolve } from 'node:path';
+import { type InlineTool, validateTool } from '../index.js';
+import { isInside } from '../workspace/scanner.js';
+import { isFeatureList } from './identity.js';
+import { isFields, type Manifest } from './manifest.js';
+import { describeSource } from './scripts/description.js';
+import { findLanguageName } from './scripts/languages.js';
+import { definesUncalledRun } from './scripts/python.js';
+import { readScript } from './scripts/read-script.js';
+import { readSettings, type Settings } from './settings.js';
+import { type Field, quote, refuseMisspelt, sortFields } from './sort-fields.js';
+import { CAPABILITY_KEYS, findKey, flatten, SKILL_KEYS, TOOL_KEYS } from './spelling.js';
+
+const MOST_TOOLS = 1000;
+/** Other programs' fields that are one letter from ours. */
+const INNOCENT = ['writer', 'mode', 'note', 'node', 'sources', 'scripts'];
+
+export interface Declared {
+  tools: InlineTool[];
+  /** What the skill says for all of its tools. */
+  shared: Settings;
+}
+
+/** Reads `inline_tools` and `anonymous_tools`, two names for the same list. */
+export async function readDeclaredTools(manifest: Manifest, root: string): Promise<Declared> {
+  const fields = Object.fromEntries(Object.entries(manifest.fields).filter((entry) => !isFeatureList(...entry)));
+  const { known, others } = sortFields(manifest, [], fields, SKILL_KEYS);
+  for (const { written, meant, path, value } of others) {
+    if (meant && meant !== 'root' && !INNOCENT.includes(flatten(written))) throw refuseMisspelt(manifest, path, meant);
+    if (written === 'tools' && Array.isArray(value) && value.some((item) => isFields(item) && 'code' in item)) {
+      throw refuseMisspelt(manifest, path, 'inline_tools');
+    }
+  }
+  const shared = readSettings(manifest, known);
+  const entries = [known.inline_tools, known.anonymous_tools].flatMap((list) => listEntries(manifest, list));
+  const tools: InlineTool[] = [];
+  for (const entry of entries) {
+    if (tools.length === MOST_TOOLS)
+      throw manifest.refuse(entry.path, `The skill is over the limit of ${MOST_TOOLS} tools. Split it up.`);
+    const tool = await readTool(manifest, entry, root, shared);
+    if (tools.some(({ name }) => name === tool.name)) {
+      throw manifest.refuse(
+        [...entry.path, 'name'],
+        `Two tools are named ${quote(tool.name)}. Give each a name of its own.`,
+      );
+    }
+    tools.push(tool);
+  }
+  return { tools, shared };
+}
+
+function listEntries(manifest: Manifest, list: Field | undefined): Field[] {
+  if (list === undefined || list.value === null) return [];
+  const { value, path } = list;
+  if (Array.isArray(value)) return value.map((item: unknown, index) => ({ value: item, path: [...path, index] }));
+  if (isFields(value) && Object.values(value).every(isFields)) {
+    return Object.entries(value).map(([name, item]) => ({
+      value: { name, ...(item as object) },
+      path: [...path, name],
+    }));
+  }
+  throw manifest.refuse(path, `"${String(path.at(-1))}" must be a list of tools. Start each with "- name:".`);
+}
+
+async function readTool(
+  manifest: Manifest,
+  { value, path }: Field,
+  root: string,
+  shared: Settings,
+): Promise<InlineTool> {
+  if (!isFields(value))
+    throw manifest.refuse(path, `A tool needs fields such as "name" and "code", not ${quote(value)}.`);
+  const { known, others } = sortFields(manifest, path, value, TOOL_KEYS);
+  for (const other of others) {
+    if (other.meant && !INNOCENT.includes(flatten(other.written)))
+      throw refuseMisspelt(manifest, other.path, other.meant);
+    if (mentionsCapability(other.written, other.value)) throw refuseMisspelt(manifest, other.path, 'capabilities');
+    manifest.warn(other.path, `Unknown field ${quote(other.written)} is ignored.`);
+  }
+  const places = { ...known, inputSchema: known.input_schema, outputSchema: known.output_schema };
+  const names = [
+    'name',
+    'description',
+    'source',
+    'language',
+    'code',
+    'script',
+    'entry',
+    'inputSchema',
+    'outputSchema',
+  ] as const;
+  const given = Object.fromEntries(
+    names.map((name) => [name, places[name]?.value]).filter(([, each]) => each != null),
+  ) as Record<string, unknown>;
+  if (typeof given.name === 'number') given.name = String(given.name);
+  if (typeof given.language === 'string') given.language = findLanguageName(given.language) ?? given.language;
+  const tool: InlineTool = { ...given, root, ...readSettings(manifest, known, shared) };
+
+  const [problem] = validateTool(tool);
+  if (problem) {
+    const field = /^\w+/.exec(problem)?.[0] as keyof typeof places;
+    throw manifest.refuse(places[field]?.path ?? path, `Invalid tool. ${problem}.`);
+  }
+  if (tool.script === undefined) return complete(tool, tool.code ?? '', tool.language ?? 'python');
+  const script = await locateScript(manifest, known.script?.path ?? path, root, tool.script);
+  const source = await readScript(resolve(root, script));
+  const language = tool.language ?? source.language;
+  if (!language)
+    throw manifest.refuse(path, `The language of ${quote(script)} is not known. Add "language" to the tool.`);
+  return complete({ name: basename(script, extname(script)), ...tool, script, language }, source.text, language);
+}
+
+/** A field such as `permissions: { writes: false }` must not be passed over with a warning. */
+function mentionsCapability(written: string, value: unknown): boolean {
+  if (/^(permissions?|sandbox|access)$/i.test(written)) return true;
+  return isFields(value) && Object.keys(value).some((key) => findKey(key, CAPABILITY_KEYS));
+}
+
+async function locateScript(manifest: Manifest, path: Field['path'], root: string, given: string): Promise<string> {
+  const file = resolve(root, given.replaceAll('\\', '/'));
+  const real = await fs.realpath(file).catch(() => undefined);
+  if (real === undefined)
+    throw manifest.refuse(path, `The script ${quote(given)} does not exist. Give its path from the skill's folder.`);
+  if (!isInside(real, root) || !isInside(file, root)) {
+    throw manifest.refuse(path, `The script ${quote(given)} leads out of the skill's folder. Copy the file in.`);
+  }
+  return relative(root, file);
+}
+
+function complete(tool: InlineTool, text: string, language: NonNullable<InlineTool['language']>): InlineTool {
+  const description = tool.description?.trim() ?? describeSource(text, language);
+  const entry = tool.entry ?? (language === 'python' && definesUncalledRun(text) ? 'run' : undefined);
+  return { name: 'inline_tool', ...tool, ...(description && { description }), ...(entry && { entry }) };
+}
