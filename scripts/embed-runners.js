@@ -9,6 +9,7 @@ embed('landlock-launcher', readPython('src/sandbox/landlock/launcher', 'launcher
 embed('python-runner', readPython('src/languages/python/runner', 'python'));
 embed('javascript-runner', {
   'javascript/main.cjs': bundle('main', { format: 'cjs' }),
+  'javascript/rehearsal.ts': 'import fs from "node:fs"; console.log(fs.constants); return { a: [1 as number] };',
   'javascript/hooks.mjs': bundle('hooks', { format: 'esm' }),
   'javascript/transform.cjs': bundle('transform', { format: 'cjs', minify: true }),
 });

@@ -63,7 +63,7 @@ export async function drawBlueprint(
   const { atStart: env, allowsSpare } = splitEnvironment(workspace.settings.env, callEnv);
   const readPaths = [...plan.readPaths, ...interpreters.flatMap((each) => each.readPaths)];
   const { limits } = plan;
-  const words = language.start({ executable: interpreters[0].executable, layout: { runtime: '', job: '' }, limits });
+  const words = language.start({ executable: interpreters[0].executable, runtime: '', job: '', limits });
   // A spare must not look at the sandbox before its job, and an interpreter that lives there would.
   const canWait = allowsSpare && !isInside(interpreters[0].executable, sandboxDir);
   const spareKey = canWait

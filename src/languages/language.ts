@@ -1,4 +1,4 @@
-import type { Backend, Layout } from '../sandbox/backend.js';
+import type { Backend } from '../sandbox/backend.js';
 import type { Limits } from '../tool/limits.js';
 import type { InterpreterName } from './interpreters.js';
 
@@ -17,9 +17,13 @@ export interface Language {
   prepare?(job: Job): Record<string, string>;
 }
 
+/** With every path as the cell sees it. */
 export interface Start {
   executable: string;
-  layout: Pick<Layout, 'runtime' | 'job'>;
+  runtime: string;
+  job: string;
+  /** A runner may compile itself into `fresh` while `kept` is missing. Later cells find the result in `kept`. */
+  cache?: { kept: string; fresh: string };
   limits: Limits;
   /** For a spare, which has time on its hands: what to import while it waits. */
   preload?: { python?: string[] };

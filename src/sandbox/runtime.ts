@@ -17,6 +17,10 @@ export class Runtime {
     fs.mkdirSync(this.folder);
   }
 
+  has(name: string): boolean {
+    return this.written.has(name);
+  }
+
   /** Writes each file on first need. */
   install(files: Record<string, string | Uint8Array>): void {
     for (const [name, content] of Object.entries(files)) {

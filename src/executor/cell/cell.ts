@@ -9,6 +9,7 @@ import { removeTree } from '../../workspace/tree/remove-tree.js';
 import type { Blueprint } from '../blueprint.js';
 import { PipeReader } from './pipe-reader.js';
 import { parseReports, type Report } from './reports.js';
+import { keepCache } from './runner-cache.js';
 import { derivePolicy, spawnCell, type Spawned } from './spawn-cell.js';
 
 const START_MS = 60_000;
@@ -41,6 +42,7 @@ export class Cell {
   private disposing?: Promise<void>;
 
   private constructor(
+    private readonly blueprint: Blueprint,
     readonly stage: Stage,
     readonly folder: string,
     readonly layout: Layout,
@@ -83,7 +85,14 @@ export class Cell {
       const policy = derivePolicy(blueprint, stage.view, folder);
       const layout = backend.locate(policy);
       if (base) await stage.begin(base, layout.workingDir);
-      const cell = new Cell(stage, folder, layout, await spawnCell(blueprint, policy, layout, !base), release);
+      const cell = new Cell(
+        blueprint,
+        stage,
+        folder,
+        layout,
+        await spawnCell(blueprint, policy, layout, !base),
+        release,
+      );
       cell.keepHostAlive(base !== undefined);
       return cell;
     } catch (error) {
@@ -170,6 +179,7 @@ export class Cell {
           try {
             const supervision = this.spawned.command.follow(this.spawned.child.pid ?? 0);
             if (supervision.mounted) this.stage.attach?.(supervision.mounted);
+            keepCache(this.blueprint, this.folder);
             resolve((this.supervision = supervision));
           } catch (error) {
             fail((error as Error).message);

@@ -5,6 +5,7 @@ import { launch } from '../../sandbox/launch.js';
 import type { View } from '../../workspace/staging/stage.js';
 import { type Blueprint, listBinDirs, toCellPath } from '../blueprint.js';
 import { buildEnvironment } from '../environment.js';
+import { locateCache } from './runner-cache.js';
 import type { PipeEnds } from './pipe-stock.js';
 
 export interface Spawned {
@@ -27,7 +28,14 @@ export async function spawnCell(
 ): Promise<Spawned> {
   const { backend, language, interpreters, limits, depot, sandboxDir } = blueprint;
   const executable = toCellPath(interpreters[0].executable, sandboxDir, layout.workingDir);
-  const argv = language.start({ executable, layout, limits, preload: isSpare ? blueprint.preload : undefined });
+  const argv = language.start({
+    executable,
+    runtime: layout.runtime,
+    job: layout.job,
+    cache: locateCache(blueprint, layout),
+    limits,
+    preload: isSpare ? blueprint.preload : undefined,
+  });
   const env = buildEnvironment(layout, listBinDirs(blueprint, layout.workingDir), blueprint.env);
   const command = await backend.wrap(policy, argv, env);
 

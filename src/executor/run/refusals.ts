@@ -82,6 +82,7 @@ function explainPath(
 
   const isReadable = isIn([
     layout.job,
+    layout.runtime,
     '/proc',
     '/dev',
     ...[...listSystemPaths(false), ...readPaths].map((path) => tracePath(path) ?? path),

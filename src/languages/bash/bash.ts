@@ -13,13 +13,7 @@ export const bash: Language = {
   companions: ['python', 'node'],
   codeFile: 'tool.sh',
   loadRunner: () => Promise.resolve({ 'bash/main.sh': RUNNER }),
-  start: ({ executable, layout }) => [
-    executable,
-    '--noprofile',
-    '--norc',
-    `${layout.runtime}/bash/main.sh`,
-    layout.job,
-  ],
+  start: ({ executable, runtime, job }) => [executable, '--noprofile', '--norc', `${runtime}/bash/main.sh`, job],
   prepare: (job) => ({ 'start.sh': writeStart(job) }),
 };
 

@@ -10,14 +10,14 @@ export const javascript: Language = {
   codeFile: 'tool.js',
   loadRunner: async () => (await import('../../generated/javascript-runner.js')).JAVASCRIPT_RUNNER,
   // Node cannot set its own limits, so a shell does it first.
-  start: ({ executable, layout, limits, preload }) => {
+  start: ({ executable, runtime, limits, preload }) => {
     const { dataBytes, fileBytes } = deriveBackstops(limits);
     return [
       ...['/bin/sh', '-c', `${spellBackstops({ dataBytes: dataBytes + OWN_DATA_BYTES, fileBytes })} exec "$@"`, 'sh'],
       executable,
       // V8 lets garbage pile up to this size, so it has to lie below the limit.
       `--max-old-space-size=${Math.max(16, Math.floor((0.8 * limits.maxMemoryBytes) / MIB))}`,
-      `${layout.runtime}/javascript/main.cjs`,
+      `${runtime}/javascript/main.cjs`,
       ...(preload ? ['preload'] : []),
     ];
   },

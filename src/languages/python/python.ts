@@ -5,11 +5,8 @@ export const python: Language = {
   companions: [],
   codeFile: 'tool.py',
   loadRunner: async () => (await import('../../generated/python-runner.js')).PYTHON_RUNNER,
-  start: ({ executable, layout, preload }) => [
-    executable,
-    '-B',
-    '-u',
-    `${layout.runtime}/python/main.py`,
-    ...(preload?.python ?? []),
+  start: ({ executable, runtime, cache, preload }) => [
+    ...[executable, '-B', '-u', `${runtime}/python/main.py`],
+    ...[cache?.kept ?? '', cache?.fresh ?? '', ...(preload?.python ?? [])],
   ],
 };

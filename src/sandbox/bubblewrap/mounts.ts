@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import type { View } from '../../workspace/staging/stage.js';
 import { isInside } from '../../workspace/tree/paths.js';
 import type { Layout, Policy } from '../backend.js';
-import { findVisiblePaths } from '../visible-paths.js';
+import { findVisiblePaths, listSystemPaths } from '../visible-paths.js';
 
 const OURS = '/inline-tool';
 const SHARED_SCRATCH = ['/tmp', '/dev/shm'];
@@ -36,12 +36,21 @@ export function listMounts(policy: Policy, devices: string[]): string[] {
     ...['--bind', `${folder}/scratch`, layout.scratch],
     ...SHARED_SCRATCH.flatMap((path) => ['--bind', `${folder}/scratch/shared`, path]),
     ...sealed.filter((path) => !holes.includes(path)).flatMap((path) => ['--tmpfs', path]),
-    ...roots.flatMap((root) => ['--ro-bind', root, root]),
+    ...roots.flatMap((root) => show(root, policy)),
     ...links.flatMap(([link, target]) => ['--symlink', target, link]),
     ...holes.flatMap((path) => ['--tmpfs', path]),
     ...mountView(policy.view, sandboxDir),
     ...[...sealed, '/proc', '/dev', '/'].flatMap((path) => ['--remount-ro', path]),
   ];
+}
+
+/** Each mount adds a quarter of a millisecond to a cold call, so the system's small files are links to copies. */
+function show(root: string, { runtime, network }: Policy): string[] {
+  const stats = listSystemPaths(network).includes(root) ? fs.statSync(root) : undefined;
+  if (!stats?.isFile() || !(stats.mode & 0o004)) return ['--ro-bind', root, root];
+  const copy = `system/${stats.ino}-${stats.ctimeMs}`;
+  if (!runtime.has(copy)) runtime.install({ [copy]: fs.readFileSync(root) });
+  return ['--symlink', `${OURS}/runtime/${copy}`, root];
 }
 
 function mountView(view: View, at: string): string[] {

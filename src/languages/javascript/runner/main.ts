@@ -2,7 +2,6 @@
 import fs from 'node:fs';
 import type { Job } from '../../language.js';
 import { createHost, readJob, send } from './channel.js';
-import { loadTransform } from './lazy.js';
 import { adaptRename } from './rename.js';
 import { reportFailure } from './report.js';
 import { runTool } from './run-tool.js';
@@ -13,9 +12,17 @@ for (const stream of [process.stdout, process.stderr]) {
   (stream as unknown as { _handle?: { setBlocking(on: boolean): void } })._handle?.setBlocking(true);
 }
 adaptRename();
-if (process.argv[2] === 'preload') loadTransform().transform('import a from "a"; export const b: number = a;', true);
-send('{"type":"ready"}');
-run(readJob());
+void (process.argv[2] === 'preload' ? rehearse() : Promise.resolve()).then(() => {
+  send('{"type":"ready"}');
+  run(readJob());
+});
+
+/** A spare runs a tool of ours, since Node loads and compiles most of what a call needs only on first use. */
+async function rehearse(): Promise<void> {
+  const job = { file: `${__dirname}/rehearsal.ts`, importDirs: [__dirname] } as Job;
+  encodeValue(await runTool(job, null), 'value');
+  readPeakBytes();
+}
 
 function run(job: Job): void {
   send('{"type":"started"}');
@@ -31,7 +38,12 @@ function run(job: Job): void {
   process.on('beforeExit', () => {
     if (!isSettled) fail(new Unusable('exception', 'The tool awaits a promise that nothing is left to settle.'));
   });
-  process.on('exit', () => send(`{"type":"usage","peakBytes":${readPeakBytes()}}`));
+  process.on('exit', (code) => {
+    send(`{"type":"usage","peakBytes":${readPeakBytes()}}`);
+    // Taking the heap apart is half of a warm call. It is skipped unless the tool has a hook of its own on the exit.
+    const isLast = process.listenerCount('exit') === 1 && !Object.hasOwn(process, 'emit');
+    if (isLast) (process as unknown as { reallyExit(code: number): void }).reallyExit(code);
+  });
 
   process.chdir(job.workingDir);
   Object.assign(process.env, job.env);

@@ -17,15 +17,17 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def main() -> None:
+def main(preload: list[str]) -> None:
     del sys.path[0]
     os.set_inheritable(channel.ORDERS_FD, False)
     os.set_inheritable(channel.REPORTS_FD, False)
-    for name in sys.argv[1:]:
+    for name in preload:
         try:
             __import__(name)
         except Exception:
             continue  # A tool that imports it gets the error, with its own traceback.
+    # The compiler sets itself up on first use, which a spare has time for.
+    compile("", "", "exec")
     # What exists by now needs no search at the end.
     gc.freeze()
     channel.send('{"type":"ready"}')
