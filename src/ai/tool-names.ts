@@ -7,8 +7,8 @@ const MOST_LENGTH = 64;
  * it stands is kept by the first tool that has it.
  */
 export function assignToolNames(wanted: (string | undefined)[], taken: Iterable<string> = []): string[] {
-  // As a key, "__proto__" would not add a tool to an object.
-  const used = new Set(['__proto__', ...taken]);
+  // Both SDKs look tools up in a plain object, where "constructor" and its like are there already.
+  const used = new Set([...Object.getOwnPropertyNames(Object.prototype), ...taken]);
   const claim = (name: string): boolean => !used.has(name) && Boolean(used.add(name));
   const kept = wanted.map((name) => (name !== undefined && VALID.test(name) && claim(name) ? name : undefined));
   const counts = new Map<string, number>();

@@ -1,0 +1,20 @@
+import type { Draft, Guarantee, InlineTool, InlineToolExecutor, SkillContext } from '../index.js';
+
+/** What a call might do. False only where the kernel keeps it from happening. */
+export interface Grants {
+  writes: boolean;
+  network: boolean;
+}
+
+export function findGrants(
+  executor: InlineToolExecutor,
+  target: SkillContext | Draft,
+  { capabilities }: InlineTool = {},
+): Grants {
+  const context = 'context' in target ? target.context : target;
+  const { required = ['files', 'network'] } = executor as { required?: readonly Guarantee[] };
+  return {
+    writes: !required.includes('files') || (context.writable && capabilities?.writes !== false),
+    network: !required.includes('network') || (context.network && capabilities?.network !== false),
+  };
+}

@@ -1,0 +1,2 @@
+export { toAiTools } from './to-ai-tools.js';
+export type { Toolset } from './toolset.js';
