@@ -1,0 +1,2 @@
+export type { Toolset } from '../ai/toolset.js';
+export { registerTools } from './register-tools.js';

@@ -1,0 +1,65 @@
+import { explainMissingPeer } from '../ai/missing-peer.js';
+import { RUN_CODE } from '../ai/run-code.js';
+import { assignToolNames } from '../ai/tool-names.js';
+import type { Toolset } from '../ai/toolset.js';
+import type { Skill } from '../skills/index.js';
+import { listGuides, registerGuides, writeInstructions } from './instructions.js';
+import { registerTools } from './register-tools.js';
+
+export interface Service extends Omit<Toolset, 'tools'> {
+  skills: Skill[];
+  version: string;
+  signal: AbortSignal;
+  onReady: () => void;
+  onError: (error: Error) => void;
+}
+
+/** Serves skills on this process's stdio until the client hangs up or the signal aborts. Running calls end with it. */
+export async function serveSkills({
+  skills: given,
+  version,
+  signal,
+  onReady,
+  onError,
+  ...set
+}: Service): Promise<void> {
+  const [{ McpServer }, { serveStdio, StdioServerTransport }] = await Promise.all([
+    import('@modelcontextprotocol/server'),
+    import('@modelcontextprotocol/server/stdio'),
+  ]).catch((error: unknown) => {
+    throw explainMissingPeer(error, 'inline-tool mcp', '@modelcontextprotocol/server@2');
+  });
+  const skills = nameTools(given, set.runCode ? [RUN_CODE] : []);
+  const guides = await listGuides(skills);
+  const createServer = (): InstanceType<typeof McpServer> => {
+    const server = new McpServer(
+      { name: 'inline-tool', version },
+      { capabilities: { tools: {} }, instructions: writeInstructions(guides) },
+    );
+    registerTools(server, { ...set, tools: skills.flatMap(({ tools }) => tools) });
+    registerGuides(server, guides);
+    return server;
+  };
+
+  const transport = new StdioServerTransport();
+  const connection = serveStdio(createServer, { transport, onerror: onError });
+  onReady();
+  await new Promise<void>((resolve) => {
+    const { onclose } = transport;
+    transport.onclose = () => (onclose?.(), resolve());
+    signal.addEventListener('abort', () => resolve());
+    if (signal.aborted) resolve();
+  });
+  await connection.close();
+}
+
+/** Where two skills use one name, each tool takes its skill's name in front, so the order of skills does not matter. */
+function nameTools(skills: Skill[], taken: string[]): Skill[] {
+  const counts = new Map<unknown, number>(taken.map((name) => [name, 1]));
+  for (const { name } of skills.flatMap(({ tools }) => tools)) counts.set(name, (counts.get(name) ?? 0) + 1);
+  const wanted = skills.flatMap((skill) =>
+    skill.tools.map(({ name = '' }) => (counts.get(name) === 1 ? name : `${skill.name}_${name}`)),
+  );
+  const names = assignToolNames(wanted, taken);
+  return skills.map((skill) => ({ ...skill, tools: skill.tools.map((tool) => ({ ...tool, name: names.shift() })) }));
+}
