@@ -1,14 +1,14 @@
-import fs from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { InlineToolError } from '../index.js';
 import { escapeText } from './escape.js';
 import { EXIT, statusOfError } from './exit-status.js';
+import { nameOptions } from './hints.js';
 import { listExamples } from './help.js';
 import { printJson, printProblem } from './print.js';
+import { readVersion } from './version.js';
 
 /** Commands that are added with `program.command()` inherit these settings. */
 export function createProgram(): Command {
-  const manifest = fs.readFileSync(new URL('../../package.json', import.meta.url), 'utf8');
   const examples = listExamples(
     'run report.py --write --dry-run',
     'run ./csv-profiler profile --write -- sales.csv',
@@ -17,7 +17,7 @@ export function createProgram(): Command {
   );
   return new Command('inline-tool')
     .description("Runs a skill's Python, JavaScript, TypeScript or Bash in a sandbox.")
-    .version((JSON.parse(manifest) as { version: string }).version)
+    .version(readVersion())
     .exitOverride()
     .configureOutput({ outputError: (text, write) => write(escapeText(text)) })
     .showHelpAfterError('Add --help for the options and some examples.')
@@ -39,7 +39,7 @@ export async function runProgram(program: Command): Promise<void> {
     if (isUsage && error.exitCode === 0) return;
     process.exitCode = isUsage ? EXIT.usage : statusOfError(error);
     const message = (error instanceof Error ? error.message : String(error)).replace(/^error: /, '');
-    if (!isUsage) printProblem('error', message);
+    if (!isUsage) printProblem('error', nameOptions(message));
     const code = isUsage ? 'invalid-option' : error instanceof InlineToolError ? error.code : 'internal';
     if (wantsJson()) printJson({ success: false, error: { code, message } });
   }

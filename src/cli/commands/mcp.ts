@@ -1,0 +1,68 @@
+import type { Command } from 'commander';
+import { serveSkills } from '../../mcp/serve.js';
+import type { Skill } from '../../skills/index.js';
+import { escapeLine } from '../escape.js';
+import { refuseUsage } from '../exit-status.js';
+import { findSkills, keepOutOfHome, listRoots } from '../find-skills.js';
+import { listExamples } from '../help.js';
+import { untilInterrupted } from '../interrupt.js';
+import { printNote, printProblem } from '../print.js';
+import { addGrantOptions, type GrantOptions, withSandbox } from '../session.js';
+import { count } from '../show-changes.js';
+import { readVersion } from '../version.js';
+
+export function addMcpCommand(program: Command): void {
+  const command = program
+    .command('mcp')
+    .description('serve skills to an MCP client over stdio')
+    .argument('[skills...]', 'skills, or folders of skills')
+    // A client starts its servers wherever it likes, often in "/" or the home folder.
+    .requiredOption('--dir <dir>', 'the directory that the tools work in');
+  addGrantOptions(command)
+    .option('--run-code', 'add the tool run_code, which runs code that the model writes')
+    .addHelpText(
+      'after',
+      listExamples('mcp ./skills --dir ./work --write', 'mcp --dir ./data --run-code --python .venv/bin/python'),
+    )
+    .action(serve);
+}
+
+/** Standard output is the protocol's, so all else goes to standard error. */
+async function serve(paths: string[], options: GrantOptions & { runCode?: boolean }): Promise<void> {
+  const skills = await loadAll(paths);
+  if (skills.length === 0 && !options.runCode)
+    throw refuseUsage('There is nothing to serve. Name a skill that loads, or add --run-code.');
+  const tools = skills.flatMap((skill) => skill.tools);
+  for (const { name = '', capabilities } of tools) {
+    if (capabilities?.writes && !options.write)
+      printProblem('warning', `The tool "${name}" will be denied without --write.`);
+    if (capabilities?.network && !options.network)
+      printProblem('warning', `The tool "${name}" will be denied without --network.`);
+  }
+  await untilInterrupted((signal) =>
+    withSandbox(options, { readPaths: listRoots(tools) }, (executor, context) => {
+      const served = count(tools.length + Number(options.runCode ?? false), 'tool');
+      return serveSkills({
+        ...{ executor, context, skills, signal, runCode: options.runCode, version: readVersion() },
+        onReady: () => printNote(`Serving ${served} over stdio, in ${escapeLine(context.sandboxDir)}.`),
+        onError: (error) => printProblem('error', error.message),
+      });
+    }),
+  );
+}
+
+async function loadAll(paths: string[]): Promise<Skill[]> {
+  const skills = new Map<string, Skill>();
+  for (const path of paths) {
+    const found = await findSkills(path);
+    for (const { message } of found.problems) printProblem('error', message);
+    for (const skill of found.skills) {
+      for (const warning of skill.warnings) printProblem('warning', warning);
+      skills.set(`${skill.sha256} ${skill.root}`, {
+        ...skill,
+        tools: await Promise.all(skill.tools.map(keepOutOfHome)),
+      });
+    }
+  }
+  return [...skills.values()];
+}

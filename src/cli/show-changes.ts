@@ -1,0 +1,36 @@
+import type { FileChange } from '../index.js';
+import { type Colour, paintFor } from './colour.js';
+import { escapeLine, escapeText } from './escape.js';
+import { print } from './print.js';
+
+const COLOURS = { added: 'green', modified: 'yellow', deleted: 'red' } as const;
+
+export function printChanges(changes: FileChange[], most = 100): void {
+  const paint = paintFor(process.stdout);
+  for (const { kind, path, type } of changes.slice(0, most)) {
+    print(`  ${paint(COLOURS[kind], kind.padEnd(8))} ${escapeLine(path)}${type === 'directory' ? '/' : ''}`);
+  }
+  if (changes.length > most) print(`  and ${changes.length - most} more, which --json lists`);
+}
+
+/** A pipe gets the patch exactly, for `git apply`. A terminal gets it escaped, in colour, and without binary data. */
+export function printDiff(patch: string): void {
+  if (!process.stdout.isTTY) return void process.stdout.write(patch);
+  const paint = paintFor(process.stdout);
+  let part: 'header' | 'hunk' | 'binary' = 'header';
+  for (const line of patch.split('\n').slice(0, -1)) {
+    if (line.startsWith('diff --git ')) part = 'header';
+    if (part === 'binary' || (part === 'header' && line.startsWith('index '))) continue;
+    if (line.startsWith('@@')) part = 'hunk';
+    if (line === 'GIT binary patch') part = 'binary';
+    const colour = part === 'hunk' ? LINE_COLOURS[line.charAt(0)] : 'bold';
+    const text = part === 'binary' ? 'Binary content is not shown.' : escapeText(line);
+    print(colour ? paint(colour, text) : text);
+  }
+}
+
+export function count(number: number, noun: string): string {
+  return `${number} ${noun}${number === 1 ? '' : 's'}`;
+}
+
+const LINE_COLOURS: Record<string, Colour | undefined> = { '+': 'green', '-': 'red', '@': 'cyan', '\\': 'dim' };
