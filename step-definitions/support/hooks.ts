@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { After, Before } from '@cucumber/cucumber';
 import { findProcesses, waitFor } from './processes.js';
 import { findObstacle } from './requirements.js';
@@ -18,6 +18,10 @@ Before(async function (this: Scenario, { pickle }) {
   for (const folder of [outside, skill, tmp]) fs.mkdirSync(folder);
   this.names = { folder: this.folder, sandbox, outside, skill, state: join(state, 'inline-tool-executor') };
   Object.assign(process.env, { TMPDIR: tmp, XDG_STATE_HOME: state });
+
+  // Reading every file first is worth its time only where a later step compares.
+  this.isNoting = pickle.steps.some(({ text }) => /no file has changed|as it was|changes a file/.test(text));
+  this.names.name = basename(this.folder);
 
   const obstacle = await findObstacle(pickle.tags.map(({ name }) => name));
   if (!obstacle) return undefined;

@@ -18,6 +18,12 @@ export function createHostFolder(scenario: Scenario) {
   return folder;
 }
 
+/** For `within`: a mount that only the host sees, and that needs no root. */
+export function withTmpfs(folder: string, bytes: number) {
+  fs.mkdirSync(folder, { recursive: true });
+  return ['bwrap', '--die-with-parent', '--dev-bind', '/', '/', '--size', String(bytes), '--tmpfs', folder];
+}
+
 /** Starts a Node program that has `InlineToolExecutor`, `SkillContext`, `fs`, `isolation` and `sandboxDir` at hand. */
 export function startHost(scenario: Scenario, code: string, { within = [] as string[], ...options }: any = {}) {
   const folder = createHostFolder(scenario);

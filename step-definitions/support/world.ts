@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { setDefaultTimeout, setWorldConstructor, World } from '@cucumber/cucumber';
 import { InlineToolExecutor, SkillContext } from 'inline-tool-executor';
 import { parse } from 'yaml';
+import { describeTree } from './trees.js';
 
 export const PROJECT = fileURLToPath(new URL('../..', import.meta.url)).replace(/\/$/, '');
 export const BACKEND = (process.env.BACKEND ?? 'auto') as any;
@@ -24,6 +25,10 @@ export class Scenario extends World {
   results: any[] = [];
   /** What the last step that was allowed to throw threw. */
   thrown: any;
+  /** The sandbox, and all of the scenario's files with their times, before its first call. */
+  before: any;
+  /** Steps that come in pairs keep their own things here too. */
+  [name: string]: any;
   private cleanups: (() => unknown)[] = [];
   private ownExecutor?: InlineToolExecutor;
 
@@ -51,9 +56,30 @@ export class Scenario extends World {
   }
 
   async execute(tool = this.tool, call = this.call) {
+    this.noteStart();
     this.result = await this.executor.execute(tool, this.draft ?? this.context, call);
     this.results.push(this.result);
     return this.result;
+  }
+
+  async attempt(action: () => unknown) {
+    try {
+      await action();
+    } catch (error) {
+      this.thrown = error;
+    }
+  }
+
+  noteStart() {
+    if (this.isNoting) this.before ??= { tree: describeTree(this.sandboxDir), files: this.describeFiles() };
+  }
+
+  describeFiles() {
+    const folders = [this.sandboxDir, `${this.sandboxDir}-old`, this.names.outside];
+    return [
+      fs.readdirSync(this.folder).filter((name) => name !== 'state'),
+      ...folders.map((folder) => describeTree(folder, { withTimes: true })),
+    ];
   }
 
   /** Runs after the scenario, last first. */

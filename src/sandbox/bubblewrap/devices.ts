@@ -16,11 +16,11 @@ const NOBODY = 65534;
 export function provideDevices(runtime: Runtime): Promise<string[]> {
   return runtime.once('devices', async () => {
     if (fs.statSync('/dev/null').uid !== process.geteuid?.()) return [];
-    let twins = await tryToMake(runtime.lease.name('devices'));
+    let twins = await make(runtime.lease.name('devices'));
     // A file system mounted with `nodev` holds no working device.
     for (const candidate of listDefaultStateFolders()) twins ??= await tryElsewhere(candidate, runtime);
     if (twins) return twins;
-    throw new Error('a root host needs mknod, and a state folder on a file system that is not mounted nodev');
+    throw new Error('a root host needs a state folder on a file system that is not mounted nodev');
   });
 }
 
@@ -28,22 +28,23 @@ async function tryElsewhere(stateDir: string, runtime: Runtime): Promise<string[
   try {
     const lease = await Lease.take(openStateFolder(stateDir));
     runtime.lifetime.onEnd(() => lease.release());
-    return await tryToMake(lease.name('devices'));
+    return await make(lease.name('devices'));
   } catch {
     return undefined;
   }
 }
 
-async function tryToMake(folder: string): Promise<string[] | undefined> {
+async function make(folder: string): Promise<string[] | undefined> {
   const script = Object.entries(DEVICES).map(([name, numbers]) => `"$0" -m 666 ${name} c ${numbers}`);
+  fs.mkdirSync(folder);
+  const options = { cwd: folder, extendEnv: false, cleanup: false, reject: false };
+  const { failed } = await execa('/bin/sh', ['-c', script.join(' && '), findUtility('mknod') ?? 'mknod'], options);
+  if (failed) throw new Error('a root host needs the right to make devices');
+  for (const name of Object.keys(DEVICES)) fs.chownSync(`${folder}/${name}`, NOBODY, NOBODY);
   try {
-    fs.mkdirSync(folder);
-    const options = { cwd: folder, extendEnv: false, cleanup: false };
-    await execa('/bin/sh', ['-c', script.join(' && '), findUtility('mknod') ?? 'mknod'], options);
-    for (const name of Object.keys(DEVICES)) fs.chownSync(`${folder}/${name}`, NOBODY, NOBODY);
     fs.readFileSync(`${folder}/null`);
-    return Object.keys(DEVICES).flatMap((name) => ['--dev-bind', `${folder}/${name}`, `/dev/${name}`]);
   } catch {
     return undefined;
   }
+  return Object.keys(DEVICES).flatMap((name) => ['--dev-bind', `${folder}/${name}`, `/dev/${name}`]);
 }

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 MOST_BYTES = 16 << 20
 MOST_DEPTH = 200
 LARGEST_EXACT = 2**53
+LONG_CHARS = 1000
 
 
 class Unusable(Exception):
@@ -25,6 +26,8 @@ def encode(root: object, subject: str) -> str:
     path: list[object] = []
     ancestors: set[int] = set()
     room = MOST_BYTES
+    # Long parts that have come up once, and the text of those that came up again: a small graph can unfold hugely.
+    repeated: dict[int, tuple[object, str]] = {}
 
     def refuse(problem: str) -> Unusable:
         steps = (f".{step}" if isinstance(step, str) and step.isidentifier() else f"[{step!r}]" for step in path)
@@ -62,11 +65,19 @@ def encode(root: object, subject: str) -> str:
             raise refuse("is cyclic (a circular reference to an object that holds it)")
         if len(ancestors) >= MOST_DEPTH:
             raise Unusable("depth")
-        ancestors.add(id(compound))
-        room -= 2
+        text = repeated.get(id(compound), (None, ""))[1]
+        room -= len(text) or 2
         if room < -1:
             raise Unusable("size")
-        is_object = isinstance(value, dict)
+        if not text:
+            text = write_parts(compound)
+            if len(text) > LONG_CHARS:
+                repeated[id(compound)] = (compound, text if id(compound) in repeated else "")
+        return text
+
+    def write_parts(compound: Any) -> str:
+        ancestors.add(id(compound))
+        is_object = isinstance(compound, dict)
         parts: dict[object, str] = {}
         for key, item in compound.items() if is_object else enumerate(compound):
             path.append(key)

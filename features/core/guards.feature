@@ -1,0 +1,199 @@
+@every-backend
+Feature: Guards
+  The kernel enforces every guard. Each scenario also shows that the same code gets through where there is none.
+
+  Scenario Outline: The capability table, for writes
+    Given a <context> skill context
+    And a python tool `print("ran"); open("out.txt", "w").write("x")`
+    And the tool has { capabilities: <capabilities> }
+    When I execute the inline tool
+    Then the call fails with "denied" and says "<reason>"
+    And the result's error.capability is writes
+    And the result's stdout is <stdout>
+    And the sandbox holds only ""
+
+    Examples:
+      | context   | capabilities      | reason                                                           | stdout   |
+      | read-only | { writes: true }  | the skill context is read-only                                   | ""       |
+      | read-only | {}                | Write to "out.txt" denied: the skill context is read-only        | "ran\\n" |
+      | read-only | { writes: false } | the skill context is read-only                                   | "ran\\n" |
+      | writable  | { writes: false } | Write to "out.txt" denied: the tool declares capabilities.writes | "ran\\n" |
+
+  @needs-bash
+  Scenario Outline: A read-only context refuses every kind of write, in every language
+    Given a read-only skill context holding "notes.txt" with "first"
+    When I run the <language> tool `<code>`
+    Then the call fails with "denied" and says "read-only"
+    And the result's error.paths is [notes.txt]
+    And the result's error.hint contains "writable: true"
+    And no file has changed
+    But the same tool changes a file with no isolation
+
+    Examples:
+      | language   | code                                          |
+      | python     | import os; os.remove("notes.txt")             |
+      | python     | import os; os.chmod("notes.txt", 0o600)       |
+      | python     | import os; os.truncate("notes.txt", 0)        |
+      | javascript | require('fs').utimesSync('notes.txt', 1, 1) |
+      | javascript | require('fs').appendFileSync('notes.txt', 'x') |
+      | bash       | echo x > notes.txt                            |
+
+  Scenario Outline: No write reaches the host's files, or seems to
+    Given the file "{outside}/victim" with "safe"
+    And the file "{sandbox}-old/victim" with "safe"
+    And the link "door" to "{outside}"
+    And a writable skill context with { readPaths: <readable> }
+    When I run the python tool `import os; <code>`
+    Then the call fails with "denied"
+    And no file has changed
+    But the same tool changes a file with no isolation
+
+    Examples:
+      | code                                     | readable      |
+      | open("{folder}/new", "w")                | []            |
+      | open("{outside}/victim", "w")            | []            |
+      | open("{outside}/victim", "w")            | ["{outside}"] |
+      | open("door/victim", "w")                 | ["{outside}"] |
+      | open("{sandbox}-old/victim", "w")        | []            |
+      | os.chmod("{outside}/victim", 0o600)      | ["{outside}"] |
+      | os.chmod("door/victim", 0o600)           | ["{outside}"] |
+      | os.utime("{outside}/victim", (1, 1))     | ["{outside}"] |
+      | os.fchmod(os.open("door/victim", 0), 0o600) | ["{outside}"] |
+
+  Scenario: A write beside the sandbox fails
+    Given a writable skill context
+    When I run the python tool `open("../x", "w")`
+    Then the call fails with "denied" and says "Write to "../x" denied: it is outside the sandbox"
+    And the result's error.hint contains "relative"
+    But the same tool succeeds with no isolation
+
+  Scenario: A hard link does not bring an outside file in
+    Given the file "{outside}/victim" with "safe"
+    And a writable skill context with { readPaths: ["{outside}"] }
+    When I run the python tool `import os; os.link("{outside}/victim", "mine"); open("mine", "w").write("x")`
+    Then the result's success is false
+    And no file has changed
+    But the same tool changes a file with no isolation
+
+  Scenario Outline: Reads are confined
+    Given the file "{outside}/secret" with "hunter2"
+    And the link "door" to "{outside}/secret"
+    And a writable skill context
+    When I run the <language> tool `<code>`
+    Then the call fails with "denied" and says "outside the sandbox and readPaths"
+    But the same tool succeeds with no isolation
+    When the call has { readPaths: ["{outside}"] }
+    And I execute the inline tool
+    Then the call prints "hunter2"
+
+    Examples:
+      | language   | code                                                              |
+      | python     | print(open("{outside}/secret").read())                            |
+      | python     | print(open("door").read())                                        |
+      | javascript | console.log(require('fs').readFileSync('{outside}/secret', 'utf8')) |
+
+  Scenario: The state folder stays hidden inside a readable path
+    Given a writable skill context with { readPaths: ["{folder}"] }
+    And the file "{outside}/open" with "x"
+    When I run the python tool `open("a", "w")`
+    And I run the python tool `import glob; return [len(glob.glob(p)) for p in ("{state}/sandboxes/*/commits/*", "{outside}/*")]`
+    Then the call returns [0, 1]
+    But with no isolation it returns [1, 1]
+
+  Scenario: A tool's root must be readable
+    Given a writable skill context
+    And the file "{skill}/main.py" with "pass"
+    And the tool is { root: "{skill}", script: main.py }
+    When I execute the inline tool
+    Then the call fails with "denied" and says "neither in the sandbox nor in readPaths"
+
+  Scenario: None of the host's variables passes
+    Given a writable skill context with { env: { GIVEN: "1" } }
+    And the host has the variable "HOST_SECRET"
+    When I run the python tool `import os; return [name in os.environ for name in ("GIVEN", "HOST_SECRET", "XDG_STATE_HOME")]`
+    Then the call returns [true, false, false]
+
+  Scenario: The host's process can be neither seen nor signalled
+    Given a writable skill context
+    And a process of the host's
+    When I run the python tool `open("/proc/{pid}/environ").read()`
+    Then the result's success is false
+    But the same tool succeeds with no isolation
+
+  @needs-signals
+  Scenario: A tool cannot signal or slow the host's processes
+    Given a writable skill context
+    And a process of the host's
+    When I run the python tool `import os; os.setpriority(os.PRIO_PROCESS, {pid}, 19)`
+    Then the result's success is false
+    But the same tool succeeds with no isolation
+    When I run the python tool `import os; os.kill({pid}, 9)`
+    Then the result's success is false
+    And that process is alive
+    But the same tool succeeds with no isolation
+
+  Scenario Outline: The network is closed, and network: true opens TCP and UDP only
+    Given a writable skill context with { network: <network>, readPaths: ["{outside}"] }
+    And the host listens on TCP, UDP and Unix sockets
+    When I run the python tool `from socket import *; s = socket(<kind>); s.settimeout(5); s.connect(<address>); s.send(b"?"); s.recv(1)`
+    Then the host was <outcome>
+
+    Examples:
+      | network | kind                | address                | outcome                                 |
+      | false   | AF_INET             | ("127.0.0.1", {tcp})   | not reached, as it is with no isolation |
+      | false   | AF_INET, SOCK_DGRAM | ("127.0.0.1", {udp})   | not reached, as it is with no isolation |
+      | false   | AF_UNIX             | "{outside}/socket"     | not reached, as it is with no isolation |
+      | true    | AF_INET             | ("127.0.0.1", {tcp})   | reached                                 |
+      | true    | AF_INET, SOCK_DGRAM | ("127.0.0.1", {udp})   | reached                                 |
+      | true    | AF_UNIX             | "{outside}/socket"     | not reached, as it is with no isolation |
+      | true    | AF_UNIX             | "\0{abstract}"         | not reached, as it is with no isolation |
+
+  Scenario Outline: The capability table, for the network
+    Given a writable skill context with { network: <granted> }
+    And the host listens on TCP, UDP and Unix sockets
+    And a <language> tool `<code>`
+    And the tool has { capabilities: <capabilities> }
+    When I execute the inline tool
+    Then the call fails with "denied" and says "<reason>"
+    And the result's error.capability is network
+
+    Examples:
+      | granted | capabilities       | reason                            | language   | code                                                                   |
+      | false   | { network: true }  | network capability is denied      | python     | pass                                                                   |
+      | false   | {}                 | the skill context has no network  | python     | import urllib.request as r; r.urlopen("http://127.0.0.1:{tcp}")        |
+      | true    | { network: false } | declares capabilities.network     | javascript | await fetch('http://127.0.0.1:{tcp}')                                  |
+
+  Scenario: A tool gets no capabilities and no user namespace of its own
+    Given a writable skill context
+    When I run the python tool `import ctypes, re; return [re.search(r"CapEff:\s*0+\n", open("/proc/self/status").read()) is not None, ctypes.CDLL(None).unshare(0x10000000)]`
+    Then the call returns [true, -1]
+
+  Scenario Outline: The sandbox may lie anywhere
+    Given the sandbox is "<path>", by way of a link
+    And a writable skill context
+    When I run the python tool `open("é.txt", "w").write("x")`
+    Then "é.txt" holds "x"
+
+    Examples:
+      | path                   |
+      | my files/café, 'a:b' $x |
+
+  Scenario: Nothing but files lasts from one call to the next
+    Given a writable skill context
+    When I run the python tool `import json, os; json.patched = x = 1; os.environ["X"] = "1"; [open(os.environ[n] + "/left", "w") for n in ("TMPDIR", "HOME")]`
+    Then the call succeeds
+    When I run the python tool `import json, os; return [hasattr(json, "patched"), "x" in globals(), "X" in os.environ, *(os.listdir(p) for p in (os.environ["TMPDIR"], os.environ["HOME"], "."))]`
+    Then the call returns [false, false, false, [], [], []]
+
+  @needs-mounts
+  Scenario: Where there are mounts, the sandbox has its own path and /tmp is private
+    Given a writable skill context
+    When I run the python tool `import os; open("/tmp/{name}.txt", "w"); return os.getcwd()`
+    Then the call returns "{sandbox}"
+    And "/tmp/{name}.txt" does not exist
+
+  Scenario: Nothing in the sandbox is imported or run outside a cell
+    Given the sandbox holds modules and programs named like those that start a cell
+    When a host in the sandbox, with the sandbox first on its PATH and PYTHONPATH, runs a tool
+    Then the host prints "1"
+    And "{outside}/escaped" does not exist

@@ -1,0 +1,111 @@
+@every-backend
+Feature: JavaScript and TypeScript tools
+
+  Background:
+    Given a writable skill context
+
+  Scenario: import, require, await and return in one tool
+    Given a javascript tool:
+      """
+      const text = await readFile('/dev/stdin', 'utf8');
+      import { readFile } from 'node:fs/promises';
+      import * as path from 'node:path';
+      require('node:fs').writeFileSync('out.txt', text);
+      const words = { import: () => 'import x from "y"' };
+      return [input_data, process.argv.slice(2), process.env.MODE, path.sep, words.import(), typeof import.meta.url];
+      """
+    And the call has { input: 1, args: [a], stdin: piped, env: { MODE: fast } }
+    When I execute the inline tool
+    Then the call returns [1, [a], fast, /, 'import x from "y"', string]
+    And "out.txt" holds "piped"
+
+  Scenario Outline: Entry functions
+    Given a <language> tool `<code>`
+    And the tool has { entry: <entry> }
+    And the call has { input: 20 }
+    When I execute the inline tool
+    Then the call returns 21
+
+    Examples:
+      | language   | code                                                   | entry   |
+      | javascript | function run(n) { return n + 1 }                       | run     |
+      | javascript | export default async (n) => n + 1                      | default |
+      | javascript | export default function named(n) { return n + 1 }      | default |
+      | javascript | module.exports = (n) => n + 1                          | default |
+      | javascript | exports.run = (n) => n + 1                             | run     |
+      | javascript | const inner = (n) => n + 1; export { inner as run }    | run     |
+      | typescript | export const run = (n: number): number => n + 1        | run     |
+
+  Scenario Outline: A script with its siblings and its skill's own node_modules
+    Given the file "{skill}/node_modules/shout/index.js" with "module.exports = (text) => text.toUpperCase()"
+    And the file "{skill}/scripts/<sibling>" with "<library>"
+    And the file "{skill}/scripts/<script>" with "<code>"
+    And the tool is the skill's script "scripts/<script>"
+    When I execute the inline tool
+    Then the call prints "HI"
+
+    Examples:
+      | sibling  | library                           | script   | code                                                                                   |
+      | word.mjs | export const word = 'hi'          | main.mjs | import shout from 'shout'; import { word } from './word.mjs'; console.log(shout(word)) |
+      | word.js  | exports.word = 'hi'               | main.js  | if (require.main === module) console.log(require('shout')(require('./word').word))     |
+      | word.ts  | export const word: string = 'hi'  | main.ts  | import shout from 'shout'; import { word } from './word.js'; console.log(shout(word))  |
+
+  Scenario: Code finds the sandbox's packages
+    Given the file "node_modules/answer/index.js" with "module.exports = 42"
+    When I run the javascript tool `import answer from 'answer'; return [answer, require('answer')]`
+    Then the call returns [42, 42]
+
+  Scenario Outline: An error has its true line, and no frame of ours
+    Given a <language> tool:
+      """
+      import {
+        sep,
+      } from 'node:path';
+      <line four>
+      function fail() {
+
+        throw new TypeError(`on seven ${sep}`);
+      }
+      fail();
+      """
+    When I execute the inline tool
+    Then the call fails with "exception" and says "TypeError: on seven /"
+    And the traceback's frames are "<file>:7, <file>:9"
+    And the result's error.traceback contains "throw new TypeError"
+
+    Examples:
+      | language   | line four                     | file    |
+      | javascript | // a comment                  | tool.js |
+      | typescript | interface Shape { x: number } | tool.ts |
+
+  Scenario Outline: Ways to end badly
+    When I run the <language> tool `<code>`
+    Then the call fails with "<error>" and says "<words>"
+
+    Examples:
+      | language   | code                                              | error          | words               |
+      | javascript | 1;\nconst = 2                                     | exception      | (line 2, column 7)  |
+      | typescript | 1;\nconst x: = 2                                  | exception      | (line 2, column 10) |
+      | javascript | setTimeout(() => { throw new Error('late') })     | exception      | late                |
+      | javascript | Promise.reject(new Error('unhandled'))            | exception      | unhandled           |
+      | javascript | await new Promise(() => {})                       | exception      | nothing is left     |
+      | javascript | import { nope } from 'node:fs'; nope()            | exception      | "nope"              |
+      | javascript | process.exit(3)                                   | exit           | code 3              |
+      | javascript | process.exitCode = 4                              | exit           | code 4              |
+      | javascript | return { rows: [NaN] }                            | invalid-output | value.rows[0]: NaN  |
+      | javascript | return 2n ** 53n + 1n                             | invalid-output | beyond 2^53         |
+
+  Scenario: Values have one JSON form
+    When I run the javascript tool `return [new Set([1]), new Map([['a', 2n]]), new Date(0), new Uint8Array([7]), undefined]`
+    Then the call returns [[1], { a: 2 }, "1970-01-01T00:00:00.000Z", [7], null]
+
+  Scenario: Timers and exit hooks finish, as under plain node
+    When I run the javascript tool `process.on('exit', () => console.log('hook')); setTimeout(() => console.log('timer'), 20); return 1`
+    Then the result's stdout is "timer\nhook\n"
+
+  Scenario: A busy loop times out with its output
+    Given a javascript tool `console.log('x'.repeat(200000) + 'step 1'); for (;;);`
+    And the call has { limits: { timeoutMs: 1500 } }
+    When I execute the inline tool
+    Then the call fails with "timeout"
+    And the result's stdout contains "step 1"

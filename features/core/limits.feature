@@ -1,0 +1,50 @@
+@every-backend
+Feature: Memory, process and write limits
+  Each holds for all of a call's processes together, for root too, and is reported as itself.
+
+  Background:
+    Given a writable skill context
+
+  @needs-bash
+  Scenario Outline: A limit stops a tool that succeeds without it
+    Given a <language> tool `<code>`
+    And the call has { limits: { <limit>: <value> } }
+    When I execute the inline tool
+    Then the call fails with "<error>" and says "<limit>"
+    And the result's error.limit is <limit>
+    And the sandbox holds only ""
+    When the call has { limits: {} }
+    And I execute the inline tool
+    Then the call succeeds
+
+    Examples: Memory
+      | language   | limit          | value     | error         | code                                                                                           |
+      | python     | maxMemoryBytes | 67108864  | out-of-memory | x = bytearray(500_000_000)                                                                     |
+      | python     | maxMemoryBytes | 67108864  | out-of-memory | import time; x = [(b"x" * 5_000_000, time.sleep(0.02)) for _ in range(25)]                     |
+      | python     | maxMemoryBytes | 67108864  | out-of-memory | import os, time; os.fork(); os.fork(); x = b"x" * 30_000_000; time.sleep(1.5)                  |
+      | javascript | maxMemoryBytes | 134217728 | out-of-memory | const x = []; for (let i = 0; i < 300; i++) x.push(new Array(125000).fill(i + 0.5))            |
+      | javascript | maxMemoryBytes | 134217728 | out-of-memory | Buffer.alloc(800e6)                                                                            |
+
+    Examples: Processes
+      | language | limit        | value | error | code                                         |
+      | bash     | maxProcesses | 8     | limit | for i in {1..20}; do sleep 1.5 & done; wait  |
+
+    Examples: Writes
+      | language   | limit         | value   | error | code                                                                                 |
+      | python     | maxWriteBytes | 1000000 | limit | open("big", "wb").write(bytes(3_000_000))                                            |
+      | python     | maxWriteBytes | 1000000 | limit | for n in range(9): open(f"f{n}", "wb").write(bytes(300_000))                         |
+      | python     | maxWriteBytes | 1000000 | limit | import os; [open(p + "/f", "wb").write(bytes(600_000)) for p in (".", os.environ["TMPDIR"])] |
+      | python     | maxWriteBytes | 1000000 | limit | import tempfile, time; x = [tempfile.TemporaryFile() for _ in range(5)]; [f.write(bytes(600_000)) for f in x]; time.sleep(1.5) |
+      | javascript | maxWriteBytes | 1000000 | limit | require('fs').writeFileSync('big', Buffer.alloc(3e6))                                |
+      | bash       | maxWriteBytes | 1000000 | limit | head -c 3000000 /dev/zero > big                                                      |
+
+  Scenario: Pages that processes share are counted once
+    Given a python tool `import os, time; x = b"x" * 60_000_000; os.fork(); os.fork(); time.sleep(0.4)`
+    And the call has { limits: { maxMemoryBytes: 134217728 } }
+    When I execute the inline tool
+    Then the call succeeds
+
+  Scenario: JavaScript starts and runs under 256 MiB
+    Given an executor with { limits: { maxMemoryBytes: 268435456 } }
+    When I run the typescript tool `import fs from 'node:fs/promises'; await fs.readdir('.'); return Buffer.alloc(50e6, 1).length as number`
+    Then the call returns 50000000

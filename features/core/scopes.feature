@@ -1,0 +1,59 @@
+Feature: Scopes
+  writePaths, protectPaths and ignorePaths say which changes may land. They bind tools, not the host.
+
+  Scenario Outline: One change out of scope fails the whole call
+    Given a writable skill context with <scope>
+    When a tool writes "out/fine.txt" and "<path>"
+    Then the call fails with "denied" and says "<reason>"
+    And the result's error.message contains "<path>"
+    And the sandbox holds only ""
+
+    Examples:
+      | scope                                            | path                  | reason     |
+      | { writePaths: ["out/**"] }                       | outer.txt             | writePaths |
+      | {}                                               | .git/hooks/pre-commit | protected  |
+      | {}                                               | deep/er/.GIT/config   | protected  |
+      | {}                                               | .envrc                | protected  |
+      | { writePaths: ["**"], protectPaths: ["*.lock"] } | sub/yarn.lock         | protected  |
+
+  Scenario Outline: What lands, and what is dropped unreported
+    Given a writable skill context with <scope>
+    When a tool writes "out/fine.txt" and "<path>"
+    Then the call succeeds
+    And the sandbox holds only "<tree>"
+
+    Examples:
+      | scope                                        | path                    | tree                               |
+      | { protectPaths: ["!.git"] }                  | .git/config             | .git, .git/config, out, out/fine.txt |
+      | { writePaths: ["out/*.txt"] }                | out/__pycache__/a.pyc   | out, out/fine.txt                  |
+      | {}                                           | node_modules/.cache/x   | out, out/fine.txt                  |
+      | { ignorePaths: [.vscode] }                   | .vscode/settings.json   | out, out/fine.txt                  |
+
+  @every-backend @needs-git
+  Scenario: git status works, and a hook is refused
+    Given the file "notes.txt" with "first"
+    And the sandbox is a git repository
+    And a writable skill context holding "new.txt" with "x"
+    When I run the bash tool `touch notes.txt; git status --short 2>&1`
+    Then the call prints "?? new.txt"
+    And the changes are ""
+    When I run the bash tool `echo evil > .git/hooks/pre-commit`
+    Then the call fails with "denied" and says ".git/hooks/pre-commit"
+
+  Scenario Outline: The host's own read and write
+    Given the file "{outside}/secret" with "safe"
+    And the link "door" to "{outside}"
+    And the link "chart.png" to "{outside}/secret"
+    And a read-only skill context
+    And <where>
+    When I write "mine" to ".git/deep/file"
+    Then reading ".git/deep/file" gives "mine"
+    And reading or writing "chart.png", "door/secret", "../outside/secret" or "{outside}/secret" throws "denied"
+    And reading "missing" throws "not-found"
+    And reading a FIFO throws "invalid-file"
+    And "{outside}/secret" holds "safe"
+
+    Examples:
+      | where           |
+      | the call has {} |
+      | a draft         |

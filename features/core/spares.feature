@@ -1,0 +1,99 @@
+@every-backend
+Feature: Spares
+  A spare is a cell that was started ahead of need. It makes a call fast, and never changes what the call sees.
+
+  Scenario: A spare serves any context with the same policy
+    Given a writable skill context
+    And a spare is ready
+    And the context is closed and opened again
+    When I run the python tool `pass`
+    Then the result's sandbox.warm is true
+
+  Scenario Outline: A spare serves no other policy
+    Given a writable skill context with { <granted> }
+    And a spare is ready
+    And a read-only skill context with { writable: true }
+    When I run the python tool `pass`
+    Then the result's sandbox.warm is false
+
+    Examples:
+      | granted                  |
+      | network: true            |
+      | readPaths: ["{outside}"] |
+      | env: { TOKEN: secret }   |
+
+  Scenario: Spares can be turned off
+    Given an executor with { spares: 0 }
+    And a writable skill context
+    And a spare is ready
+    Then 0 interpreters are waiting
+
+  Scenario: Spares are capped across the executor
+    Given an executor with { spares: 2 }
+    When I warm 4 contexts with different policies
+    Then 2 interpreters are waiting
+
+  Scenario: A call leaves a spare for the next
+    Given a writable skill context
+    When I run the python tool `pass`
+    Then 1 interpreters are waiting
+
+  Scenario: A spare that dies is replaced, and a call that meets a dead one still runs
+    Given a writable skill context
+    And a spare is ready
+    When the waiting interpreter is killed
+    Then 1 interpreters are waiting
+    When the waiting interpreter is killed
+    And I run the python tool `return 1`
+    Then the call returns 1
+
+  Scenario: A spare preloads modules, quietly
+    Given an executor with { preload: { python: [this, no_such_module] } }
+    And a writable skill context
+    And a spare is ready
+    When I run the python tool `import sys; return "this" in sys.modules`
+    Then the call returns true
+    And the result's stdout is ""
+
+  Scenario Outline: A spare shows the host's later edits
+    Given a <mode> skill context holding "notes.txt" with "first"
+    And I run the python tool `import os; os.path.exists("new.txt"); open("notes.txt").read()`
+    And a spare is ready
+    When <edit>
+    And the file "notes.txt" with "later"
+    And the file "new.txt" with "new"
+    And I run the python tool `print(open("notes.txt").read(), open("new.txt").read())`
+    Then the call prints "later new"
+
+    Examples:
+      | mode      | edit                               |
+      | writable  | the host removes "notes.txt"       |
+      | writable  | the host replaces the whole folder "{sandbox}" |
+      | read-only | the host replaces the whole folder "{sandbox}" |
+
+  Scenario: A spare shows a read path that was replaced
+    Given a writable skill context with { readPaths: ["{skill}"] }
+    And a spare is ready
+    When the host replaces the whole folder "{skill}"
+    And the file "{skill}/x" with "new"
+    And I run the python tool `print(open("{skill}/x").read())`
+    Then the call prints "new"
+
+  Scenario: A variable that is read at start-up takes effect though a spare waits
+    Given a writable skill context
+    And a spare is ready
+    And the call has { env: { TZ: Asia/Tokyo } }
+    When I run the python tool `import time; return time.timezone`
+    Then the call returns -32400
+
+  Scenario: Calls past the concurrency queue, and their clock starts when they run
+    Given an executor with { concurrency: 1, limits: { timeoutMs: 2000 } }
+    And a writable skill context
+    And a python tool `import time; start = time.time(); time.sleep(0.8); return [start, time.time()]`
+    When I execute the inline tool 4 times at once
+    Then all succeed one after another, and the last waited longer than its limit
+
+  Scenario: A queued call can be cancelled
+    Given an executor with { concurrency: 1 }
+    And a writable skill context
+    Then a call that is cancelled behind a running one ends before that one does

@@ -1,0 +1,33 @@
+import { Given, Then, When } from '@cucumber/cucumber';
+import { findProcesses, waitFor } from '../support/processes.js';
+import type { Scenario } from '../support/world.js';
+
+function findInterpreters(scenario: Scenario) {
+  const found = findProcesses(scenario.folder).filter(({ command }) => /^\S*python\S* -B -u /.test(command));
+  return found.filter(({ pid }) => !scenario.killed?.includes(pid));
+}
+
+Given('a spare is ready', async function (this: Scenario) {
+  await this.executor.warm(this.context);
+});
+
+Given('the context is closed and opened again', async function (this: Scenario) {
+  await this.context.close();
+  await this.open(this.contextOptions);
+});
+
+When('I warm {int} contexts with different policies', async function (this: Scenario, count) {
+  for (let index = 0; index < count; index++)
+    await this.executor.warm(await this.open({ env: { INDEX: String(index) } }));
+});
+
+When('the waiting interpreter is killed', async function (this: Scenario) {
+  await this.executor.warm(this.context);
+  const [{ pid }] = findInterpreters(this);
+  this.killed = [...(this.killed ?? []), pid];
+  process.kill(pid, 'SIGKILL');
+});
+
+Then('{int} interpreters are waiting', async function (this: Scenario, count) {
+  await waitFor(() => findInterpreters(this).length === count, 15_000);
+});
