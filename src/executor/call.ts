@@ -117,6 +117,7 @@ async function settleChanges(
   if (call.commit === 'never' || log.error?.limit === 'maxWriteBytes') return;
   await target.edit((_, apply) => {
     if (call.signal?.aborted && call.commit !== 'always') throw refuseCancelled();
+    call.onCommit?.();
     return apply(set, log.summarize());
   });
   log.facts.committed = true;

@@ -1,3 +1,4 @@
+import type { Guarantee } from '../sandbox/backend.js';
 import { InlineToolError, publicly } from '../tool/errors.js';
 import type { InlineTool } from '../tool/inline-tool.js';
 import type { StandardSchema } from '../tool/schema.js';
@@ -13,11 +14,14 @@ import { Services } from './services.js';
 
 /** Runs tools in sandboxes. Make one and keep it: it holds the spare interpreters that make calls fast. */
 export class InlineToolExecutor implements AsyncDisposable {
+  /** @internal What every call that runs is held to. */
+  readonly required: readonly Guarantee[];
   readonly #services: Services;
   readonly #lifetime = new Lifetime('The executor is closed; make a new one.');
 
   constructor(options?: ExecutorOptions) {
     this.#services = new Services(parseExecutorOptions(options));
+    this.required = this.#services.settings.require;
     this.#lifetime.onEnd(() => this.#services.close());
   }
 

@@ -38,6 +38,8 @@ export interface CallOptions {
   signal?: AbortSignal;
   /** Gets all output as it comes, past `maxOutputBytes` too. What it throws is ignored. */
   onOutput?: (text: string, stream: 'stdout' | 'stderr') => void;
+  /** @internal Called when the signal can no longer stop the commit. */
+  onCommit?: () => void;
   /** What the tool can call as `host.name(…)`. They take and give JSON; `this.signal` aborts when the call ends. */
   // eslint-disable-next-line @typescript-eslint/no-explicit-any -- The arguments are whatever the tool sends.
   functions?: Record<string, (this: { signal: AbortSignal }, ...args: any[]) => unknown>;
@@ -84,5 +86,6 @@ const callSchema = z.strictObject({
   commit: z.enum(['on-success', 'always', 'never']).default('on-success'),
   signal: z.instanceof(AbortSignal).optional(),
   onOutput: callable<(text: string, stream: 'stdout' | 'stderr') => unknown>().optional(),
+  onCommit: callable<() => void>().optional(),
   functions: z.record(z.string(), callable<NonNullable<CallOptions['functions']>[string]>()).default({}),
 });

@@ -3,7 +3,7 @@ import { quotePaths, Refusal } from '../tool/errors.js';
 import { CAPS } from '../tool/limits.js';
 import { assignOwners, type Change, refuseTooManyChanges } from './change-set.js';
 import type { Scope } from './scope.js';
-import { type Content, isDirectory, isSameContent } from './tree/entry.js';
+import { type Content, isDirectory, isSameContent, isSameVersion } from './tree/entry.js';
 import { hashFile } from './tree/file-bytes.js';
 import { createPace } from './tree/pace.js';
 import { ancestorsOf, byPath, childOf, parentOf } from './tree/paths.js';
@@ -17,13 +17,14 @@ export async function distill(touched: Change[], base: Tree, scope: Scope): Prom
   if (candidates.length > CAPS.changedFiles) throw refuseTooManyChanges();
   const changes = [];
   for (const change of candidates) {
-    const { path, before, after, source, stale } = change;
+    const { before, after, source } = change;
     if (after?.type === 'file' && source) {
       // Set-user-ID and set-group-ID bits never land.
       change.after = { ...after, mode: after.mode & 0o777, sha256: await hashFile(source) };
-      if (before?.type === 'file' && !stale) change.before = { ...before, sha256: await tryToHash(base.locate(path)) };
+      if (before?.type === 'file' && !change.stale) await hashBefore(change, before, base);
     }
-    if (stale || !change.before || !change.after || !isSameContent(change.before, change.after)) changes.push(change);
+    if (change.stale || !change.before || !change.after || !isSameContent(change.before, change.after))
+      changes.push(change);
     await pace();
   }
   assignOwners(changes, createFinder(base));
@@ -103,7 +104,12 @@ async function dropIgnored(touched: Change[], scope: Scope): Promise<Change[]> {
   return kept.filter(({ path, before }) => before !== undefined || !onlyForIgnored.has(path) || inUse.has(path));
 }
 
-/** A file that went away since it was listed is a conflict, which the commit finds by itself. */
-function tryToHash(file: string): Promise<string | undefined> {
-  return hashFile(file).catch(() => undefined);
+/** The digest counts only if the file is still the one that the call saw. A rival's bytes could equal the call's own. */
+async function hashBefore(change: Change, before: NonNullable<Change['before']>, base: Tree): Promise<void> {
+  const sha256 = await hashFile(base.locate(change.path)).catch(() => undefined);
+  const current = base.stat(change.path);
+  // Reading a file that its owner may not read moves its `ctime`.
+  const expected = before.mode & 0o400 ? before : { ...before, ctimeMs: current?.ctimeMs };
+  change.before = { ...before, sha256 };
+  change.stale = !current || !isSameVersion(current, expected);
 }

@@ -1,4 +1,4 @@
-import { publicly } from '../../tool/errors.js';
+import { InlineToolError, publicly } from '../../tool/errors.js';
 import { type FileChange, refuseConflict, toFileChanges } from '../change-set.js';
 import { matches } from '../commit/conflicts.js';
 import type { SkillContext } from '../context.js';
@@ -20,8 +20,18 @@ export interface Draft extends AsyncDisposable {
   diff(): Promise<string>;
   /** Waits for running calls, then lands everything as one entry in the history. On an error the draft stays open. */
   commit(): Promise<Invocation>;
+  /** @internal */
+  // eslint-disable-next-line @typescript-eslint/unified-signatures -- This form is left out of the published types.
+  commit(terms: CommitTerms): Promise<Invocation>;
   /** Does nothing to a draft that has ended. */
   discard(): Promise<void>;
+}
+
+/** @internal For a commit that stands for one tool's call. `onCommit` tells when `signal` can no longer stop it. */
+export interface CommitTerms {
+  toolName?: string;
+  signal?: AbortSignal;
+  onCommit?: () => void;
 }
 
 /** @internal */
@@ -48,12 +58,18 @@ export function createDraft(context: SkillContext, store: DraftStore): Draft {
         if (edited.length > 0) throw refuseConflict(edited);
         return renderDiff(changes.map((change) => ({ ...change, oldSource: disk.locate(change.path) })));
       }),
-    commit: async () => {
+    commit: async ({ toolName = 'draft', signal, onCommit }: CommitTerms = {}) => {
       await lifetime.settle();
       const invocation = await whileOpen(() =>
         store.seal(async (changes) => {
-          const call = summarize();
-          if (changes.length > 0) await workspace.edit((_, apply) => apply({ changes }, call));
+          const call = { ...summarize(), toolName };
+          if (changes.length > 0) {
+            await workspace.edit((_, apply) => {
+              if (signal?.aborted) throw new InlineToolError('cancelled', 'The commit was cancelled.');
+              onCommit?.();
+              return apply({ changes }, call);
+            });
+          }
           return { ...call, changes: toFileChanges(changes), committed: changes.length > 0 };
         }),
       );
