@@ -1,0 +1,136 @@
+import { type Draft, InlineToolError, InlineToolExecutor, type SkillContext } from '../index.js';
+import { openTree } from '../workspace/scanner.js';
+import { type Language, languageOf } from './project/conventions.js';
+import { Listing } from './project/digest.js';
+import type { Layer } from './project/layers.js';
+import { Project } from './project/project.js';
+import { runSteps, type Site } from './run/run-steps.js';
+import { openLayer } from './run/scratch-copy.js';
+import { planGo } from './runners/go.js';
+import { planNode } from './runners/node.js';
+import { planPython } from './runners/python.js';
+import type { Planner, Report, TestResult } from './runners/runner.js';
+import { planRust } from './runners/rust.js';
+import { abstain, judge, type Judgement } from './verdict/judge.js';
+
+const PLANNERS: [Language, Planner][] = [
+  ['python', planPython],
+  ['node', planNode],
+  ['go', planGo],
+  ['rust', planRust],
+];
+const MOST_RUNS = 3;
+const confined = new WeakSet<InlineToolExecutor>();
+
+export interface Assignment {
+  executor: InlineToolExecutor;
+  target: SkillContext | Draft;
+  layers: Layer[];
+  timeoutMs: number;
+  signal?: AbortSignal;
+  /** The test files to run. */
+  choose: (project: Project) => Promise<string[]>;
+  isSelection: boolean;
+  /** Asks for digests. `recordDir` is relative to the sandbox. */
+  forRecord?: { recordDir?: string };
+}
+
+export interface Evaluation extends Judgement {
+  results: TestResult[];
+  runners: string[];
+  callIds: string[];
+  /** Of the tree, then of each layer. */
+  digests: string[];
+}
+
+/** Runs tests and judges them. A verdict is about one state of the files, so a run that they changed under is repeated. */
+export async function evaluate(assignment: Assignment): Promise<Evaluation> {
+  const { target, layers, forRecord } = assignment;
+  const unrun = { failures: [], results: [], runners: [], callIds: [], digests: [] };
+  const list = (): Promise<Listing[]> => {
+    const tree = openTree(target);
+    const places = layers.map((layer) => openLayer(tree, layer));
+    return Promise.all([
+      Listing.take(tree, '', forRecord?.recordDir),
+      ...places.map((place) => Listing.take(place.tree, place.folder)),
+    ]);
+  };
+  for (let run = 1; ; run++) {
+    const before = await list();
+    const project = await Project.survey(
+      openTree(target),
+      layers.map(({ path }) => path),
+    );
+    const files = await assignment.choose(project);
+    if (files.length === 0) return { ...unrun, verdict: abstain('No test files found in artifact', []) };
+    const lack = await findLackOfSandbox(assignment);
+    if (lack) return { ...unrun, verdict: abstain(lack) };
+
+    const { reports, callIds } = await runLanguages({ ...assignment, project }, files, assignment.isSelection);
+    if (assignment.signal?.aborted) return { ...unrun, verdict: abstain('The run was cancelled.') };
+    const judgement = judge(reports, project, layers);
+    const { status } = judgement.verdict;
+    const results = reports.flatMap((report) => report.results);
+    const evaluation = { ...judgement, results, runners: [...new Set(reports.map(({ runner }) => runner))], callIds };
+    if (status === 'unable_to_evaluate') return { ...evaluation, digests: [] };
+    const digests = forRecord ? await Promise.all(before.map((listing) => listing.digest())) : [];
+    const changed = (await list()).map((after, index) => before[index]?.findChange(after)).find(Boolean);
+    if (changed === undefined) return { ...evaluation, digests };
+    if (run === MOST_RUNS) {
+      const problem = `The files kept changing while the tests ran ("${changed}" among them). Stop what writes there.`;
+      return { ...unrun, verdict: abstain(problem) };
+    }
+  }
+}
+
+/** Throws for the host's own mistakes, before anything is read. */
+export function checkExecutor(executor: unknown, owner: string): void {
+  if (executor instanceof InlineToolExecutor) return;
+  throw new InlineToolError('invalid-option', `${owner} takes an InlineToolExecutor as its first argument.`);
+}
+
+async function runLanguages(
+  site: Site,
+  files: string[],
+  isSelection: boolean,
+): Promise<{ reports: Report[]; callIds: string[] }> {
+  const reports: Report[] = [];
+  const callIds: string[] = [];
+  let remainingMs = site.timeoutMs;
+  for (const [language, plan] of PLANNERS) {
+    const own = files.filter((file) => languageOf(file) === language);
+    if (own.length === 0) continue;
+    const layers = site.layers.filter((layer) => layer.language === language);
+    const job =
+      remainingMs > 0
+        ? await plan({ project: site.project, files: own, layers, isSelection })
+        : { obstacle: `The ${language} tests did not run, as the time was up.` };
+    if ('obstacle' in job) reports.push({ runner: language, results: [], obstacles: [job.obstacle] });
+    else if (job.steps.length > 0) {
+      const { call, reports: added } = await runSteps(site, job, remainingMs);
+      reports.push(...added);
+      callIds.push(call.id);
+      remainingMs -= call.durationMs - call.queuedMs;
+    }
+  }
+  return { reports, callIds };
+}
+
+/** An executor may be set to run tools without these guarantees. Tests never run without them. */
+async function findLackOfSandbox({ executor, target }: Assignment): Promise<string | undefined> {
+  if (confined.has(executor)) return undefined;
+  // diagnose() needs the default state folder, which a host that chose another may not have.
+  const { isolation, unenforced, advice } = await executor.diagnose().catch(async () => {
+    const { sandbox, error } = await executor.execute(
+      { name: 'test_gate_probe', language: 'javascript', code: 'return' },
+      target,
+    );
+    return { ...sandbox, advice: [error?.message ?? '', error?.hint ?? ''] };
+  });
+  const missing = unenforced.filter((guarantee) => guarantee === 'files' || guarantee === 'network');
+  if (!isolation) return `No sandbox is available. ${advice.join(' ')}`;
+  if (missing.length > 0)
+    return `No sandbox: isolation "${isolation}" does not confine ${missing.join(' and ')}. Use isolation "auto".`;
+  confined.add(executor);
+  return undefined;
+}

@@ -1,0 +1,119 @@
+import { foldersAbove, groupBy, seenFrom, within } from '../project/conventions.js';
+import type { Project } from '../project/project.js';
+import { BASE, type Command, SELF } from '../run/orders.js';
+import { listLayer, locateCopy, locateLayer } from '../run/scratch-copy.js';
+import { readJestReport } from './jest-report.js';
+import { type Choice, chooseRunner } from './node-choice.js';
+import { noteRefusals } from './node-refusals.js';
+import { readEvents } from './read-events.js';
+import type { Job, Request, Step } from './runner.js';
+
+const PROGRAMS = { mocha: 'mocha/bin/_mocha', jest: 'jest/bin/jest.js', vitest: 'vitest/vitest.mjs' };
+/** The options of a package's test command that say how to load the tests. The command itself is never run. */
+const KEPT_OPTIONS =
+  /(?<=\s)(--ui|-u(?= +(?:bdd|tdd|qunit|exports))|--require|-r|--timeout|--config|--env|--environment)[ =]+['"]?([^\s'"&|;-][^\s'"&|;]*)|(?<=\s)--globals(?=\s|$)/g;
+const PRELOAD = ['--import', `${BASE}/preload.mjs`];
+
+export async function planNode(request: Request): Promise<Job> {
+  const { project } = request;
+  const { GATE_NODE } = await import('../../generated/gate-node.js');
+  const { 'driver.mjs': code, ...files } = GATE_NODE;
+  const packages = listPackages(request);
+  const locate = (name: string, file: string): string | undefined => {
+    const folder = foldersAbove(file).find((each) => isInstalled(project, each, name));
+    if (folder !== undefined) return locateCopy(project, within(folder, 'node_modules'));
+    return packages.has(name) ? `${BASE}/node_modules` : undefined;
+  };
+  const choices: (Choice & { file: string })[] = [];
+  for (const file of request.files)
+    choices.push({ ...(await chooseRunner(project, file, (name) => locate(name, file) !== undefined)), file });
+
+  const steps: Step[] = [];
+  for (const group of groupBy(choices, ({ runner, folder }) => `${runner}/${folder}`).values()) {
+    const [{ runner, folder, script, file }] = group as [(typeof group)[number]];
+    const paths = group.map((each) => seenFrom(folder, each.file));
+    const orders = `orders-${steps.length}.json`;
+    files[orders] = JSON.stringify(paths);
+    const modules = runner === 'node --test' ? '' : locate(runner, file);
+    const absolute = group.map((each) => locateCopy(project, each.file));
+    const words =
+      runner === 'node --test'
+        ? [...PRELOAD, `${BASE}/node-test.cjs`, `${BASE}/${orders}`]
+        : spellRunner(runner, `${modules ?? ''}/${PROGRAMS[runner]}`, script, absolute);
+    const hasEvents = runner === 'node --test' || runner === 'mocha';
+    const command: Command = {
+      cwd: locateCopy(project, folder),
+      argv: modules === undefined ? [SELF, '--version'] : [SELF, ...words],
+      env: { NODE_OPTIONS: `--require "${BASE}/watch-network.cjs"` },
+      searchPaths: { NODE_PATH: [`${BASE}/node_modules`] },
+      reportOn: hasEvents ? 'descriptor' : 'file',
+    };
+    const read: Step['read'] = (transcript) => {
+      if (modules === undefined) return { results: [], obstacles: [describeMissing(runner)] };
+      const results = hasEvents ? readEvents(transcript, folder).results : readJestReport(transcript, folder);
+      return { results: noteRefusals(results, hasEvents ? '' : transcript.output) };
+    };
+    steps.push({ runner, folder, command, read });
+  }
+  // Every resolver looks in the node_modules folders above a file, and the copy lies below this one.
+  const links = [...packages].map(([name, target]): [string, string] => [`node_modules/${name}`, target]);
+  const folders = ['node_modules', ...links.map(([path]) => path.replace(/\/[^/]*$/, ''))];
+  return { driver: { language: 'javascript', code }, files, steps, links, folders };
+}
+
+/** One test at a time, in order, so that a verdict does not depend on the number of cores. */
+function spellRunner(runner: keyof typeof PROGRAMS, program: string, script: string, files: string[]): string[] {
+  const own = script.slice(script.indexOf(runner)).split(/[&|;]/)[0] ?? '';
+  const kept = [...own.matchAll(KEPT_OPTIONS)].flatMap(([whole, name, value]) =>
+    name && value ? [name, value] : [whole],
+  );
+  const report = `${BASE}/report.json`;
+  if (runner === 'mocha') {
+    const options = ['--reporter', `${BASE}/mocha-reporter.cjs`, '--no-bail', '--no-parallel', '--no-watch', '--exit'];
+    return [...PRELOAD, program, ...kept, ...options, ...files];
+  }
+  if (runner === 'vitest') {
+    const options = [
+      '--reporter=default',
+      '--reporter=json',
+      `--outputFile.json=${report}`,
+      '--coverage.enabled=false',
+    ];
+    return [program, 'run', ...kept, ...options, '--no-file-parallelism', '--bail=0', '--passWithNoTests', ...files];
+  }
+  const flags = script.includes('--experimental-vm-modules') ? ['--experimental-vm-modules'] : [];
+  const options = [
+    '--ci',
+    '--runInBand',
+    '--no-watchman',
+    '--coverage=false',
+    '--bail=0',
+    '--forceExit',
+    '--passWithNoTests',
+  ];
+  return [...flags, program, ...kept, ...options, '--json', `--outputFile=${report}`, '--runTestsByPath', ...files];
+}
+
+/** A layer is a node_modules folder, or holds one. Of two packages with one name, the first layer's wins. */
+function listPackages({ project, layers }: Request): Map<string, string> {
+  const packages = new Map<string, string>();
+  for (const layer of layers.toReversed()) {
+    const top = listLayer(project, layer).includes('node_modules') ? 'node_modules' : '';
+    for (const name of listLayer(project, layer, top).filter((each) => !each.startsWith('.'))) {
+      const inner = name.startsWith('@') ? listLayer(project, layer, within(top, name)) : [''];
+      for (const path of inner.map((each) => within(name, each)))
+        packages.set(path, locateLayer(layer, within(top, path)));
+    }
+  }
+  return packages;
+}
+
+/** Where node_modules is a link, what it holds is out of the survey's sight; only a declared runner is looked for there. */
+function isInstalled(project: Project, folder: string, name: string): boolean {
+  return project.has(folder, `node_modules/${name}`);
+}
+
+function describeMissing(runner: string): string {
+  const cure = 'Run "npm install" first, or add a layer that has it.';
+  return `No toolchain: the project uses ${runner}, which is in neither its node_modules nor a layer. ${cure}`;
+}

@@ -1,0 +1,82 @@
+import type { InlineTool } from '../../index.js';
+import type { Layer } from '../project/layers.js';
+import type { Project } from '../project/project.js';
+import type { Command, Layout } from '../run/orders.js';
+
+/** How one language's tests are run, or why they cannot be. */
+export type Planner = (request: Request) => Promise<Job | { obstacle: string }>;
+
+export interface Request {
+  project: Project;
+  /** This language's test files and layers. */
+  files: string[];
+  layers: Layer[];
+  /** Whether `files` is less than the whole suite. */
+  isSelection: boolean;
+}
+
+export interface Job extends Pick<Layout, 'files'>, Partial<Pick<Layout, 'folders' | 'links'>> {
+  driver: Pick<InlineTool, 'language' | 'code'>;
+  readPaths?: string[];
+  steps: Step[];
+}
+
+/** One runner, started in one folder. */
+export interface Step {
+  runner: string;
+  folder: string;
+  command: Command;
+  read(transcript: Transcript): { results: TestResult[]; obstacles?: string[] };
+}
+
+export interface Transcript {
+  report: string;
+  output: string;
+  /** Absent if the cell was stopped first. */
+  status?: number;
+  /** What to say of a test that never finished. */
+  ending: string;
+  mark: string;
+  /** Where the project's copy was. */
+  root: string;
+}
+
+export interface Report {
+  runner: string;
+  results: TestResult[];
+  /** Why some tests could not be judged. */
+  obstacles: string[];
+}
+
+export interface TestResult {
+  name: string;
+  /** Relative to the sandbox. For Go it is the package's folder, and for Rust the crate's manifest. */
+  file: string;
+  outcome: 'passed' | 'failed' | 'skipped';
+  /** It stands for a whole file, build or hook, and not for one test. */
+  whole?: boolean;
+  /** It failed only because another result did. */
+  follows?: boolean;
+  type?: string;
+  /** The error and its causes, with no source text. */
+  message?: string;
+  output?: string;
+  /** What was seen while it ran: a call that the sandbox refuses, one that it may have refused, or none. */
+  network?: 'refused' | 'possible' | 'none';
+}
+
+/** The lines of a report that are JSON objects. */
+export function readJsonLines(report: string): unknown[] {
+  return report.split('\n').flatMap((line) => {
+    try {
+      return line.startsWith('{') ? [JSON.parse(line) as unknown] : [];
+    } catch {
+      return [];
+    }
+  });
+}
+
+export async function loadNodeDriver(): Promise<Job['driver']> {
+  const { GATE_NODE } = await import('../../generated/gate-node.js');
+  return { language: 'javascript', code: GATE_NODE['driver.mjs'] };
+}

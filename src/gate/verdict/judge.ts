@@ -1,0 +1,91 @@
+import { groupBy } from '../project/conventions.js';
+import type { Layer } from '../project/layers.js';
+import type { Project } from '../project/project.js';
+import type { Report, TestResult } from '../runners/runner.js';
+import { findCause } from './causes.js';
+import type { Finding, Verdict } from './verdict.js';
+
+export interface Judgement {
+  verdict: Verdict;
+  /** The failures that are the project's own. */
+  failures: TestResult[];
+}
+
+/** The one place that turns what the runners reported into a status. It reads no source text. */
+export function judge(reports: Report[], project: Project, layers: Layer[]): Judgement {
+  const results = reports.flatMap((report) => report.results);
+  const tests = count(results);
+  const failed = results.filter(({ outcome }) => outcome === 'failed');
+  const causes = failed.some(({ follows }) => !follows) ? failed.filter(({ follows }) => !follows) : failed;
+  const failures: TestResult[] = [];
+  const errors: Finding[] = [];
+  const warnings = [...new Set(reports.flatMap(({ obstacles }) => obstacles))].map(warn);
+  for (const failure of causes) {
+    const cause = findCause(failure, project);
+    const [title, evidence] = [titleOf(failure), failure.output || failure.message];
+    if (cause.kind === 'network') {
+      const description = `${title} needs a live network or a loopback server, which this sandbox does not give. Mock the call.`;
+      warnings.push({ ...warn(description), evidence });
+    } else if (cause.kind === 'module' && layers.length > 0) {
+      const paths = layers.map(({ path }) => path).join(', ');
+      warnings.push({
+        ...warn(`The module "${cause.module}" is in none of the layers (${paths}); ${title} needs it.`),
+        evidence,
+      });
+    } else {
+      const reason =
+        cause.kind === 'module'
+          ? `the module "${cause.module}" is missing, and no layer was given, so the project is not ready to run`
+          : headlineOf(failure);
+      errors.push({ severity: 'error', description: `${title} failed: ${reason}`, evidence });
+      failures.push(failure);
+    }
+  }
+
+  const runners = [...groupBy(reports, ({ runner }) => runner)];
+  const notes = runners.flatMap(([runner, own]): Finding[] => {
+    const { passed, total, skipped } = count(own.flatMap((report) => report.results));
+    if (total > skipped) return [{ severity: 'info', description: `${runner}: ${passed}/${total} tests passed` }];
+    if (own.some(({ obstacles }) => obstacles.length > 0)) return [];
+    return [warn(`${runner} ran no test${skipped > 0 ? `: all ${skipped} were skipped` : ''}.`)];
+  });
+  const status = errors.length > 0 ? 'fail' : warnings.length > 0 || tests.passed === 0 ? 'unable_to_evaluate' : 'pass';
+  const others = (['failed', 'skipped'] as const)
+    .filter((name) => tests[name] > 0)
+    .map((name) => `, ${tests[name]} ${name}`);
+  const summary =
+    status === 'unable_to_evaluate'
+      ? (warnings[0]?.description ?? 'The runner ran no test')
+      : `${tests.passed}/${tests.total} tests passed${others.join('')}`;
+  const findings = [...errors, ...warnings, ...notes];
+  return { verdict: { status, evaluator_pass: status === 'pass', findings, summary, tests }, failures };
+}
+
+/** For a verdict that no run, or no trustworthy run, stands behind. */
+export function abstain(summary: string, findings = [warn(summary)]): Verdict {
+  return { status: 'unable_to_evaluate', evaluator_pass: false, findings, summary, tests: count([]) };
+}
+
+export function titleOf({ name, file }: Pick<TestResult, 'name' | 'file'>): string {
+  return file === '' || file === name ? name : `${name} (${file})`;
+}
+
+/** The line that says most about a failure. */
+export function headlineOf({ message = '', output = '', whole, type }: TestResult): string {
+  const thrown = whole && !type ? /^\w*Error\b.*/m.exec(output)?.[0] : undefined;
+  const lines = message
+    .split('\n')
+    .map((line) => line.trim())
+    .filter((line) => line && !line.startsWith('# '));
+  const said = lines.slice(0, lines[0]?.endsWith(':') ? 2 : 1).join(' ');
+  return [said || 'it gave no reason', thrown].filter(Boolean).join(' ');
+}
+
+function warn(description: string): Finding {
+  return { severity: 'warning', description };
+}
+
+function count(results: TestResult[]): Verdict['tests'] {
+  const countOf = (outcome: string): number => results.filter((result) => result.outcome === outcome).length;
+  return { total: results.length, passed: countOf('passed'), failed: countOf('failed'), skipped: countOf('skipped') };
+}

@@ -1,0 +1,51 @@
+import type { PromotionRecord } from './record.js';
+
+const MOST_CHARACTERS = 8000;
+const MOST_DESCRIPTION = 500;
+const LEAST_EVIDENCE = 240;
+const MOST_EVIDENCE = 3000;
+
+/** What a run of the tests showed. As JSON it is at most 8,000 characters. */
+export interface Verdict {
+  status: 'pass' | 'fail' | 'unable_to_evaluate';
+  /** True for `pass` alone. */
+  evaluator_pass: boolean;
+  findings: { severity: 'info' | 'warning' | 'error'; description: string; evidence?: string }[];
+  summary: string;
+  /** A file, a hook or a build that fails counts as one failed test. */
+  tests: { total: number; passed: number; failed: number; skipped: number };
+  /** For `pass` and `fail`. */
+  record?: PromotionRecord;
+}
+
+/** @internal */
+export type Finding = Verdict['findings'][number];
+
+/** @internal Shortens the evidence first, then drops findings from the end. It measures indented JSON, the longer form. */
+export function fit(verdict: Verdict): Verdict {
+  const shorten = (count: number, room: number): Verdict => {
+    const findings = verdict.findings.slice(0, count).map(({ severity, description, evidence }): Finding => {
+      return {
+        severity,
+        description: clip(description, MOST_DESCRIPTION),
+        ...(evidence && { evidence: clip(evidence, room) }),
+      };
+    });
+    const left = verdict.findings.length - count;
+    if (left > 0) findings.push({ severity: 'info', description: `${left} more findings were left out.` });
+    return { ...verdict, summary: clip(verdict.summary, 300), findings };
+  };
+  let [count, room] = [Math.min(verdict.findings.length, 100), MOST_EVIDENCE];
+  while (count > 0 && JSON.stringify(shorten(count, room), null, 2).length > MOST_CHARACTERS) {
+    if (room > LEAST_EVIDENCE) room = Math.floor(room * 0.8);
+    else count--;
+  }
+  return shorten(count, room);
+}
+
+/** @internal Keeps both ends: Python puts the error last, and the others put it first. */
+export function clip(text: string, most: number): string {
+  if (text.length <= most) return text;
+  const half = Math.floor((most - 3) / 2);
+  return `${text.slice(0, half).replace(/[\ud800-\udbff]$/, '')} … ${text.slice(-half).replace(/^[\udc00-\udfff]/, '')}`;
+}
