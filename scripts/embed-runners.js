@@ -13,6 +13,19 @@ embed('javascript-runner', {
   'javascript/hooks.mjs': bundle('hooks', { format: 'esm' }),
   'javascript/transform.cjs': bundle('transform', { format: 'cjs', minify: true }),
 });
+embed('gate-python', readPython('src/gate/cell/python', ''));
+embed(
+  'gate-node',
+  Object.fromEntries(
+    'driver.mjs preload.mjs hooks.mjs sucrase.cjs node-test.cjs mocha-reporter.cjs watch-network.cjs'
+      .split(' ')
+      .map((file) => {
+        const entryPoints = [`src/gate/cell/node/${file.replace(/\..*/, '.ts')}`];
+        const format = file.endsWith('.mjs') ? 'esm' : 'cjs';
+        return [file, bundle(file, { entryPoints, format, minify: file === 'sucrase.cjs' })];
+      }),
+  ),
+);
 
 function embed(name, files) {
   const constant = name.toUpperCase().replace('-', '_');
