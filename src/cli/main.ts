@@ -5,6 +5,7 @@ import { addLogCommand } from './commands/log.js';
 import { addMcpCommand } from './commands/mcp.js';
 import { addRevertCommand } from './commands/revert.js';
 import { addRunCommand } from './commands/run.js';
+import { addTestCommand } from './commands/test.js';
 import { addValidateCommand } from './commands/validate.js';
 import { createProgram, runProgram } from './program.js';
 
@@ -16,4 +17,5 @@ addLogCommand(program);
 addDiffCommand(program);
 addRevertCommand(program);
 addMcpCommand(program);
+addTestCommand(program);
 await runProgram(program);
