@@ -3,6 +3,12 @@ import { InlineToolError } from '../tool/errors.js';
 import { targets } from './target.js';
 import type { Tree } from './tree/tree.js';
 
+/** @internal */
+export { hasCode, publicly } from '../tool/errors.js';
+export { findJsonSchemaIssues } from '../tool/json-schema.js';
+export { formatPath, parseOptions } from '../tool/parse-options.js';
+/** @internal */
+export { findSchemaProblem } from '../tool/schema.js';
 export { createScope, type Scope } from './scope.js';
 export { DiskTree } from './tree/disk-tree.js';
 export type { Entry } from './tree/entry.js';
