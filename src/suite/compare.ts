@@ -1,0 +1,98 @@
+import { InlineToolError } from '../index.js';
+import { listSome, quote } from './excerpt.js';
+import type { Pins } from './pins.js';
+import { type CaseResult, type Run, RUN_VERSION } from './run.js';
+import { countVerdicts } from './verdict.js';
+
+/** `steady`: the rate did not fall, and is not shown to have risen. `unknown`: the evidence cannot tell. */
+export type Trend = 'regression' | 'unknown' | 'improvement' | 'steady';
+
+export interface Comparison {
+  /** The first of regression, unknown, improvement and steady that any case has. */
+  verdict: Trend;
+  reason: string;
+  /** The pins that should have been the same and are not. */
+  drift: Exclude<keyof Pins, 'skill'>[];
+  skillChanged: boolean;
+  cases: CaseComparison[];
+}
+
+export interface CaseComparison {
+  id: string;
+  verdict: Trend;
+  reason: string;
+  /** Absent where only the other run has the case. */
+  before?: Omit<CaseResult, 'id' | 'attempts'>;
+  after?: Omit<CaseResult, 'id' | 'attempts'>;
+}
+
+const HELD_PINS = ['model', 'systemPrompt', 'suite'] as const;
+const RANKS: readonly Trend[] = ['regression', 'unknown', 'improvement', 'steady'];
+
+/** Says whether the skill got worse between two runs. A regression needs intervals that do not overlap. */
+export function compareRuns(before: Run, after: Run): Comparison {
+  [before, after].forEach(checkRun);
+  const drift = HELD_PINS.filter((pin) => before.pins[pin] !== after.pins[pin]);
+  const drifted =
+    drift.length > 0 &&
+    `The ${drift.join(' and ')} ${drift.length > 1 ? 'pins differ' : 'pin differs'}, so no change can be put down to the skill.`;
+
+  const [olds, news] = [indexCases(before), indexCases(after)];
+  const cases = [...new Set([...news.keys(), ...olds.keys()])].map((id): CaseComparison => {
+    const [old, now] = [olds.get(id), news.get(id)];
+    const [verdict, reason] = drifted ? (['unknown', drifted] as const) : compareCase(old, now);
+    return { id, verdict, reason, ...(old && { before: old }), ...(now && { after: now }) };
+  });
+  const verdict = RANKS.find((rank) => cases.some((each) => each.verdict === rank)) ?? 'unknown';
+  const names = listSome(cases.filter((each) => each.verdict === verdict).map(({ id }) => quote(id)));
+  const reason = drifted ? `${drifted} Run the old skill again as things are now.` : SUMMARIES[verdict](names);
+  return { verdict, reason, drift, skillChanged: before.pins.skill !== after.pins.skill, cases };
+}
+
+const SUMMARIES: Record<Trend, (names: string) => string> = {
+  regression: (names) => `The skill got worse at ${names}.`,
+  unknown: (names) => `The evidence cannot tell whether the skill got worse at ${names}.`,
+  improvement: (names) => `The skill got better at ${names}, and no pass rate fell.`,
+  steady: () => 'No pass rate fell.',
+};
+
+type Side = CaseComparison['before'];
+
+function compareCase(old: Side, now: Side): [Trend, string] {
+  if (!old || !now) return ['unknown', 'Only one of the runs has this case.'];
+  const judged = [old, now].map(({ counts }) => counts.pass + counts.fail);
+  if (judged.includes(0)) return ['unknown', 'One of the runs has no attempt that could be judged.'];
+  if (judged.includes(1)) return ['unknown', 'A single judged attempt is not a measurement. Use more repeats.'];
+  if (now.interval[1] < old.interval[0]) return ['regression', 'The rate fell, and the intervals do not overlap.'];
+  if (now.passRate < old.passRate) return ['unknown', 'The rate fell, but the intervals overlap. Use more repeats.'];
+  // Attempts that hang are left out of the rate, so a skill that has begun to hang would look no worse.
+  if (shareUnknown(now) > shareUnknown(old)) return ['unknown', 'More of the attempts could not be judged.'];
+  if (now.interval[0] > old.interval[1]) return ['improvement', 'The rate rose, and the intervals do not overlap.'];
+  return [
+    'steady',
+    now.passRate > old.passRate ? 'The rate rose, but the intervals overlap.' : 'The rate is the same.',
+  ];
+}
+
+function shareUnknown({ counts }: NonNullable<Side>): number {
+  return counts.unknown / (counts.pass + counts.fail + counts.unknown);
+}
+
+function indexCases({ cases }: Run): Map<string, Side> {
+  return new Map(
+    cases.map(({ id, verdict, passRate, interval, attempts }) => [
+      id,
+      { verdict, passRate, interval, counts: countVerdicts(attempts) },
+    ]),
+  );
+}
+
+function checkRun(run: Partial<Run> | undefined): void {
+  if (!run?.pins || !Array.isArray(run.cases)) {
+    throw new InlineToolError('invalid-option', 'compareRuns needs two runs, from "await runSuite()" or a RunStore.');
+  }
+  if ((run.version ?? 0) > RUN_VERSION) {
+    const problem = `The run ${quote(run.id)} is of version ${String(run.version)}, and this release reads ${RUN_VERSION}`;
+    throw new InlineToolError('invalid-option', `${problem}. Upgrade inline-tool-executor.`);
+  }
+}

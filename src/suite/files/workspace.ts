@@ -1,0 +1,32 @@
+import { SkillContext } from '../../index.js';
+import { publicly } from '../../workspace/scanner.js';
+import { type Folder, layOut, readFixture } from './folder.js';
+
+/** The temporary directory of one attempt. */
+export interface Workspace extends AsyncDisposable {
+  readonly dir: string;
+  /** A writable context on `dir`, for an adapter that runs tools in the sandbox. */
+  readonly context: SkillContext;
+  /** Removes the directory, whatever was left in it. */
+  close(): Promise<void>;
+}
+
+/** Makes a temporary directory that holds a copy of the fixture folder, or nothing. */
+export function createWorkspace(fixture?: string): Promise<Workspace> {
+  return publicly(async () =>
+    openWorkspace(fixture === undefined ? undefined : await readFixture(fixture, { hashes: () => false })),
+  );
+}
+
+/** @internal A temporary context leaves no journal, and is swept away by a later one if this process is killed. */
+export async function openWorkspace(folder: Folder | undefined, network = false): Promise<Workspace> {
+  const context = await SkillContext.open({ writable: true, network, keepHistory: 0 });
+  const close = (): Promise<void> => context.close();
+  try {
+    if (folder) await layOut(folder, context.sandboxDir);
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  return { dir: context.sandboxDir, context, close, [Symbol.asyncDispose]: close };
+}

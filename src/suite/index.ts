@@ -1,0 +1,14 @@
+export { commandAdapter } from './adapters/command-adapter.js';
+export type { Evidence, Host, HostAdapter, Task } from './adapters/host-adapter.js';
+export { inlineAdapter } from './adapters/inline-adapter.js';
+export { compareRuns, type Comparison } from './compare.js';
+export { capture, CAPTURE_LIMITS } from './files/capture.js';
+export { envDiff, snapshot } from './files/snapshot.js';
+export { createWorkspace } from './files/workspace.js';
+export { loadSuite } from './load-suite.js';
+export { type Pins, pinsOf, suiteHash } from './pins.js';
+export type { Attempt, Run } from './run.js';
+export { RunStore } from './run-store.js';
+export { runSuite } from './run-suite.js';
+export type { Suite } from './suite.js';
+export type { Progress } from './tally.js';

@@ -1,0 +1,80 @@
+import { digestFiles } from '../skills/digest.js';
+import { listSkillFolder } from '../skills/folder.js';
+import type { Skill } from '../skills/index.js';
+import { publicly } from '../workspace/scanner.js';
+import { askForHost } from './adapters/ask-adapter.js';
+import type { Host, HostAdapter } from './adapters/host-adapter.js';
+import { compareText, hashData } from './digest.js';
+import { type DiskFolder, type Folder, readFixture } from './files/folder.js';
+import { isSkillFolder } from './files/skill-folder.js';
+import type { Run } from './run.js';
+import type { Suite } from './suite.js';
+
+/** SHA-256 digests of what a run depended on. None holds a path, a time or a declared version. */
+export interface Pins {
+  skill: string;
+  /** The adapter, its model and its settings. */
+  model: string;
+  systemPrompt: string;
+  /** The cases with their fixtures. The number of repeats is not part of it. */
+  suite: string;
+}
+
+export function pinsOf(suite: Suite, adapter: HostAdapter): Promise<Pins> {
+  return publicly(async () => {
+    const { model, systemPrompt } = pinHost(await askForHost(adapter));
+    return { skill: await pinSkill(suite.skill), model, systemPrompt, suite: await suiteHash(suite) };
+  });
+}
+
+/** The suite's pin. Comments, layout, the order of cases and where the fixtures lie do not change it. */
+export function suiteHash(suite: Suite): Promise<string> {
+  return publicly(async () => pinSuite(suite, await readFixtures(suite)));
+}
+
+/** @internal What a record keeps of the host that ran it. */
+export interface PinnedHost extends Pick<Pins, 'model' | 'systemPrompt'> {
+  host: Run['host'];
+}
+
+/** @internal */
+export function pinHost({ name, mode, model, settings, network = false, systemPrompt = '' }: Host): PinnedHost {
+  return {
+    host: { name, mode, ...(model !== undefined && { model }) },
+    model: hashData({ name, model, settings, network }),
+    systemPrompt: hashData(systemPrompt.replaceAll('\r\n', '\n')),
+  };
+}
+
+/** @internal Scripts are read when they run, so their digest is taken now and not from when the skill was loaded. */
+export async function pinSkill({ root, name, description, instructions, metadata, tools }: Skill): Promise<string> {
+  const owned = isSkillFolder(root) ? (await listSkillFolder(root)).files : [];
+  const files = await digestFiles(root, [...owned, ...tools.flatMap(({ script }) => script ?? [])]);
+  const placeless = tools.map((tool) => ({ ...tool, root: undefined }));
+  return hashData({ name, description, instructions, metadata, tools: placeless, files });
+}
+
+/** @internal */
+export function pinSuite({ cases }: Suite, fixtures: ReadonlyMap<string | undefined, Folder>): string {
+  const digests = new Map([...fixtures].map(([path, folder]) => [path, hashFolder(folder)]));
+  const sorted = cases.toSorted((left, right) => compareText(left.id, right.id));
+  return hashData(sorted.map((each) => ({ ...each, fixture: digests.get(each.fixture) })));
+}
+
+/** @internal By path. */
+export async function readFixtures({ cases }: Suite): Promise<Map<string | undefined, DiskFolder>> {
+  const fixtures = new Map<string | undefined, DiskFolder>();
+  for (const { fixture } of cases) {
+    if (fixture !== undefined && !fixtures.has(fixture)) fixtures.set(fixture, await readFixture(fixture));
+  }
+  return fixtures;
+}
+
+/** Of a mode, only what git keeps: the rest differs with the umask of each checkout. */
+function hashFolder({ entries }: Folder): string {
+  return hashData(
+    [...entries].map(([path, { type, mode, sha256, target }]) => {
+      return { path, type, sha256, target, isExecutable: type === 'file' && (mode & 0o100) !== 0 };
+    }),
+  );
+}

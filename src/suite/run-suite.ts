@@ -1,0 +1,94 @@
+import { setMaxListeners } from 'node:events';
+import { publicly } from '../workspace/scanner.js';
+import { askForHost } from './adapters/ask-adapter.js';
+import type { HostAdapter } from './adapters/host-adapter.js';
+import { messageOf } from './excerpt.js';
+import type { DiskFolder } from './files/folder.js';
+import { pinHost, type PinnedHost, pinSkill, pinSuite, readFixtures } from './pins.js';
+import { runOnWorkers } from './remote/run-on-workers.js';
+import { type Attempt, createRunId, type Run, RUN_VERSION, summarizeCase } from './run.js';
+import { runAttempt } from './run-attempt.js';
+import { parseRunOptions, type RunOptions, type RunSettings } from './run-options.js';
+import type { Suite } from './suite.js';
+import { createTally, type Tally } from './tally.js';
+import { combineVerdicts } from './verdict.js';
+
+/** @internal A run that is under way. */
+export interface Work {
+  id: string;
+  suite: Suite;
+  fixtures: ReadonlyMap<string | undefined, DiskFolder>;
+  settings: RunSettings;
+  tally: Tally;
+  signal: AbortSignal;
+}
+
+const CANCELLED = 'The run was cancelled.';
+
+/** Runs each case `repeats` times, each attempt in a workspace of its own. Resolves whatever the adapter does. */
+export function runSuite(suite: Suite, adapter: HostAdapter, options?: RunOptions): Promise<Run> {
+  return publicly(async () => {
+    const settings = parseRunOptions(suite, adapter, options);
+    const { repeats, redisUrl, store } = settings;
+    const [start, startedAt] = [performance.now(), new Date().toISOString()];
+    const fixtures = await readFixtures(suite);
+    const [skillPin, suitePin] = [await pinSkill(suite.skill), pinSuite(suite, fixtures)];
+
+    const id = createRunId(startedAt);
+    const tally = createTally(suite.cases, repeats, settings.onProgress);
+    const pinned = await untilCancelled(settings.signal, (signal) => {
+      const work = { id, suite, fixtures, settings, tally, signal };
+      return redisUrl === undefined ? runHere(work, adapter) : runOnWorkers(work, redisUrl);
+    });
+    tally.abandon(CANCELLED);
+
+    const { host, model, systemPrompt } = pinned ?? pinHost({ name: 'none', mode: 'observed' });
+    const attempts = suite.cases.map((): Attempt[] => []);
+    for (const { caseIndex, attempt } of tally.slots) attempts[caseIndex]?.push(attempt as Attempt);
+    const cases = suite.cases.map((each, index) => summarizeCase(each.id, attempts[index] ?? []));
+    const wasUnconfined = tally.slots.some(({ attempt }) => attempt?.evidence?.enforced === false);
+    const run: Run = {
+      ...{ version: RUN_VERSION, id, suite: suite.name, skill: suite.skill.name },
+      ...{ startedAt, durationMs: Math.round(performance.now() - start), repeats, measurement: repeats > 1 },
+      host: wasUnconfined ? { ...host, mode: 'observed' } : host,
+      pins: { skill: skillPin, model, systemPrompt, suite: suitePin },
+      verdict: combineVerdicts(cases),
+      cases,
+    };
+    await store?.save(run);
+    return run;
+  });
+}
+
+async function runHere(work: Work, adapter: HostAdapter): Promise<PinnedHost | undefined> {
+  const { suite, fixtures, settings, tally, signal } = work;
+  const host = await askForHost(adapter, signal).catch((error: unknown) => {
+    tally.abandon(signal.aborted ? CANCELLED : `The adapter did not describe itself: ${messageOf(error)}`);
+  });
+  if (!host) return undefined;
+  // The lanes share one iterator, so each slot is taken once.
+  const waiting = tally.slots.values();
+  const runLane = async (): Promise<void> => {
+    for (const slot of waiting) {
+      if (signal.aborted) return;
+      const { testCase, number } = slot;
+      const fixture = fixtures.get(testCase.fixture);
+      tally.record(slot, await runAttempt({ adapter, host, skill: suite.skill, testCase, fixture, number, signal }));
+    }
+  };
+  await Promise.all(Array.from({ length: Math.min(settings.concurrency, tally.slots.length) }, runLane));
+  return pinHost(host);
+}
+
+/** A signal of our own has a reason fit for the record, and takes a listener from every running attempt. */
+async function untilCancelled<T>(
+  given: AbortSignal | undefined,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const controller = new AbortController();
+  const cancel = (): void => controller.abort(new Error(CANCELLED));
+  setMaxListeners(Infinity, controller.signal);
+  if (given?.aborted) cancel();
+  given?.addEventListener('abort', cancel);
+  return work(controller.signal).finally(() => given?.removeEventListener('abort', cancel));
+}

@@ -1,0 +1,1 @@
+export { MockAdapter } from './mock-adapter.js';
