@@ -1,0 +1,116 @@
+Feature: Pins, records and comparisons
+
+  Background:
+    Given a skill to measure whose tool "count" is `return 2`
+    And the file "text-tools/helper.py" with "LIMIT = 1"
+    And the file "fixture/notes.txt" with "one"
+    And a suite with the one case { tool: count, fixture: fixture, expect: [{ type: exit_code, equals: 0 }] }
+
+  Scenario Outline: Pins come from content
+    When I note the suite's pins
+    And the suite's folder is changed by `<change>`
+    Then the pins that moved are "<pins>"
+
+    Examples:
+      | change                                                                     | pins  |
+      | sed -i 's/return 2/return 3/' text-tools/skill.yaml                        | skill |
+      | echo 'LIMIT = 2' > text-tools/helper.py                                    | skill |
+      | sed -i 's/equals: 0/equals: 1/' suite.yaml                                 | suite |
+      | printf two > fixture/notes.txt                                             | suite |
+      | chmod +x fixture/notes.txt                                                 | suite |
+      | mkdir fixture/empty                                                        | suite |
+      | touch fixture/notes.txt text-tools/helper.py; chmod 600 fixture/notes.txt  |       |
+      | printf '# More\\nrepeats: 50\\n' >> suite.yaml                             |       |
+      | mv fixture f2; sed -i 's/: fixture/: f2/' suite.yaml                       |       |
+      | mkdir m; mv text-tools m; sed -i 's,/text-tools,/m/text-tools,' suite.yaml |       |
+      | mkdir text-tools/__pycache__; touch text-tools/__pycache__/helper.pyc      |       |
+
+  Scenario: The agent has two pins
+    When I note the suite's pins
+    Then the pins that moved are "model", for an agent with { model: large }
+    And the pins that moved are "model", for an agent with { command: [agent, --fast, '{prompt}'] }
+    And the pins that moved are "systemPrompt", for an agent with { systemPrompt: Be thorough. }
+
+  Scenario: A file that is edited after the suite was loaded is pinned as it will run
+    When I note the suite's pins
+    And the file "text-tools/helper.py" with "LIMIT = 2"
+    Then the suite that was loaded earlier has a new skill pin too
+
+  Scenario Outline: Only intervals that do not overlap make a regression
+    When I measure a mock whose attempts go "<before>"
+    And I measure a mock whose attempts go "<after>"
+    Then comparing the two runs gives "<verdict>" and says "<words>"
+
+    Examples:
+      | before         | after              | verdict     | words                                |
+      | 10 pass        | 3 pass, 7 fail     | regression  | got worse at "only"…do not overlap   |
+      | 10 pass        | 5 pass, 5 fail     | unknown     | cannot tell…the intervals overlap    |
+      | 5 pass         | 5 fail             | regression  | got worse                            |
+      | 3 pass         | 3 fail             | unknown     | Use more repeats                     |
+      | 5 fail         | 5 pass             | improvement | got better                           |
+      | 5 pass         | 5 pass             | steady      | No pass rate fell                    |
+      | 4 pass, 1 fail | 5 pass             | steady      | The rate rose, but                   |
+      | 5 pass         | 2 pass, 3 unknown  | unknown     | More of the attempts could not be    |
+      | 5 pass         | 5 unknown          | unknown     | no attempt that could be judged      |
+      | 20 pass        | 1 fail             | unknown     | not a measurement                    |
+
+  Scenario: That holds for any counts
+    Then for any counts, the interval solves the score test, and only a gap is a regression
+
+  Scenario Outline: Drift in a pin other than the skill's leaves the answer unknown
+    When I measure a mock whose attempts go "10 pass"
+    And the suite's folder is changed by `<change>`
+    And I measure a failing mock that has <host>
+    Then comparing the two runs gives "<verdict>" and says "<words>"
+    And the comparison has drift: <drift>
+
+    Examples:
+      | change                      | host                  | verdict    | words                           | drift          |
+      | echo > text-tools/helper.py | {}                    | regression | got worse                       | []             |
+      | true                        | { model: other }      | unknown    | The model pin differs           | [model]        |
+      | true                        | { systemPrompt: New } | unknown    | The systemPrompt pin differs    | [systemPrompt] |
+      | echo > fixture/notes.txt    | { model: other }      | unknown    | The model and suite pins differ | [model, suite] |
+
+  Scenario: Runs are stored as readable JSON
+    When I measure a mock into a run store
+    And I measure a mock into a run store
+    Then the run store holds those runs in order, as indented JSON and nothing else
+
+  Scenario Outline: A record of version 1 opens
+    Given the sample run record is stored as "old"<how>
+    When I load the run "old" from the store
+    Then the run record has verdict: fail
+    And the run record has cases.1.counts: { pass: 0, fail: 2, unknown: 0 }
+    And the run record has cases.1.attempts.0.evidence.changes.0.path: debug.log
+
+    Examples:
+      | how         |
+      |             |
+      | , as UTF-16 |
+
+  Scenario Outline: A record that cannot be trusted is refused by name, and hides no other
+    Given the sample run record is stored as "good"
+    And the sample run record is stored as "odd", <how>
+    When I load the run "odd" from the store
+    Then the suite runner refuses with "invalid-file" and "odd.json: …<words>"
+    And the run store lists "good: fail, odd: problem"
+
+    Examples:
+      | how                             | words                                  |
+      | with { version: 2, cases: new } | version 2, newer than version 1…Upgrade |
+      | cut short                       | not whole JSON                         |
+      | with { verdict: maybe }         | not a run record (run.verdict          |
+
+  Scenario: An id is never a path
+    Given the sample run record is stored as "old"
+    When I load the run "old" from the store
+    And I save that run under the id "../escaped"
+    Then the suite runner refuses with "invalid-option" and "run.id"
+    And ".assay/escaped.json" does not exist
+    When I load the run "../runs/old" from the store
+    Then the suite runner refuses with "not-found" and "is not the id of a run"
+
+  Scenario: Saving is atomic
+    Given the sample run record is stored as "old"
+    Then a record is whole whenever it is read, while a host saves it again and again and is killed
+    And the run store lists "busy: fail, old: fail"
