@@ -7,11 +7,18 @@ const { exports } = JSON.parse(fs.readFileSync('package.json', 'utf8'));
 const entries = Object.entries(exports).filter(([, { types }]) => types && fs.existsSync(types));
 const program = ts.createProgram(
   entries.map(([, { types }]) => types),
-  { module: ts.ModuleKind.NodeNext, target: ts.ScriptTarget.ES2023, types: ['node'], skipLibCheck: true },
+  { module: ts.ModuleKind.NodeNext, target: ts.ScriptTarget.ES2023, types: ['node'] },
 );
 const checker = program.getTypeChecker();
 const printer = ts.createPrinter({ removeComments: true });
 const core = new Set();
+
+// Leaving out what is marked @internal must not break the declarations for a user who checks them.
+const declarations = program.getSourceFiles().filter(({ fileName }) => resolve(fileName).startsWith(resolve('dist')));
+for (const { file, messageText } of declarations.flatMap((each) => program.getSemanticDiagnostics(each))) {
+  console.error(`${file.fileName}: ${ts.flattenDiagnosticMessageText(messageText, ' ')}`);
+  process.exitCode = 1;
+}
 
 const wanted = new Map(
   entries.map(([name, { types }]) => [`${name.slice(2).replace('/', '-') || 'index'}.txt`, describe(types)]),

@@ -67,6 +67,20 @@ Feature: Guards
     And the result's error.hint contains "relative"
     But the same tool succeeds with no isolation
 
+  Scenario: A refusal that a child process met is named too
+    Given a read-only skill context
+    When I run the python tool `import subprocess; subprocess.run(["mkdir", "out"], check=True)`
+    Then the call fails with "denied" and says "Write to "out" denied"
+    But the same tool succeeds with no isolation
+
+  Scenario: Reading everything grants no writing
+    Given the file "{outside}/victim" with "safe"
+    And a writable skill context with { readPaths: [/] }
+    When I run the python tool `open("copy", "w").write(open("{outside}/victim").read()); open("{outside}/victim", "w")`
+    Then the call fails with "denied" and says "Write to "{outside}/victim" denied"
+    And the changes are "added copy"
+    But the same tool succeeds with no isolation
+
   Scenario: A hard link does not bring an outside file in
     Given the file "{outside}/victim" with "safe"
     And a writable skill context with { readPaths: ["{outside}"] }

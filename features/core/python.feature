@@ -27,6 +27,7 @@ Feature: Python as people and models write it
       | code                                              | value     |
       | "\\n    if True:\\n        return 1\\n  "         | 1         |
       | "x = '''a\\n    b'''\\nreturn x"                  | "a\\n    b" |
+      | "# coding: latin-1\\nreturn 'é'" | é |
       | "```python\\nreturn 2\\n```"                      | 2         |
       | "\uFEFF#!/usr/bin/env python3\r\\nx = 3\r\\nreturn x\r\\n" | 3 |
 

@@ -33,10 +33,11 @@ Feature: Spares
     When I warm 4 contexts with different policies
     Then 2 interpreters are waiting
 
-  Scenario: A call leaves a spare for the next
+  Scenario: A call leaves a spare for the next, which retires if none comes
     Given a writable skill context
     When I run the python tool `pass`
     Then 1 interpreters are waiting
+    And after a while none is waiting
 
   Scenario: A spare that dies is replaced, and a call that meets a dead one still runs
     Given a writable skill context

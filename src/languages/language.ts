@@ -32,6 +32,8 @@ export interface Start {
 /** One call, with every path as the cell sees it. */
 export interface Job {
   file: string;
+  /** False for `code`, which is UTF-8 whatever it says of itself. */
+  isScript: boolean;
   entry?: string;
   args: string[];
   env: Record<string, string>;

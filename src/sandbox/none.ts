@@ -23,10 +23,10 @@ export function followPlainProcess(pid: number): Supervision {
   return {
     listProcesses: () => [pid, ...(last = listDescendants())].map((each) => `/proc/${each}`),
     kill: () => {
-      // tree-kill runs `ps` or `pgrep`, and would bring the host down if that were missing.
-      if (process.platform === 'linux' || !findProgram('pgrep'))
-        for (const each of [...listDescendants(), -pid]) killProcess(each);
-      else treeKill(pid, 'SIGKILL', () => undefined);
+      last = listDescendants();
+      // tree-kill would bring the host down if its program were missing. The rest of the tree goes in `settle`.
+      if (findProgram(process.platform === 'darwin' ? 'pgrep' : 'ps')) treeKill(pid, 'SIGKILL', () => undefined);
+      else killProcess(-pid);
     },
     settle: async () => {
       const left = last.length > 0 ? listDescendants() : [];

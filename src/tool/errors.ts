@@ -41,7 +41,7 @@ export class InlineToolError extends Error {
   }
 }
 
-/** @internal A failure that `execute` reports in its result and every other method throws. */
+/** A failure that `execute` reports in its result and every other method throws. */
 export class Refusal extends InlineToolError {
   readonly detail: ToolError;
 

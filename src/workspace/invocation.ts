@@ -16,5 +16,4 @@ export interface Invocation {
   committed: boolean;
 }
 
-/** @internal */
 export type CallSummary = Omit<Invocation, 'changes' | 'committed'>;

@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { Given, Then, When } from '@cucumber/cucumber';
 import { findProcesses, waitFor } from '../support/processes.js';
 import type { Scenario } from '../support/world.js';
@@ -30,4 +31,8 @@ When('the waiting interpreter is killed', async function (this: Scenario) {
 
 Then('{int} interpreters are waiting', async function (this: Scenario, count) {
   await waitFor(() => findInterpreters(this).length === count, 15_000);
+});
+
+Then('after a while none is waiting', async function (this: Scenario) {
+  await waitFor(async () => (await setTimeout(500), findInterpreters(this).length === 0), 60_000);
 });

@@ -23,7 +23,9 @@ export function judge(run: Run, surroundings: Surroundings): { exitCode: number 
   if (error.code !== 'exception' && error.code !== 'exit') return { exitCode, error };
   const said =
     run.failure?.said ??
-    (error.code === 'exit' || /CalledProcessError|Command failed/.test(error.message) ? run.stderr.slice(-4000) : '');
+    (error.code === 'exit' || /CalledProcessError|Command failed/.test(error.message)
+      ? dropTraceback(run.stderr).slice(-4000)
+      : '');
   const failed = findFailedCall(run, said, surroundings.layout.workingDir);
   const traceback = error.traceback === undefined ? {} : { traceback: error.traceback };
   if (failed?.errno === 'EFBIG' || signal === 'SIGXFSZ')
@@ -75,6 +77,12 @@ function describeFailure(
       return { code: 'exit', message: `The tool ${ending}${lastLine ? `: ${lastLine}` : '.'}` };
     }
   }
+}
+
+/** What a child process said comes before the traceback of the tool that ran it. */
+function dropTraceback(stderr: string): string {
+  const start = stderr.lastIndexOf('Traceback (most recent call last):');
+  return start > 0 && stderr.includes('CalledProcessError', start) ? stderr.slice(0, start) : stderr;
 }
 
 function findFailedCall({ failure }: Run, said: string, workingDir: string): FailedCall | undefined {

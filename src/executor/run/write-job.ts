@@ -23,6 +23,7 @@ export function writeJob({ folder, layout }: Cell, { blueprint, program, entry, 
   const [root, script] = [program.root, program.script].map((path) => path && toCellPath(path, sandboxDir, workingDir));
   const job: Job = {
     file: script ?? `${layout.job}/${language.codeFile}`,
+    isScript: script !== undefined,
     entry,
     args: call.args,
     env: { ...splitEnvironment({}, call.env).withJob, PWD: workingDir, ...(root && { SKILL_DIR: root }) },

@@ -74,7 +74,12 @@ function createBackend(python: string, abi: number): Backend {
         ...argv.map((arg) => `argv ${arg}`),
       ];
       fs.writeFileSync(`${folder}/orders`, orders.join('\0'));
-      return { file: python, args: [...listLauncherArgs(runtime), `${folder}/orders`], env: {}, follow: supervise };
+      return {
+        file: python,
+        args: [...listLauncherArgs(runtime), `${folder}/orders`],
+        env: {},
+        follow: (pid) => supervise(pid, abi < SINCE.signals),
+      };
     },
   };
 }
@@ -90,13 +95,16 @@ function listRules(policy: Policy): string[] {
   ];
 }
 
-function supervise(supervisor: number): Supervision {
+function supervise(supervisor: number, areSignalsOpen: boolean): Supervision {
   const listDescendants = followDescendants(supervisor);
   let last: number[] = [];
   return {
     listProcesses: () => (last = listDescendants()).map((pid) => `/proc/${pid}`),
-    // The supervisor ends the cell when the host's end of the orders closes, which the caller sees to.
-    kill: () => undefined,
+    // The supervisor ends the cell when the host's end of the orders closes, which the caller sees to. Where signals
+    // are not confined, the tool may have stopped it.
+    kill: () => {
+      if (areSignalsOpen) for (const pid of [...(last = listDescendants()), supervisor]) killProcess(pid);
+    },
     // It leaves something only if it was killed itself.
     settle: async () => {
       for (const pid of last.length > 0 ? listDescendants() : []) {

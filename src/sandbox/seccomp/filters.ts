@@ -25,8 +25,8 @@ const [CLONE_NEWUSER, X32_CALL, TIOCSTI, O_TRUNC_AND_ACCESS, O_TRUNC] = [
 const FILE_IOCTLS = [0x40049409, 0x4020940d, 0x80086601, 0xc020660b];
 const [TERMINAL_IOCTLS, SOCKET_IOCTLS] = [0x5400, 0x8900];
 
-/** The calls that Landlock's supervisor makes on a cell's behalf. */
-export const SUPERVISED: Syscall[] = ['chmod', 'fchmod', 'fchmodat', 'fchmodat2', 'utimensat'];
+/** The calls that Landlock's supervisor makes on a cell's behalf, and two that it has to let through. */
+export const SUPERVISED: Syscall[] = ['chmod', 'fchmod', 'fchmodat', 'fchmodat2', 'utimensat', 'setsid', 'setpgid'];
 
 /** Namespaces do the rest. Unix sockets are refused, since a read-only mount does not stop `connect`. */
 export function buildBubblewrapFilter(): Buffer {

@@ -2,7 +2,7 @@
 // prettier-ignore
 const NUMBERS = {
   socket: [41, 198], socketpair: [53, 199], ioctl: [16, 29], fallocate: [285, 47], seccomp: [317, 277],
-  clone: [56, 220], clone3: [435, 435], unshare: [272, 97], setns: [308, 268],
+  clone: [56, 220], clone3: [435, 435], setsid: [112, 157], setpgid: [109, 154], unshare: [272, 97], setns: [308, 268],
   ptrace: [101, 117], process_vm_readv: [310, 270], process_vm_writev: [311, 271], pidfd_getfd: [438, 438],
   keyctl: [250, 219], add_key: [248, 217], request_key: [249, 218],
   bpf: [321, 280], perf_event_open: [298, 241], userfaultfd: [323, 282], syslog: [103, 116],

@@ -13,7 +13,7 @@ def load_tool(names: "dict[str, object]") -> None:
     job = ast.literal_eval(os.environ["INLINE_TOOL_JOB"])
     run.provide({**job, "functions": []})
     sys.modules["__tool__"] = sys.modules[__name__]
-    source.execute(job["file"], names)
+    source.execute(job, names)
 
 
 load_tool(globals())

@@ -10,40 +10,26 @@ import ctypes
 import errno
 import os
 import stat
-import struct
 
 import kernel
 
-RECEIVE, SEND, IS_PENDING = 0xC0502100, 0xC0182101, 0x80082102
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Callable
+
 AT_FDCWD, AT_SYMLINK_NOFOLLOW, AT_EMPTY_PATH = -100, 0x100, 0x1000
 LONGEST_PATH = 4096
 
 
-def answer(listener: int, numbers: dict[str, int], writable: list[bytes]) -> None:
-    request = ctypes.create_string_buffer(80)
+def change_for(pid: int, name: str, args: list[int], writable: list[bytes], confirm: Callable[[], object]) -> None:
+    """`confirm` raises if the caller has gone, and its id could by now be another process's."""
+    folder, path, flags, change = decode(pid, name, args)
+    target = open_target(pid, folder, path, flags)
     try:
-        kernel.call("ioctl", listener, RECEIVE, request)
-    except OSError:
-        return  # The caller was interrupted.
-    ticket, pid, _, number, _, _, *args = struct.unpack("QIIiIQ6Q", request.raw)
-    name = next(name for name, each in numbers.items() if each == number)
-    failure = 0
-    try:
-        folder, path, flags, change = decode(pid, name, args)
-        target = open_target(pid, folder, path, flags)
-        try:
-            kernel.call("ioctl", listener, IS_PENDING, struct.pack("Q", ticket))
-            apply(target, change, writable)
-        finally:
-            os.close(target)
-    except OSError as error:
-        failure = error.errno or errno.EPERM
-    except OverflowError:
-        failure = errno.EFAULT
-    try:
-        kernel.call("ioctl", listener, SEND, ctypes.create_string_buffer(struct.pack("QqiI", ticket, 0, -failure, 0)))
-    except OSError:
-        return
+        confirm()
+        apply(target, change, writable)
+    finally:
+        os.close(target)
 
 
 def decode(pid: int, name: str, args: list[int]) -> tuple[int, bytes | None, int, int | bytes | None]:

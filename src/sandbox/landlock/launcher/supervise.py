@@ -43,9 +43,9 @@ def serve(child: int, listener: int | None, numbers: dict[str, int], writable: l
             if fd == ORDERS_FD or (fd == wakeups and set(os.read(fd, 4096)) != {_signal.SIGCHLD}):
                 return SIGKILL
             if fd == listener and events & select.POLLIN:
-                import metadata
+                import notices
 
-                metadata.answer(fd, numbers, writable)
+                notices.answer(fd, numbers, writable)
             elif fd == listener:
                 poll.unregister(fd)
 

@@ -36,7 +36,9 @@ def main(preload: list[str]) -> None:
     status = 0
     try:
         enter(job)
-        channel.send('{"type":"value","value":%s}' % values.encode(run(job), "value"))
+        value = run(job)
+        if value is not None:
+            channel.send('{"type":"value","value":%s}' % values.encode(value, "value"))
     except BaseException as error:
         status = 0 if isinstance(error, SystemExit) and error.code in (None, 0) else None
         if status is None:
@@ -80,7 +82,7 @@ def run(job: dict[str, Any]) -> object:
     name = "__tool__" if entry else "__main__"
     module: ModuleType = type(sys)(name)
     sys.modules[name] = sys.modules["__main__"] = module
-    value = source.execute(job["file"], vars(module))
+    value = source.execute(job, vars(module))
     if not entry:
         return value
     function = getattr(module, entry, None)

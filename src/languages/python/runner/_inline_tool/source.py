@@ -20,14 +20,15 @@ SCOPES = (_ast.FunctionDef, _ast.AsyncFunctionDef, _ast.ClassDef)
 LOOPS = (_ast.For, _ast.AsyncFor, _ast.While)
 
 
-def execute(path: str, names: dict[str, Any]) -> object:
+def execute(job: dict[str, Any], names: dict[str, Any]) -> object:
+    path = job["file"]
     with open(path, "rb") as file:
-        text = file.read()
-    if text[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        text = text.decode("utf-16").encode()
+        data = file.read()
+    is_wide = data[:2] in (b"\xff\xfe", b"\xfe\xff")
+    text = data.decode("utf-16") if is_wide else data if job["isScript"] else data.decode()
     flags = _ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     tree: Any = text
-    if b"return" in text:
+    if is_wide or b"return" in data:
         tree = compile(text, path, "exec", flags | _ast.PyCF_ONLY_AST, dont_inherit=True)
         allow_return(tree)
     code = compile(tree, path, "exec", flags, dont_inherit=True)

@@ -33,7 +33,7 @@ def teach_spawn(job: dict[str, Any]) -> None:
     def get_preparation_data(name: str) -> dict[str, Any]:
         data = original(name)
         data.pop("init_main_from_name", None)
-        os.environ["INLINE_TOOL_JOB"] = repr({key: job[key] for key in ("file", "inputFile", "facilities")})
+        os.environ["INLINE_TOOL_JOB"] = repr({key: job[key] for key in ("file", "isScript", "inputFile", "facilities")})
         return {**data, "init_main_from_path": os.path.join(os.path.dirname(os.path.dirname(__file__)), "worker.py")}
 
     package.spawn.get_preparation_data = get_preparation_data
