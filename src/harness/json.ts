@@ -1,0 +1,32 @@
+import { createHash } from 'node:crypto';
+
+/** The same for equal values, whatever the order of their keys. */
+export function hashJson(value: unknown): string {
+  return sha256(JSON.stringify(value, normalize));
+}
+
+export function freezeDeeply<T>(value: T): T {
+  const pending: unknown[] = [value];
+  while (pending.length > 0) {
+    const each = pending.pop();
+    if (typeof each !== 'object' || each === null) continue;
+    for (const inner of Object.values(Object.freeze(each))) pending.push(inner);
+  }
+  return value;
+}
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** A history can hold pictures as bytes, and whatever a schema once made of a call's input. */
+function normalize(this: Record<string, unknown>, key: string, value: unknown): unknown {
+  const given = this[key];
+  if (given instanceof Uint8Array || given instanceof ArrayBuffer) return sha256(new Uint8Array(given));
+  if (typeof value === 'bigint') return String(value);
+  return isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+}
+
+function sha256(data: string | Uint8Array): string {
+  return createHash('sha256').update(data).digest('hex');
+}

@@ -1,0 +1,94 @@
+import type { Tool, ToolResultPart } from 'ai';
+import { MOST_TOOL_MS } from '../budget.js';
+import { raceWithin } from '../deadline.js';
+import type { Call } from '../model.js';
+import { deny, fail, failWith, interrupt, timeOut, type Verdict } from '../outcome.js';
+import { describeThrown } from '../text.js';
+import type { Callable, TurnParts } from './toolbox.js';
+
+export type HostTool = Tool<unknown, unknown> & { idempotent?: boolean };
+
+/** Unlike a sandboxed tool, it can only be asked to stop. */
+const MAY_GO_ON = { note: 'It was told to stop, but may have taken effect.' };
+
+export function adoptHostTool(turn: TurnParts, tool: HostTool): Callable {
+  const { sdk, budget } = turn;
+  const { description, providerOptions, inputExamples, strict } = tool;
+  const inputSchema = sdk.jsonSchema(() => sdk.asSchema(tool.inputSchema).jsonSchema);
+  const common = { description, providerOptions, inputExamples, strict, inputSchema };
+  return {
+    declaration: tool.type === 'provider' ? { ...common, type: tool.type, id: tool.id, args: tool.args } : common,
+    isReadOnly: false,
+    isIdempotent: tool.idempotent !== false,
+    runsInHost: true,
+    // The provider runs it, on its own servers: a web search, say.
+    needsNetwork: !tool.execute,
+    run: async (call) => {
+      const { deadline } = budget;
+      const done = await raceWithin(MOST_TOOL_MS, deadline, (signal) =>
+        runInHost(turn, tool, call, signal).catch((error: unknown) => failWith(error, 'exception')),
+      );
+      if (done) return done.value;
+      return deadline.check()
+        ? interrupt(deadline, MAY_GO_ON)
+        : timeOut(`The tool timed out after ${MOST_TOOL_MS} ms.`, MAY_GO_ON);
+    },
+  };
+}
+
+async function runInHost(
+  { sdk, prompt }: TurnParts,
+  tool: HostTool,
+  call: Call,
+  abortSignal: AbortSignal,
+): Promise<Verdict> {
+  if (!tool.execute) return fail('unavailable', 'The tool has no execute function, and the provider did not run it.');
+  const given: unknown = structuredClone(call.input);
+  const checked = (await sdk.asSchema(tool.inputSchema).validate?.(given)) ?? { success: true, value: given };
+  if (!checked.success) {
+    return deny(
+      'validation',
+      `Invalid input. ${describeThrown(checked.error)}`,
+      "Make the input fit the tool's schema.",
+    );
+  }
+  const input = checked.value;
+  const options = { toolCallId: call.id, messages: [...prompt.messages], abortSignal };
+  if (typeof tool.needsApproval === 'function' ? await tool.needsApproval(input, options) : tool.needsApproval) {
+    return deny('pre_hook', 'The call needs an approval that this turn cannot ask for.', 'Do without it.');
+  }
+  abortSignal.throwIfAborted();
+  const output = await takeLast(tool.execute(input, options), abortSignal);
+  return tool.toModelOutput
+    ? readOutput(await tool.toModelOutput({ toolCallId: call.id, input, output }))
+    : succeed(output);
+}
+
+/** A tool that streams ends with its result. */
+async function takeLast(returned: unknown, signal: AbortSignal): Promise<unknown> {
+  if (typeof returned !== 'object' || returned === null || !(Symbol.asyncIterator in returned)) return returned;
+  let last: unknown;
+  for await (last of returned as AsyncIterable<unknown>) {
+    // Without this pause, a stream that never waits would keep the deadline's timer from firing.
+    await new Promise(setImmediate);
+    signal.throwIfAborted();
+  }
+  return last;
+}
+
+function readOutput(output: ToolResultPart['output']): Verdict {
+  if (output.type === 'text' || output.type === 'json') return succeed(output.value);
+  if (output.type === 'execution-denied') return deny('pre_hook', output.reason ?? 'The host refused the call.');
+  if (output.type !== 'content') return failWith(output.value, 'exception');
+  const text = output.value.flatMap((part) => ('text' in part ? [part.text] : [])).join('\n');
+  return { ...succeed(text), media: output.value.filter((part) => !('text' in part)) };
+}
+
+/** Takes a copy, so that the tool cannot change its result afterwards. */
+function succeed(value: unknown): Verdict {
+  try {
+    return { kind: 'result', content: { value: null, ...(JSON.parse(JSON.stringify({ value })) as object) } };
+  } catch (error) {
+    return fail('invalid-output', `The tool ran, but its result is not JSON. ${describeThrown(error)}`);
+  }
+}

@@ -1,0 +1,65 @@
+import { clip } from '../../ai/report.js';
+import { describeInput } from '../../ai/tool-input.js';
+import { type CallOptions, type Draft, type InlineTool, SkillContext, type ToolResult } from '../../index.js';
+import type { TurnTool } from '../options.js';
+import { deny, type Verdict } from '../outcome.js';
+import { awaitStop } from './await-stop.js';
+import { runConfirmed } from './confirm-write.js';
+import { judgeResult } from './judge-result.js';
+import type { Callable, TurnParts } from './toolbox.js';
+
+const MOST_DESCRIPTION_BYTES = 4096;
+
+export function adoptSandboxTool(turn: TurnParts, tool: TurnTool): Callable {
+  const { sdk, settings } = turn;
+  const { context, confirmWrite } = settings;
+  const { writable } = context instanceof SkillContext ? context : context.context;
+  const input = describeInput(tool);
+  // The kernel holds a tool to either of these. One that says nothing in a writable context may write.
+  const isReadOnly = !writable || tool.capabilities?.writes === false;
+  return {
+    declaration: {
+      description: tool.description && clip(tool.description, MOST_DESCRIPTION_BYTES),
+      inputSchema: sdk.jsonSchema(input.jsonSchema),
+    },
+    isReadOnly,
+    isIdempotent: tool.idempotent !== false,
+    runsInHost: false,
+    needsNetwork: tool.capabilities?.network === true,
+    listResources: (given) => checkNames(tool.resources ? tool.resources(input.read(given).call?.input ?? given) : []),
+    run: async ({ toolName, input: given }) => {
+      const { call, error } = input.read(structuredClone(given));
+      if (error) return deny('validation', error.message, error.hint);
+      const runIn = async (target: SkillContext | Draft): Promise<Verdict> =>
+        judgeResult(await execute(turn, tool, target, call), turn);
+      if (isReadOnly || !confirmWrite || !(context instanceof SkillContext)) return runIn(context);
+      return runConfirmed(turn, { context, confirmWrite, toolName }, runIn);
+    },
+  };
+}
+
+function execute(
+  { settings, budget }: TurnParts,
+  tool: InlineTool,
+  target: SkillContext | Draft,
+  call: CallOptions,
+): Promise<ToolResult | undefined> {
+  const { deadline } = budget;
+  const narrowed = {
+    ...tool,
+    capabilities: { ...tool.capabilities, ...(!settings.network && { network: false }) },
+    // As the tool's own limit it can only lower the executor's. As the call's it would replace it.
+    limits: { ...tool.limits, timeoutMs: Math.min(tool.limits?.timeoutMs ?? Infinity, budget.toolMs) },
+  };
+  // The executor's clock leaves out the queue and the interpreter's start. The signal covers those.
+  const options = { ...call, signal: deadline.signal };
+  return awaitStop(deadline, (onCommit) =>
+    // A commit to the call's own draft is not worth waiting for: after the cutoff, that draft is discarded.
+    settings.executor.execute(narrowed, target, target === settings.context ? { ...options, onCommit } : options),
+  );
+}
+
+function checkNames(names: unknown): string[] {
+  if (!Array.isArray(names)) throw new Error("A tool's resources function must return an array of names.");
+  return names.map(String);
+}
