@@ -19,6 +19,7 @@ from table import read_table
 
 def main() -> None:
     options = parse_options()
+    sys.stdout = open(1, "w", encoding="utf-8", errors="replace", closefd=False)
     is_piped = options.file == "-"
     source = Path("stdin" if is_piped else options.file)
     output = Path(options.output or ("profile.md" if is_piped else source.with_suffix(".profile.md")))

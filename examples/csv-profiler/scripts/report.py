@@ -26,8 +26,10 @@ def list_findings(table: Table, columns: list[Column]) -> list[str]:
             findings.append(f"{name} is missing in {column.missing} of {table.rows} rows")
         if column.strays:
             findings.append(f"{name} is a {column.kind} column, but holds {', '.join(map(quote, column.strays[:5]))}")
+        if column.spellings:
+            findings.append(f"{name} spells one value in several ways: {', '.join(map(quote, column.spellings[:5]))}")
         if column.doubt:
-            findings.append(f'{name} holds {quote(column.doubt)}, read with "." as decimal mark; else give --decimal ,')
+            findings.append(f"{name} {column.doubt}")
     return findings
 
 

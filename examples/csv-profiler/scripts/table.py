@@ -5,13 +5,16 @@ from __future__ import annotations
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 
 DELIMITERS = ",;\t|"
 SAMPLE_ROWS = 50
+# Read as a last row of its own, unless a quote is still open.
+END = "\uffff"
 
 
 @dataclass
@@ -26,7 +29,7 @@ class Table:
 
 def read_table(data: bytes, delimiter: str | None, has_header: bool) -> Table:
     csv.field_size_limit(2**26)
-    text = decode(data)
+    text = unicodedata.normalize("NFC", decode(data))
     # Excel names the separator on a line of its own.
     hint = re.match(r"sep=(.)(?=[\r\n])", text)
     if hint:
@@ -41,7 +44,7 @@ def read_table(data: bytes, delimiter: str | None, has_header: bool) -> Table:
     names = [(cell if has_header else "") or f"column {number}" for number, cell in enumerate(first, 1)]
     table = Table(names, [Counter() for _ in names], skipped_above=start)
     seen: set[int] = set()
-    for line, cells in islice(split(text, delimiter, strict=True), start + has_header, None):
+    for line, cells in islice(split(text, delimiter, is_whole=True), start + has_header, None):
         table.rows += 1
         if len(cells) < len(names) or any(cells[len(names) :]):
             table.ragged_lines.append(line)
@@ -64,13 +67,15 @@ def decode(data: bytes) -> str:
         return data.decode("cp1252", errors="replace")
 
 
-def split(text: str, delimiter: str, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
+def split(text: str, delimiter: str, is_whole: bool = False) -> Iterator[tuple[int, list[str]]]:
     """Yields each row that is not empty, with the line on which it starts."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(chain(io.StringIO(text, newline=""), [END]), delimiter=delimiter, skipinitialspace=True)
     line = 1
     for row in reader:
+        if row == [END]:
+            return
         cells = [cell.strip() for cell in row]
-        if strict and reader.line_num > line and text.count('"') % 2 and text.rstrip().endswith(cells[-1]):
+        if is_whole and cells and cells[-1].endswith(END):
             raise ValueError(f"the quote that opens on line {line} is never closed.")
         if any(cells):
             yield line, cells
