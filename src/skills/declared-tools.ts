@@ -28,6 +28,16 @@ export async function readDeclaredTools(manifest: Manifest, root: string): Promi
   const { known, others } = sortFields(manifest, [], fields, SKILL_KEYS);
   for (const { written, meant, path, value } of others) {
     if (meant && meant !== 'root' && !INNOCENT.includes(flatten(written))) throw refuseMisspelt(manifest, path, meant);
+    if (/^(metadata|permissions?|sandbox)$/i.test(written) && isFields(value)) {
+      const stray = Object.keys(value).find(
+        (key) => findKey(key, SKILL_KEYS)?.isExact && /^(writes|network|capabilit|inline|anonym)/i.test(key),
+      );
+      if (stray)
+        manifest.warn(
+          [...path, stray],
+          `"${stray}" has no effect under "${written}". Move it to the top level if it is meant for the sandbox.`,
+        );
+    }
     if (written === 'tools' && Array.isArray(value) && value.some((item) => isFields(item) && 'code' in item)) {
       throw refuseMisspelt(manifest, path, 'inline_tools');
     }
@@ -94,6 +104,7 @@ async function readTool(
     names.map((name) => [name, places[name]?.value]).filter(([, each]) => each != null),
   ) as Record<string, unknown>;
   if (typeof given.name === 'number') given.name = String(given.name);
+  if (typeof given.source === 'string') given.source = given.source.trim().toLowerCase();
   if (typeof given.language === 'string') given.language = findLanguageName(given.language) ?? given.language;
   const tool: InlineTool = { ...given, root, ...readSettings(manifest, known, shared) };
 
@@ -113,7 +124,7 @@ async function readTool(
 
 /** A field such as `permissions: { writes: false }` must not be passed over with a warning. */
 function mentionsCapability(written: string, value: unknown): boolean {
-  if (/^(permissions?|sandbox|access)$/i.test(written)) return true;
+  if (/^(permissions?|sandbox|access)$|write|network/i.test(written)) return true;
   return isFields(value) && Object.keys(value).some((key) => findKey(key, CAPABILITY_KEYS));
 }
 

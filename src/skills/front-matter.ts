@@ -1,3 +1,4 @@
+import { blankFence } from './loose-text.js';
 import { refuseFile } from './read-file.js';
 
 export interface MarkdownParts {
@@ -9,7 +10,7 @@ export interface MarkdownParts {
 }
 
 export function splitFrontMatter(text: string, file: string): MarkdownParts {
-  const lines = text.split('\n');
+  const lines = blankFence(text).split('\n');
   const start = lines.findIndex((line) => line.trim() !== '');
   if (!/^\s*-{3,}\s*(ya?ml\s*)?$/.test(lines[start] ?? '')) {
     const cure = 'Start the file with a line of "---", then "name:" and "description:", then "---" again.';
@@ -26,6 +27,6 @@ export function splitFrontMatter(text: string, file: string): MarkdownParts {
       .slice(end + 1)
       .join('\n')
       .trim(),
-    warnings: start > 0 ? [`${file}:1: The front matter should start on the first line. Remove the blank lines.`] : [],
+    warnings: start > 0 ? [`${file}:1: The front matter should start on the first line. Remove what is above it.`] : [],
   };
 }

@@ -41,7 +41,7 @@ export function readIdentity(manifest: Manifest, folderName: string | undefined)
 /** Some skills list what they are good at under `capabilities`. That is theirs to say, if no word of it is ours. */
 export function isFeatureList(written: string, value: unknown): boolean {
   const isOurs = (item: unknown): boolean =>
-    typeof item !== 'string' || item.split(/\s*,\s*/).some((word) => findKey(word, { writes: [], network: [] }));
+    typeof item !== 'string' || item.split(',').some((word) => findKey(word, { writes: [], network: [] }));
   return /^capabilities$/i.test(written) && Array.isArray(value) && value.length > 0 && !value.some(isOurs);
 }
 

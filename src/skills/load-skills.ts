@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { InlineToolError } from '../index.js';
 import { followLink, isGenerated } from './folder.js';
 import { loadSkill, type Skill } from './load-skill.js';
-import { isManifestName } from './manifest.js';
+import { isManifestName, MOST_TOKENS } from './manifest.js';
 import { parseYaml } from './parse-yaml.js';
 import { explainFileError, readTextFile, refuseFile } from './read-file.js';
 
@@ -87,6 +87,6 @@ async function isSkillFile(path: string): Promise<boolean> {
   if (isJson) return false;
   if (/^description:/m.test(text) && /^(name|instructions):/m.test(text))
     return !/^(cases|runs|jobs|apiVersion):/m.test(text);
-  if (!/^---/m.test(text.slice(1))) parseYaml(text, path);
+  if (!/^---/m.test(text.slice(1))) parseYaml(text, path, { mostTokens: MOST_TOKENS });
   return false;
 }

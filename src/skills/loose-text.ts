@@ -20,7 +20,9 @@ export function quoteLooseText(
     const parts = [first, ...lines.slice(start + 1, end)].map((line) => line.trim());
     // What starts on the next line with a key or a dash is a structure, whatever its name.
     if (!first && /^([\w-]+:|-)(\s|$)/.test(parts.find(Boolean) ?? '')) continue;
-    if (!isBlock && parts.some((_, index) => faulty.has(start + index))) {
+    // A field that is indented too far is no part of the prose above it.
+    const holdsField = parts.slice(1).some((part) => !isProse(/^([\w-]+):/.exec(part)?.[1] ?? key, true));
+    if (!isBlock && !holdsField && parts.some((_, index) => faulty.has(start + index))) {
       const value = parts.filter(Boolean).join(' ');
       lines.fill('', start, end)[start] = `${margin}${key}: ${JSON.stringify(unwrap(value))}`;
       quoted.push({ key, line: start + 1 });
@@ -28,6 +30,15 @@ export function quoteLooseText(
     start = end - 1;
   }
   return { text: lines.join('\n'), quoted };
+}
+
+/** Takes away the Markdown fence around a file that was copied from a chat. No line moves. */
+export function blankFence(text: string): string {
+  const lines = text.trimEnd().split('\n');
+  const first = lines.findIndex((line) => line.trim() !== '');
+  const fence = /^(`{3,}|~{3,})\w* *$/.exec(lines[first] ?? '')?.[1];
+  if (!fence || first === lines.length - 1 || lines.at(-1) !== fence) return text;
+  return lines.with(first, '').with(-1, '').join('\n');
 }
 
 function findEnd(lines: string[], start: number, indent: number): number {

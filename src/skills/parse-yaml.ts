@@ -1,8 +1,8 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
 import type { InlineToolError } from '../index.js';
-import { quoteLooseText } from './loose-text.js';
+import { blankFence, quoteLooseText } from './loose-text.js';
 import { refuseFile } from './read-file.js';
-import { findExcess, findExcessNesting } from './yaml-limits.js';
+import { findExcess, findExcessNesting, NO_BREAK_SPACE } from './yaml-limits.js';
 
 export type KeyPath = readonly PropertyKey[];
 
@@ -21,15 +21,23 @@ export interface YamlFile {
 export interface YamlOptions {
   /** The line of the file on which the text starts. */
   firstLine?: number;
+  /** Time goes by keys, values and punctuation, not by bytes: a block of code is one token. */
+  mostTokens?: number;
   /** Keys whose value is prose, and is read as such where it lacks the quotes that YAML wants. */
   isProse?: (key: string, isTopLevel: boolean) => boolean;
 }
 
 /** Parses YAML 1.2 with merge keys, and so JSON, within the limits of `yaml-limits.ts`. Throws `invalid-file`. */
-export function parseYaml(text: string, file: string, { firstLine = 1, isProse }: YamlOptions = {}): YamlFile {
-  const tooDeep = findExcessNesting(text);
-  if (tooDeep)
-    throw refuseFile(file, tooDeep.problem, firstLine - 1 + text.slice(0, tooDeep.offset).split('\n').length);
+export function parseYaml(
+  given: string,
+  file: string,
+  { firstLine = 1, mostTokens = Infinity, isProse }: YamlOptions = {},
+): YamlFile {
+  const unfenced = blankFence(given);
+  const text = /\.json$/i.test(file) ? unfenced.replace(/^[ \t]*\/\/.*/gm, '') : unfenced;
+  const tooMuch = findExcessNesting(text, mostTokens);
+  if (tooMuch)
+    throw refuseFile(file, tooMuch.problem, firstLine - 1 + text.slice(0, tooMuch.offset).split('\n').length);
 
   let parsed = parse(text);
   const warnings: string[] = [];
@@ -50,7 +58,10 @@ export function parseYaml(text: string, file: string, { firstLine = 1, isProse }
   const lineAt = (offset: number): number => firstLine - 1 + parsed.lineAt(offset);
   const [error] = document.errors;
   if (error) {
-    const problem = CURES[error.code] ?? `${error.message}. Check the indentation, and quote text that holds ": ".`;
+    const isPasted = /^[ -]*(\w[\w-]*:)?\u00a0/.test(text.split('\n')[parsed.lineAt(error.pos[0]) - 1] ?? '');
+    const problem =
+      (isPasted ? NO_BREAK_SPACE : CURES[error.code]) ??
+      `${error.message}. Check the indentation, and quote text that holds ": ".`;
     throw refuseFile(file, `Invalid YAML or JSON: ${problem}`, lineAt(error.pos[0]));
   }
   const excess = findExcess(document);

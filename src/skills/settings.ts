@@ -49,7 +49,7 @@ function listGrouped(manifest: Manifest, group: Field | undefined): (Field & { n
     const entries = isFields(item)
       ? Object.entries(item)
       : String(item)
-          .split(/\s*,\s*/)
+          .split(',')
           .map((word) => [word, true] as const);
     return entries.map(([written, answer]) => {
       const found = findKey(written, CAPABILITY_KEYS);
@@ -105,6 +105,7 @@ function readLimits(manifest: Manifest, { limits: group, timeout }: SettingField
 export function readDuration(value: unknown): number | undefined {
   if (typeof value === 'number') return value > 0 ? Math.max(1, Math.round(value * 1000)) : undefined;
   const match =
-    typeof value === 'string' && /^(\d+\.?\d*|\.\d+) ?(?:(ms)|(m|min|minutes?)|s|secs?|seconds?)?$/i.exec(value.trim());
+    typeof value === 'string' &&
+    /^(\d+(?:\.\d*)?|\.\d+) ?(?:(ms)|(m|min|minutes?)|s|secs?|seconds?)?$/i.exec(value.trim());
   return match ? readDuration(Number(match[1]) * (match[2] ? 0.001 : match[3] ? 60 : 1)) : undefined;
 }

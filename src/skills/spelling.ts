@@ -24,8 +24,8 @@ export const LIMIT_KEYS = {
 
 /** Words that no typing slip explains, but that were surely meant to say the same. */
 const LOOKALIKES: [RegExp, string][] = [
-  [/^(readonly|writ(e?able|ing)|(allow|can|needs?|no)writes?|writeaccess)$/, 'writes'],
-  [/^(net|internet|networking|offline|(allow|needs?|no)net(work)?|networkaccess)$/, 'network'],
+  [/^(readonly|writ(e?able|ing)|(allow|can|needs?|no)writes?|writeaccess)$|\bwrites?\b/, 'writes'],
+  [/^(net|internet|networking|offline|(allow|needs?|no)net(work)?|networkaccess)$|\bnetwork\b/, 'network'],
   [/^(timeout(ms|s|secs?|seconds)|maxruntime(seconds)?|timelimit)$/, 'timeout'],
 ];
 

@@ -7,16 +7,21 @@ const MOST_EXPANDED = 4 * 2 ** 20;
 
 const TOO_DEEP = `The data is nested over the limit of ${MOST_DEPTH} levels. Flatten it.`;
 
+export const NO_BREAK_SPACE = 'this line has a no-break space, as text from a web page does. Type a plain one.';
+
 export interface Excess {
   problem: string;
   offset: number;
 }
 
-/** Stops at the first level too many, before the library's recursive half sees the text. */
-export function findExcessNesting(text: string): Excess | undefined {
+/** Stops at the first level or token too many, before the library's recursive half sees the text. */
+export function findExcessNesting(text: string, mostTokens = Infinity): Excess | undefined {
   const parser = new Parser();
+  let tokens = 0;
   for (const lexeme of new Lexer().lex(text)) {
     Array.from(parser.next(lexeme));
+    if (++tokens > mostTokens)
+      return { problem: `The YAML is over the limit of ${mostTokens} tokens. Split it up.`, offset: parser.offset };
     // Its stack also holds the document and the scalar in hand.
     if (parser.stack.length > MOST_DEPTH + 2) return { problem: TOO_DEEP, offset: parser.offset };
   }
@@ -53,6 +58,8 @@ export function findExcess(document: Document.Parsed): Excess | undefined {
       if (isPair(item) && isScalar(item.key) && typeof item.key.value !== 'symbol') {
         const key = String(item.key.value);
         if (keys.has(key)) note(item.key, `The key "${key}" is given twice. Keep one.`);
+        // It looks indented, but is a key of the mapping further out.
+        if (key.startsWith('\u00a0')) note(item.key, `Invalid YAML: ${NO_BREAK_SPACE}`);
         keys.add(key);
       }
       for (const { size, depth } of (isPair(item) ? [item.key, item.value] : [item]).map(measure)) {

@@ -39,8 +39,8 @@ function readDocstring(code: string): string | undefined {
 function takeComments(head: string, language: Language): { comments: string[]; rest: string } {
   const block =
     language === 'python' || language === 'bash'
-      ? /\s*(?:((?:[ \t]*#.*(?:\n|$))+)|set -.*)/y
-      : /\s*(?:((?:[ \t]*\/\/.*(?:\n|$))+|\/\*[^]*?\*\/)|["']use strict["'];?)/y;
+      ? /\s*(?:(#.*(?:\n[ \t]*#.*)*)|set -.*)/y
+      : /\s*(?:(\/\/.*(?:\n[ \t]*\/\/.*)*|\/\*[^]*?\*\/)|["']use strict["'];?)/y;
   const comments = [];
   let end = 0;
   for (let match = block.exec(head); match; match = block.exec(head)) {
