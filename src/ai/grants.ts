@@ -1,4 +1,4 @@
-import type { Draft, Guarantee, InlineTool, InlineToolExecutor, SkillContext } from '../index.js';
+import type { Draft, InlineTool, InlineToolExecutor, SkillContext } from '../index.js';
 
 /** What a call might do. False only where the kernel keeps it from happening. */
 export interface Grants {
@@ -12,7 +12,8 @@ export function findGrants(
   { capabilities }: InlineTool = {},
 ): Grants {
   const context = 'context' in target ? target.context : target;
-  const { required = ['files', 'network'] } = executor as { required?: readonly Guarantee[] };
+  // A call that runs at all has the guarantees that its executor requires.
+  const { required } = executor;
   return {
     writes: !required.includes('files') || (context.writable && capabilities?.writes !== false),
     network: !required.includes('network') || (context.network && capabilities?.network !== false),

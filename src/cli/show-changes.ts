@@ -13,18 +13,15 @@ export function printChanges(changes: FileChange[], most = 100): void {
   if (changes.length > most) print(`  and ${changes.length - most} more, which --json lists`);
 }
 
-/** A pipe gets the patch exactly, for `git apply`. A terminal gets it escaped, in colour, and without binary data. */
+/** A pipe gets the patch exactly, for `git apply`. A terminal gets it escaped and in colour. */
 export function printDiff(patch: string): void {
   if (!process.stdout.isTTY) return void process.stdout.write(patch);
   const paint = paintFor(process.stdout);
-  let part: 'header' | 'hunk' | 'binary' = 'header';
+  let isInHunk = false;
   for (const line of patch.split('\n').slice(0, -1)) {
-    if (line.startsWith('diff --git ')) part = 'header';
-    if (part === 'binary' || (part === 'header' && line.startsWith('index '))) continue;
-    if (line.startsWith('@@')) part = 'hunk';
-    if (line === 'GIT binary patch') part = 'binary';
-    const colour = part === 'hunk' ? LINE_COLOURS[line.charAt(0)] : 'bold';
-    const text = part === 'binary' ? 'Binary content is not shown.' : escapeText(line);
+    isInHunk = line.startsWith('@@') || (isInHunk && /^[-+ \\]/.test(line));
+    const colour = isInHunk ? LINE_COLOURS[line.charAt(0)] : 'bold';
+    const text = escapeText(line);
     print(colour ? paint(colour, text) : text);
   }
 }

@@ -1,0 +1,33 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { SkillContext } from 'inline-tool-executor';
+import { BACKEND, PROJECT, type Scenario } from '../support/world.js';
+
+/** Makes `inline-tool` a program on PATH, and returns the variables for a shell that works in the sandbox. */
+export function prepareShell(scenario: Scenario): Record<string, string> {
+  const bin = join(scenario.folder, 'shell-bin');
+  if (!fs.existsSync(bin)) {
+    fs.mkdirSync(scenario.sandboxDir, { recursive: true });
+    const main = join(scenario.names.package ?? PROJECT, 'dist/cli/main.js');
+    writeProgram(join(bin, 'inline-tool'), `exec "${process.execPath}" "${main}" "$@"`);
+    // The command takes the first backend that works.
+    if (BACKEND === 'landlock') writeProgram(join(bin, 'bwrap'), 'exit 1');
+    // A command that was killed leaves its stages to the next open.
+    scenario.defer(async () => (await SkillContext.open()).close());
+  }
+  const { PATH, HOME = '/', TMPDIR, XDG_STATE_HOME } = process.env as Record<string, string>;
+  return {
+    PATH: `${bin}:${PATH}`,
+    HOME,
+    TMPDIR,
+    XDG_STATE_HOME,
+    TERM: 'xterm',
+    LANG: 'C.UTF-8',
+    EXAMPLES: join(PROJECT, 'examples'),
+  };
+}
+
+export function writeProgram(file: string, script: string) {
+  fs.mkdirSync(join(file, '..'), { recursive: true });
+  fs.writeFileSync(file, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+}
