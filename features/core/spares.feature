@@ -48,6 +48,11 @@ Feature: Spares
     And I run the python tool `return 1`
     Then the call returns 1
 
+  Scenario: Closing an executor ends spares that are still starting
+    Given a writable skill context
+    When executors are closed at each moment of a spare's start
+    Then no process of the host's is left
+
   Scenario: A spare preloads modules, quietly
     Given an executor with { preload: { python: [this, no_such_module] } }
     And a writable skill context

@@ -22,6 +22,15 @@ When('I warm {int} contexts with different policies', async function (this: Scen
     await this.executor.warm(await this.open({ env: { INDEX: String(index) } }));
 });
 
+When("executors are closed at each moment of a spare's start", async function (this: Scenario) {
+  for (let pauseMs = 0; pauseMs < 12; pauseMs++) {
+    const executor = this.createExecutor();
+    await executor.execute({ code: 'pass' }, this.context);
+    await setTimeout(pauseMs);
+    await executor.close();
+  }
+});
+
 When('the waiting interpreter is killed', async function (this: Scenario) {
   await this.executor.warm(this.context);
   const [{ pid }] = findInterpreters(this);

@@ -126,9 +126,10 @@ export class Cell {
     this.wasKilled = true;
     this.keepHostAlive(true);
     const { pid } = this.spawned.child;
-    // Until it is ready, a cell has run nothing of a tool's, and its processes die with their parent.
+    // Until it is ready, a cell has run nothing of a tool's. Its whole group goes, since bwrap's child would wait for
+    // ever for a parent that was killed early; one that has left the group finds the orders closed.
     if (this.supervision) this.supervision.kill();
-    else if (pid !== undefined) killProcess(pid);
+    else if (pid !== undefined) killProcess(-pid);
     this.orders?.destroy();
   }
 
