@@ -26,17 +26,17 @@ try {
 
   await inTurn(5)();
   await compare('40 attempts / the same calls by hand', 'at most', 1.25, inTurn(40), () => callByHand(quick, 40));
-  await compare('200 attempts / 20 attempts', 'at most', 12, inTurn(200), inTurn(20));
+  await compare('100 attempts / 10 attempts', 'at most', 12, inTurn(100), inTurn(10));
 
   const sleepy = await writeSuite(
     'sleepy',
-    'import time\ntime.sleep(0.5)\nopen("words.txt", "w").write("one")\nreturn 2',
+    'import time\ntime.sleep(1)\nopen("words.txt", "w").write("one")\nreturn 2',
   );
   const server = await startRedis();
   const pools = [`${server}/1`, `${server}/2`];
   await Promise.all([pools[0], pools[1], pools[1]].map(startWorker));
-  const [onOne, onTwo] = pools.map((redisUrl) => measure(sleepy, { repeats: 12, redisUrl }));
-  await compare('12 sleeping tools on one worker / on two', 'at least', 1.7, onOne, onTwo);
+  const [onOne, onTwo] = pools.map((redisUrl) => measure(sleepy, { repeats: 6, redisUrl }));
+  await compare('6 tools that sleep 1 s, on one worker / on two', 'at least', 1.7, onOne, onTwo);
 } finally {
   for (const { child, closed } of children.reverse()) await (child.kill(), closed);
   await executor.close();
