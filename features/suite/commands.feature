@@ -26,7 +26,7 @@ Feature: The suite and compare commands, and their reports
     Given the sample run record is stored as "abc"
     And the sample run record is stored as "abd-long", with { pins: { skill: a, model: b, systemPrompt: c, suite: d } }
     When a suite's author runs `inline-tool compare .assay/runs/abc.json abd`
-    Then the author gets status 3 and reads "unknown: The model and systemPrompt and suite pins differ"
+    Then the author gets status 3 and reads "unknown: The model, systemPrompt and suite pins differ"
     When a suite's author runs `inline-tool compare abc ab`
     Then the author gets status 2 and reads "2 runs start with "ab""
 

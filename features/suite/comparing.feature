@@ -76,6 +76,11 @@ Feature: Pins, records and comparisons
     And I measure a mock into a run store
     Then the run store holds those runs in order, as indented JSON and nothing else
 
+  Scenario: A run that cannot be saved is not lost
+    When I measure a mock into a run store whose folder has become a file
+    Then the suite runner refuses with "internal" and "was not saved"
+    And the attempts end as "pass, pass, pass, pass, pass"
+
   Scenario Outline: A record of version 1 opens
     Given the sample run record is stored as "old"<how>
     When I load the run "old" from the store

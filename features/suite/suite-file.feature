@@ -36,20 +36,20 @@ Feature: The suite file
       | with Windows paths         |
       | with one glob for a list   |
 
-  Scenario: Cases can share fields, and paths start at the file
+  Scenario: Cases can share fields, paths start at the file, and text keeps its spelling
     Given the file "suites/s.yaml":
       """
       skill: ../text-tools
-      timeout: 20
-      x-common: &common { tool: save, expect: { type: stdout, pattern: 42 } }
+      timeout: 20s
+      x-common: &common { tool: save, expect: { type: stdout, pattern: 4.20 } }
       cases:
-        - { <<: *common, id: 1, args: [-n, 5], fixture: ../fixtures/plain }
+        - { <<: *common, id: 007, args: [-n, 1.0, True], input: { id: 1.0 }, fixture: ../fixtures/plain }
         - { <<: *common, id: two, timeout: 0.5, fixture: }
       """
     When I load the suite file "suites/s.yaml"
     Then the loaded cases are:
       """
-      - { id: '1', tool: save, args: [-n, '5'], fixture: '{sandbox}/fixtures/plain', timeoutMs: 20000, expect: &e [{ type: stdout, pattern: '42' }] }
+      - { id: '007', tool: save, args: [-n, '1.0', 'True'], input: { id: 1 }, fixture: '{sandbox}/fixtures/plain', timeoutMs: 20000, expect: &e [{ type: stdout, pattern: '4.20' }] }
       - { id: two, tool: save, timeoutMs: 500, expect: *e }
       """
 

@@ -35,7 +35,7 @@ export function compareRuns(before: Run, after: Run): Comparison {
   const drift = HELD_PINS.filter((pin) => before.pins[pin] !== after.pins[pin]);
   const drifted =
     drift.length > 0 &&
-    `The ${drift.join(' and ')} ${drift.length > 1 ? 'pins differ' : 'pin differs'}, so no change can be put down to the skill.`;
+    `The ${new Intl.ListFormat('en-GB').format(drift)} ${drift.length > 1 ? 'pins differ' : 'pin differs'}, so no change can be put down to the skill.`;
 
   const [olds, news] = [indexCases(before), indexCases(after)];
   const cases = [...new Set([...news.keys(), ...olds.keys()])].map((id): CaseComparison => {

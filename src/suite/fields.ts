@@ -9,16 +9,12 @@ export function fields<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<S
   return z.strictObject(shape, { error });
 }
 
-/** A whole number or a boolean can be spelt back. `1.10` cannot, and needs its quotes. */
-export const text = z.preprocess(
-  (value) => (Number.isSafeInteger(value) || typeof value === 'boolean' ? String(value) : value),
-  z.string(),
-);
+export const text = z.string();
 
 export const flag = z.union([z.boolean(), z.stringbool()], 'must be true or false');
 
 export function toNumber(value: unknown): unknown {
-  return typeof value === 'string' && /^\s*\d+(\.\d{1,2})?\s*$/.test(value) ? Number(value) : value;
+  return typeof value === 'string' && /^\s*\d+\s*$/.test(value) ? Number(value) : value;
 }
 
 export function oneOrMore<T>(item: z.ZodType<T>): z.ZodType<T[]> {

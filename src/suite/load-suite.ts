@@ -8,6 +8,7 @@ import { formatPath, publicly } from '../workspace/scanner.js';
 import { listSome, messageOf, quote } from './excerpt.js';
 import { explainIssue } from './fields.js';
 import { readFixture } from './files/folder.js';
+import { keepSpelling } from './keep-spelling.js';
 import type { Case, Suite } from './suite.js';
 import { type SuiteFile, suiteSchema } from './suite-schema.js';
 
@@ -17,7 +18,7 @@ interface Problem {
 }
 
 const DEFAULT_REPEATS = 5;
-const DEFAULT_TIMEOUT_SECONDS = 300;
+const DEFAULT_TIMEOUT_MS = 300_000;
 const MOST_PROBLEMS_SHOWN = 20;
 
 /** Reads a suite file, YAML or JSON, and its skill. Throws `invalid-file` with a `file:line:` for each problem. */
@@ -26,8 +27,9 @@ export function loadSuite(file: string): Promise<Suite> {
     if (typeof file !== 'string' || !file) {
       throw new InlineToolError('invalid-option', 'loadSuite needs the path of a suite file.');
     }
-    const yaml = parseYaml((await readTextFile(file)).text, file);
-    const parsed = suiteSchema.safeParse(dropExtensions(yaml.data), { error: explainIssue });
+    const { text } = await readTextFile(file);
+    const yaml = parseYaml(text, file);
+    const parsed = suiteSchema.safeParse(dropExtensions(keepSpelling(yaml.data, text)), { error: explainIssue });
     if (!parsed.success) {
       const problems = parsed.error.issues.flatMap(({ path, message, ...issue }) =>
         issue.code === 'unrecognized_keys'
@@ -37,7 +39,7 @@ export function loadSuite(file: string): Promise<Suite> {
       throw refuse(file, yaml, problems);
     }
 
-    const { name, repeats = DEFAULT_REPEATS, timeout = DEFAULT_TIMEOUT_SECONDS } = parsed.data;
+    const { name, repeats = DEFAULT_REPEATS, timeout = DEFAULT_TIMEOUT_MS } = parsed.data;
     const folder = dirname(fs.realpathSync(file));
     const cases = parsed.data.cases.map((each) => toCase(each, folder, timeout));
     const problems = [...findRepeatedIds(cases, yaml), ...(await findFixtureProblems(cases))];
@@ -56,10 +58,10 @@ function dropExtensions(data: unknown): unknown {
   return Object.fromEntries(Object.entries(data ?? {}).filter(([key]) => !/^(x-|\$schema$)/.test(key)));
 }
 
-function toCase(given: SuiteFile['cases'][number], folder: string, suiteTimeout: number): Case {
-  const { id, tool, input, args, stdin, prompt, expect, timeout = suiteTimeout } = given;
+function toCase(given: SuiteFile['cases'][number], folder: string, suiteTimeoutMs: number): Case {
+  const { id, tool, input, args, stdin, prompt, expect, timeout = suiteTimeoutMs } = given;
   const fixture = given.fixture && locate(folder, given.fixture);
-  return { id, tool, input, args, stdin, prompt, fixture, timeoutMs: Math.round(timeout * 1000), expect };
+  return { id, tool, input, args, stdin, prompt, fixture, timeoutMs: timeout, expect };
 }
 
 /** A path may have been typed on Windows. */

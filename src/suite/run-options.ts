@@ -13,7 +13,7 @@ export interface RunOptions {
   repeats?: number;
   /** Attempts at once in this process. Default: the number of cores, from 2 to 4. */
   concurrency?: number;
-  /** Without it, nothing is saved. */
+  /** Without it, nothing is saved. If saving fails, the error that is thrown carries the `run`. */
   store?: RunStore;
   /** Sends the attempts to `inline-tool worker` processes, which use their own adapters. */
   redisUrl?: string;

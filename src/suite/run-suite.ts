@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { InlineToolError } from '../index.js';
 import { publicly } from '../workspace/scanner.js';
 import { askForHost } from './adapters/ask-adapter.js';
 import type { HostAdapter } from './adapters/host-adapter.js';
@@ -55,7 +56,12 @@ export function runSuite(suite: Suite, adapter: HostAdapter, options?: RunOption
       verdict: combineVerdicts(cases),
       cases,
     };
-    await store?.save(run);
+    try {
+      await store?.save(run);
+    } catch (cause) {
+      const message = `The run ended but was not saved (${messageOf(cause)}). It is in this error's "run".`;
+      throw Object.assign(new InlineToolError('internal', message, { cause }), { run });
+    }
     return run;
   });
 }

@@ -1,11 +1,15 @@
 import { z } from 'zod';
+import { readDuration } from '../skills/settings.js';
 import { assertionSchema, isJson } from './assertions/assertion-schema.js';
 import { fields, oneOrMore, text, toNumber } from './fields.js';
-import { MOST_REPEATS, MOST_TIMEOUT_SECONDS } from './suite.js';
+import { MOST_REPEATS, MOST_TIMEOUT_MS } from './suite.js';
 
 const name = text.pipe(z.string().trim().min(1, 'must not be empty').max(200, 'must have at most 200 characters'));
 const path = text.pipe(z.string().regex(/^[^\0]+$/, 'must be a path'));
-const seconds = z.preprocess(toNumber, z.number('must be a number of seconds').min(0.001).max(MOST_TIMEOUT_SECONDS));
+const duration = z.preprocess(
+  (value) => readDuration(value) ?? NaN,
+  z.number('must be a number of seconds, over 0').max(MOST_TIMEOUT_MS, 'must be at most a day'),
+);
 
 /** A key with nothing after it is as good as absent. */
 function optional<T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined>> {
@@ -27,7 +31,7 @@ const caseSchema = fields({
   ...caseFields,
   description: optional(text),
   fixture: optional(path),
-  timeout: optional(seconds),
+  timeout: optional(duration),
 }).refine((each) => each.tool ?? each.prompt, 'needs a tool, or a prompt for an agent');
 
 export const suiteSchema = fields({
@@ -35,7 +39,7 @@ export const suiteSchema = fields({
   description: optional(text),
   skill: path,
   repeats: optional(z.preprocess(toNumber, z.int().min(1).max(MOST_REPEATS))),
-  timeout: optional(seconds),
+  timeout: optional(duration),
   cases: z.array(caseSchema).min(1, 'needs at least one case'),
 });
 

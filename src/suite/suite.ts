@@ -28,4 +28,4 @@ export interface Case {
 
 export const MOST_REPEATS = 10_000;
 export const MOST_ATTEMPTS = 100_000;
-export const MOST_TIMEOUT_SECONDS = 86_400;
+export const MOST_TIMEOUT_MS = 86_400_000;

@@ -90,6 +90,13 @@ When('I measure a mock into a run store', async function (this: Scenario) {
   await measure(this, new MockAdapter([{ stdout: 'hi', files: { 'a.txt': '' } }]), { store: await openStore(this) });
 });
 
+When('I measure a mock into a run store whose folder has become a file', async function (this: Scenario) {
+  const store = await openStore(this);
+  fs.rmdirSync(store.dir);
+  fs.writeFileSync(store.dir, '');
+  await measure(this, new MockAdapter(), { store }).catch((error) => (stateOf(this).run = (this.thrown = error).run));
+});
+
 Then('the run store holds those runs in order, as indented JSON and nothing else', async function (this: Scenario) {
   const [store, { runs }] = [await openStore(this), stateOf(this)];
   const listed = await store.list();

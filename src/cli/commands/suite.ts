@@ -17,7 +17,7 @@ import {
   parseSeconds,
   takeAgentCommand,
   withAdapter,
-} from './adapter-options.js';
+} from '../adapter-options.js';
 
 interface Options extends AdapterOptions {
   repeats?: number;
@@ -26,6 +26,7 @@ interface Options extends AdapterOptions {
   html?: string;
   json?: true;
   redis?: string;
+  /** In milliseconds. */
   wait?: number;
 }
 
@@ -57,7 +58,7 @@ async function measure(file: string, words: string[], options: Options): Promise
   const agent = takeAgentCommand(words);
   const suite = await loadSuite(file);
   for (const warning of suite.skill.warnings) printProblem('warning', warning);
-  const { repeats = suite.repeats, redis: redisUrl, concurrency, wait } = options;
+  const { repeats = suite.repeats, redis: redisUrl, concurrency, wait: waitMs } = options;
   const ignored = [...listGivenFlags(options), ...(agent.length > 0 ? ["the agent's command"] : [])];
   if (redisUrl !== undefined && ignored.length > 0) {
     printProblem('warning', `Workers choose their own adapter and limits, so this is ignored: ${ignored.join(', ')}.`);
@@ -73,7 +74,7 @@ async function measure(file: string, words: string[], options: Options): Promise
     await prepareFile(join(options.store, 'run.json'));
     await untilInterrupted(async (signal) => {
       const bar = startProgressBar(process.stderr, repeats * cases.length);
-      const settings = { repeats, concurrency, redisUrl, waitMs: wait && wait * 1000, signal, onProgress: bar.update };
+      const settings = { repeats, concurrency, redisUrl, waitMs, signal, onProgress: bar.update };
       const run = await runSuite({ ...suite, cases }, adapter, settings).finally(bar.end);
       process.exitCode = { pass: EXIT.success, fail: EXIT.failure, unknown: EXIT.unable }[run.verdict];
       try {

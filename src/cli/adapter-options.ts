@@ -1,12 +1,15 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { InlineToolError, InlineToolExecutor } from '../../index.js';
-import { readTextFile } from '../../skills/read-file.js';
-import type { HostAdapter } from '../../suite/index.js';
-import { refuseUsage } from '../exit-status.js';
+import { InlineToolError, InlineToolExecutor } from '../index.js';
+import { readTextFile } from '../skills/read-file.js';
+import { readDuration } from '../skills/settings.js';
+import type { HostAdapter } from '../suite/index.js';
+import { MOST_TIMEOUT_MS } from '../suite/suite.js';
+import { refuseUsage } from './exit-status.js';
 
 /** What `suite` and `worker` are told about how to run attempts. */
 export interface AdapterOptions {
   concurrency?: number;
+  /** In milliseconds. */
   timeout?: number;
   network?: true;
   python?: string;
@@ -42,7 +45,7 @@ export async function withAdapter<T>(
   options: AdapterOptions,
   work: (adapter: HostAdapter) => Promise<T>,
 ): Promise<T> {
-  const { commandAdapter, inlineAdapter } = await import('../../suite/index.js');
+  const { commandAdapter, inlineAdapter } = await import('../suite/index.js');
   const { concurrency, timeout, network, python, model, systemPromptFile } = options;
   const misplaced = FLAGS[agent.length > 0 ? 'inline' : 'agent'].find((name) => options[name] !== undefined);
   if (misplaced) {
@@ -55,7 +58,7 @@ export async function withAdapter<T>(
     return work(commandAdapter({ command: agent, model, systemPrompt }));
   }
   // Each attempt has a new directory, which no spare could have been started for.
-  const limits = timeout === undefined ? {} : { timeoutMs: timeout * 1000 };
+  const limits = timeout === undefined ? {} : { timeoutMs: timeout };
   const executor = new InlineToolExecutor({ spares: 0, concurrency, limits, interpreters: { python } });
   try {
     return await work(inlineAdapter(executor, { network }));
@@ -73,7 +76,7 @@ export async function requireSandbox(): Promise<void> {
 
 /** How long an attempt may take under `--timeout`. */
 export function findAttemptTimeoutMs(agent: string[], { timeout }: AdapterOptions): number | undefined {
-  return timeout === undefined ? undefined : timeout * 1000 + (agent.length > 0 ? 0 : START_MS);
+  return timeout === undefined ? undefined : timeout + (agent.length > 0 ? 0 : START_MS);
 }
 
 export function listGivenFlags(options: AdapterOptions): string[] {
@@ -86,9 +89,11 @@ export function parseCount(text: string): number {
   throw new InvalidArgumentError('Give a whole number from 1 to 10000.');
 }
 
+/** Returns milliseconds. */
 export function parseSeconds(text: string): number {
-  if (/^\d*\.?\d+$/.test(text) && Number(text) > 0 && Number(text) <= 86_400) return Number(text);
-  throw new InvalidArgumentError('Give a number of seconds, over 0 and up to 86400.');
+  const durationMs = readDuration(text);
+  if (durationMs !== undefined && durationMs <= MOST_TIMEOUT_MS) return durationMs;
+  throw new InvalidArgumentError('Give a number of seconds above zero, up to a day.');
 }
 
 function toFlag(name: string): string {
