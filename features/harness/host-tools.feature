@@ -33,6 +33,7 @@ Feature: The AI SDK's own tools can be mixed in, and run in the host
       | () => 1n                                                                     | failure:invalid-output | { error: "…not JSON…" }   |
       | { execute: () => 7, toModelOutput: () => ({ type: 'text', value: 'seven' }) } | result                 | { value: seven }          |
       | { execute: () => 7, toModelOutput: () => ({ type: 'error-text', value: 'no' }) } | failure:exception   | { error: no }             |
+      | { execute: () => 7, toModelOutput: () => ({ type: 'error-json', value: [7] }) } | failure:exception    | { error: '[7]' }          |
       | { execute: () => 7, needsApproval: true }                                    | denied:pre_hook        | { error: "…approval…" }   |
       | { execute: () => 7, needsApproval: async () => false }                       | result                 | { value: 7 }              |
 

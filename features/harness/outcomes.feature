@@ -49,6 +49,17 @@ Feature: Every call has one outcome, which the model sees as JSON
     Then the turn's outcomes are "failure:denied"
     And the model is sent result 1 like { error: "…read-only…", hint: "…" }
 
+  Scenario Outline: What an output schema makes of a value reaches the model as JSON, or as a failure
+    Given the turn is given tools as `[{ name: 'save', code: 'open("a.txt", "w"); return 2', outputSchema: z.number().transform(<transform>) }]`
+    When in a turn the model replies { call: save }
+    Then the turn's outcomes are like [{ kind: <kind>, changes: [{ path: a.txt }] }]
+    And the model is sent result 1 like <content>
+
+    Examples:
+      | transform               | kind    | content                                           |
+      | (n) => Uint8Array.of(n) | result  | { value: { 0: 2 }, changes: [added a.txt] }       |
+      | (n) => BigInt(n)        | failure | { code: invalid-output, changes: [added a.txt] }  |
+
   Scenario: A script takes arguments
     Given a read-only skill context with { readPaths: ["{skill}"] }
     And the file "{skill}/greet.py" with "import sys; print('Hello', sys.argv[1])"

@@ -18,7 +18,7 @@ export interface TurnOptions {
   context: SkillContext | Draft;
   tools: TurnTool[];
   /** AI SDK tools. They run in the host, unconfined and alone, with an abort signal. */
-  hostTools?: ToolSet;
+  hostTools?: Record<string, ToolSet[string] & { idempotent?: boolean }>;
   /** The model reads only the artifacts that were saved under the same id. */
   conversationId?: string;
   message: string;

@@ -63,6 +63,17 @@ export function failWith(thrown: unknown, code: string): Verdict {
   return fail(thrown instanceof InlineToolError ? thrown.code : code, describeThrown(thrown));
 }
 
+/** For a value that the host's code made: it may be no JSON, or be changed after the call. */
+export function copyAsJson(verdict: Verdict): Verdict {
+  try {
+    return { ...verdict, content: JSON.parse(JSON.stringify(verdict.content)) as Verdict['content'] };
+  } catch (error) {
+    const { changes } = verdict.content;
+    const problem = `The tool ran, but its result is not JSON. ${describeThrown(error)}`;
+    return { ...verdict, ...fail('invalid-output', problem, changes ? { changes } : {}) };
+  }
+}
+
 export function timeOut(error: string, details: object = {}): Verdict {
   return { kind: 'timeout', content: { error, timed_out: true, hint: 'Do less in one call.', ...details } };
 }

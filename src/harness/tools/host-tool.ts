@@ -2,7 +2,7 @@ import type { Tool, ToolResultPart } from 'ai';
 import { MOST_TOOL_MS } from '../budget.js';
 import { raceWithin } from '../deadline.js';
 import type { Call } from '../model.js';
-import { deny, fail, failWith, interrupt, timeOut, type Verdict } from '../outcome.js';
+import { copyAsJson, deny, fail, failWith, interrupt, timeOut, type Verdict } from '../outcome.js';
 import { describeThrown } from '../text.js';
 import type { Callable, TurnParts } from './toolbox.js';
 
@@ -79,16 +79,12 @@ async function takeLast(returned: unknown, signal: AbortSignal): Promise<unknown
 function readOutput(output: ToolResultPart['output']): Verdict {
   if (output.type === 'text' || output.type === 'json') return succeed(output.value);
   if (output.type === 'execution-denied') return deny('pre_hook', output.reason ?? 'The host refused the call.');
-  if (output.type !== 'content') return failWith(output.value, 'exception');
+  if (output.type === 'error-text') return fail('exception', output.value);
+  if (output.type === 'error-json') return fail('exception', JSON.stringify(output.value));
   const text = output.value.flatMap((part) => ('text' in part ? [part.text] : [])).join('\n');
   return { ...succeed(text), media: output.value.filter((part) => !('text' in part)) };
 }
 
-/** Takes a copy, so that the tool cannot change its result afterwards. */
 function succeed(value: unknown): Verdict {
-  try {
-    return { kind: 'result', content: { value: null, ...(JSON.parse(JSON.stringify({ value })) as object) } };
-  } catch (error) {
-    return fail('invalid-output', `The tool ran, but its result is not JSON. ${describeThrown(error)}`);
-  }
+  return copyAsJson({ kind: 'result', content: { value: value ?? null } });
 }

@@ -2,7 +2,7 @@ import { clip } from '../../ai/report.js';
 import { describeInput } from '../../ai/tool-input.js';
 import { type CallOptions, type Draft, type InlineTool, SkillContext, type ToolResult } from '../../index.js';
 import type { TurnTool } from '../options.js';
-import { deny, type Verdict } from '../outcome.js';
+import { copyAsJson, deny, type Verdict } from '../outcome.js';
 import { awaitStop } from './await-stop.js';
 import { runConfirmed } from './confirm-write.js';
 import { judgeResult } from './judge-result.js';
@@ -30,8 +30,11 @@ export function adoptSandboxTool(turn: TurnParts, tool: TurnTool): Callable {
     run: async ({ toolName, input: given }) => {
       const { call, error } = input.read(structuredClone(given));
       if (error) return deny('validation', error.message, error.hint);
-      const runIn = async (target: SkillContext | Draft): Promise<Verdict> =>
-        judgeResult(await execute(turn, tool, target, call), turn);
+      const runIn = async (target: SkillContext | Draft): Promise<Verdict> => {
+        const verdict = judgeResult(await execute(turn, tool, target, call), turn);
+        // A schema's transform can turn the tool's JSON into anything.
+        return tool.outputSchema === undefined ? verdict : copyAsJson(verdict);
+      };
       if (isReadOnly || !confirmWrite || !(context instanceof SkillContext)) return runIn(context);
       return runConfirmed(turn, { context, confirmWrite, toolName }, runIn);
     },
