@@ -20,7 +20,7 @@ const PLANNERS: [Language, Planner][] = [
   ['rust', planRust],
 ];
 const MOST_RUNS = 3;
-const confined = new WeakSet<InlineToolExecutor>();
+const GUARANTEES = ['files', 'network'] as const;
 
 export interface Assignment {
   executor: InlineToolExecutor;
@@ -37,7 +37,6 @@ export interface Assignment {
 
 export interface Evaluation extends Judgement {
   results: TestResult[];
-  runners: string[];
   callIds: string[];
   /** Of the tree, then of each layer. */
   digests: string[];
@@ -46,7 +45,7 @@ export interface Evaluation extends Judgement {
 /** Runs tests and judges them. A verdict is about one state of the files, so a run that they changed under is repeated. */
 export async function evaluate(assignment: Assignment): Promise<Evaluation> {
   const { target, layers, forRecord } = assignment;
-  const unrun = { failures: [], results: [], runners: [], callIds: [], digests: [] };
+  const unrun = { failures: [], results: [], callIds: [], digests: [] };
   const list = (): Promise<Listing[]> => {
     const tree = openTree(target);
     const places = layers.map((layer) => openLayer(tree, layer));
@@ -63,15 +62,15 @@ export async function evaluate(assignment: Assignment): Promise<Evaluation> {
     );
     const files = await assignment.choose(project);
     if (files.length === 0) return { ...unrun, verdict: abstain('No test files found in artifact', []) };
-    const lack = await findLackOfSandbox(assignment);
+    const lack = await findLackOfSandbox(assignment.executor);
     if (lack) return { ...unrun, verdict: abstain(lack) };
 
     const { reports, callIds } = await runLanguages({ ...assignment, project }, files, assignment.isSelection);
     if (assignment.signal?.aborted) return { ...unrun, verdict: abstain('The run was cancelled.') };
-    const judgement = judge(reports, project, layers);
+    const judgement = judge(reports, { project, layers, files });
     const { status } = judgement.verdict;
     const results = reports.flatMap((report) => report.results);
-    const evaluation = { ...judgement, results, runners: [...new Set(reports.map(({ runner }) => runner))], callIds };
+    const evaluation = { ...judgement, results, callIds };
     if (status === 'unable_to_evaluate') return { ...evaluation, digests: [] };
     const digests = forRecord ? await Promise.all(before.map((listing) => listing.digest())) : [];
     const changed = (await list()).map((after, index) => before[index]?.findChange(after)).find(Boolean);
@@ -117,20 +116,12 @@ async function runLanguages(
 }
 
 /** An executor may be set to run tools without these guarantees. Tests never run without them. */
-async function findLackOfSandbox({ executor, target }: Assignment): Promise<string | undefined> {
-  if (confined.has(executor)) return undefined;
-  // diagnose() needs the default state folder, which a host that chose another may not have.
-  const { isolation, unenforced, advice } = await executor.diagnose().catch(async () => {
-    const { sandbox, error } = await executor.execute(
-      { name: 'test_gate_probe', language: 'javascript', code: 'return' },
-      target,
-    );
-    return { ...sandbox, advice: [error?.message ?? '', error?.hint ?? ''] };
-  });
-  const missing = unenforced.filter((guarantee) => guarantee === 'files' || guarantee === 'network');
+async function findLackOfSandbox(executor: InlineToolExecutor): Promise<string | undefined> {
+  if (GUARANTEES.every((guarantee) => executor.required.includes(guarantee))) return undefined;
+  const { isolation, unenforced, advice } = await executor.diagnose();
   if (!isolation) return `No sandbox is available. ${advice.join(' ')}`;
-  if (missing.length > 0)
-    return `No sandbox: isolation "${isolation}" does not confine ${missing.join(' and ')}. Use isolation "auto".`;
-  confined.add(executor);
-  return undefined;
+  const missing = GUARANTEES.filter((guarantee) => unenforced.includes(guarantee)).join(' and ');
+  return missing
+    ? `No sandbox: isolation "${isolation}" does not confine ${missing}. Use isolation "auto".`
+    : undefined;
 }

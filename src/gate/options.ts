@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { InlineToolError } from '../index.js';
+import { formatPath } from '../workspace/scanner.js';
 import type { Feedback } from './commit/attempt.js';
 import type { Language } from './project/conventions.js';
 
@@ -75,19 +75,9 @@ export const commitSchema = z.strictObject({
 });
 
 /** @internal */
-export function parseOptions<T>(schema: z.ZodType<T>, options: unknown, owner: string): T {
-  const parsed = schema.safeParse(options === undefined ? {} : options);
-  if (parsed.success) return parsed.data;
-  throw new InlineToolError(
-    'invalid-option',
-    `Invalid options for ${owner}. ${describeIssues('options', parsed.error)}`,
-  );
-}
-
-/** @internal */
 export function describeIssues(subject: string, { issues }: z.ZodError): string {
   return issues
     .slice(0, 5)
-    .map(({ path: steps, message }) => `${[subject, ...steps.map(String)].join('.')}: ${message}`)
+    .map(({ path: steps, message }) => `${formatPath(subject, steps)}: ${message}`)
     .join('; ');
 }

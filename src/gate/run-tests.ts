@@ -1,7 +1,7 @@
 import { type Draft, InlineToolError, type InlineToolExecutor, type SkillContext } from '../index.js';
-import { openTree } from '../workspace/scanner.js';
+import { openTree, parseOptions, publicly } from '../workspace/scanner.js';
 import { checkExecutor, evaluate } from './evaluate.js';
-import { parseOptions, type TestOptions, testSchema } from './options.js';
+import { type TestOptions, testSchema } from './options.js';
 import { discover } from './project/discover.js';
 import { findLayers } from './project/layers.js';
 import { Store } from './store.js';
@@ -14,10 +14,18 @@ const MOST_RECORD_DIR = 500;
  * Finds a project's tests and runs them in the sandbox, with no network and no lasting writes. It resolves whatever
  * the tests do; only the host's own mistake throws.
  */
-export async function runTests(
+export function runTests(
   executor: InlineToolExecutor,
   context: SkillContext | Draft,
   options?: TestOptions,
+): Promise<Verdict> {
+  return publicly(() => giveVerdict(executor, context, options));
+}
+
+async function giveVerdict(
+  executor: InlineToolExecutor,
+  context: SkillContext | Draft,
+  options: unknown,
 ): Promise<Verdict> {
   checkExecutor(executor, 'runTests');
   const { files, timeoutMs, signal, recordDir, ...settings } = parseOptions(testSchema, options, 'runTests');

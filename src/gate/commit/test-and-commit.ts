@@ -1,7 +1,7 @@
 import { type Draft, type FileChange, InlineToolError, type InlineToolExecutor } from '../../index.js';
-import { openTree } from '../../workspace/scanner.js';
+import { openTree, parseOptions, publicly } from '../../workspace/scanner.js';
 import { checkExecutor } from '../evaluate.js';
-import { commitSchema, parseOptions, type TestAndCommitOptions } from '../options.js';
+import { commitSchema, type TestAndCommitOptions } from '../options.js';
 import { findLayers } from '../project/layers.js';
 import { clip } from '../verdict/verdict.js';
 import type { Attempt } from './attempt.js';
@@ -27,11 +27,15 @@ export interface CommitOutcome {
 type Ending = Pick<CommitOutcome, 'status' | 'summary'> & Partial<Pick<CommitOutcome, 'committed' | 'missingTests'>>;
 
 /** Runs the tests that relate to a draft's changed source, and commits the draft only if they pass. */
-export async function testAndCommit(
+export function testAndCommit(
   executor: InlineToolExecutor,
   draft: Draft,
   options?: TestAndCommitOptions,
 ): Promise<CommitOutcome> {
+  return publicly(() => runAttempts(executor, draft, options));
+}
+
+async function runAttempts(executor: InlineToolExecutor, draft: Draft, options: unknown): Promise<CommitOutcome> {
   checkExecutor(executor, 'testAndCommit');
   const { repair, maxAttempts, patterns, memoryDir, ...settings } = parseOptions(
     commitSchema,

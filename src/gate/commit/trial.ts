@@ -5,7 +5,7 @@ import { folderOf, languageOf } from '../project/conventions.js';
 import { discover } from '../project/discover.js';
 import type { Project } from '../project/project.js';
 import type { TestResult } from '../runners/runner.js';
-import { headlineOf, titleOf } from '../verdict/judge.js';
+import { headlineOf, RAN_NO_TEST, titleOf } from '../verdict/judge.js';
 import { clip, fit, type Verdict } from '../verdict/verdict.js';
 import type { Attempt, Failure } from './attempt.js';
 import { Ledger } from './ledger.js';
@@ -51,8 +51,7 @@ export class Trial {
       choose: async (project) => (plan = await this.plan(project)).files,
     });
     const { changes, duties, files } = plan;
-    const hasNoTest =
-      results.every(({ outcome }) => outcome === 'skipped') && verdict.summary === 'The runner ran no test';
+    const hasNoTest = results.every(({ outcome }) => outcome === 'skipped') && verdict.summary === RAN_NO_TEST;
     const isJudged = verdict.status !== 'unable_to_evaluate' || hasNoTest;
     const hasPassed = (test: string): boolean =>
       results.some(

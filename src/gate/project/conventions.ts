@@ -10,7 +10,7 @@ const EXTENSIONS: [Language, RegExp][] = [
 ];
 /** What these hold is input for tests: often code that is broken on purpose, or a project of its own. */
 const DATA_FOLDER = /(^|\/)(testdata|__fixtures__|(tests?|__tests__|spec)\/(.*\/)?(fixtures?|data|test_data))\//;
-const TEST_FOLDER = /(^|\/)(tests?|__tests__|__mocks__|spec|testdata|__fixtures__)\//;
+const TEST_FOLDER = /^spec\/|(^|\/)(tests?|__tests__|__mocks__|testdata|__fixtures__)\//;
 
 export function languageOf(path: string): Language | undefined {
   if (basename(path) === 'Cargo.toml') return 'rust';

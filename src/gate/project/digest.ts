@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { type Entry, hashFile, type Tree, walk } from '../../workspace/scanner.js';
 import { seenFrom } from './conventions.js';
-import { DEFAULT_SCOPE } from './project.js';
+import { isIgnored, isProtected } from './left-out.js';
 
 const RECORD_NAME = /(^|\/)promotion-[\da-f-]{36}\.json$/;
 
@@ -17,7 +17,7 @@ export class Listing {
   static async take(tree: Tree, folder = '', recordDir?: string): Promise<Listing> {
     const entries = new Map<string, Entry>();
     await walk(tree, folder, (path, entry) => {
-      if (DEFAULT_SCOPE.isProtected(path) || DEFAULT_SCOPE.isIgnored(path)) return false;
+      if (isProtected(path) || isIgnored(path)) return false;
       const isRecord = RECORD_NAME.test(path) && path.replace(RECORD_NAME, '') === recordDir;
       if ((entry.type === 'file' || entry.type === 'symlink') && !isRecord) entries.set(path, entry);
       return true;

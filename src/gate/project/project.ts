@@ -1,22 +1,12 @@
 import { basename } from 'node:path/posix';
-import {
-  createFinder,
-  createScope,
-  type Entry,
-  readBytes,
-  resolveInside,
-  type Tree,
-  walk,
-} from '../../workspace/scanner.js';
+import { createFinder, type Entry, readBytes, resolveInside, type Tree, walk } from '../../workspace/scanner.js';
 import { folderOf, isUnder, within } from './conventions.js';
 import { decodeText } from './decode-text.js';
+import { isIgnored, isProtected } from './left-out.js';
 
 const MOST_TEXT_BYTES = 2 ** 20;
 const INSTALLED = ['node_modules', 'site-packages', 'dist-packages', '__pypackages__', '.venv', '.tox', '.nox'];
 const VENDORED = /(^|\/)(vendor|_vendor|third_party|bower_components|venv|\.eggs|\.yarn|\.cache|\.next|\.cargo)$/;
-
-/** The paths that digests leave out. A context's own lists play no part, since `verifyRecord` has only a folder. */
-export const DEFAULT_SCOPE = createScope({});
 
 /** One pass over a tree. All that the gate knows of a project before it runs anything comes from here. */
 export class Project {
@@ -38,9 +28,9 @@ export class Project {
     const project = new Project(tree);
     const found: [string, Entry][] = [];
     await walk(tree, '', (path, entry) => {
-      if (DEFAULT_SCOPE.isIgnored(path) || entry.type === 'special') return false;
+      if (isIgnored(path) || entry.type === 'special') return false;
       found.push([path, entry]);
-      if (DEFAULT_SCOPE.isProtected(path) || layerPaths.includes(path) || project.isInstalled(path, entry)) {
+      if (isProtected(path) || layerPaths.includes(path) || project.isInstalled(path, entry)) {
         project.installed.add(path);
         return false;
       }

@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Draft, InlineToolExecutor, SkillContext, ToolResult } from '../../index.js';
 import { isInSandbox, type Layer } from '../project/layers.js';
 import type { Project } from '../project/project.js';
-import { type Job, type Report, type Step, type Transcript } from '../runners/runner.js';
+import { addFailedExit, type Job, type Report, type Step, type Transcript } from '../runners/runner.js';
 import type { Orders } from './orders.js';
 import { planCopy } from './scratch-copy.js';
 
@@ -64,8 +64,16 @@ export async function runSteps(
   });
   const hasEnded = reports.length === job.steps.length && reports.at(-1)?.status !== undefined;
   if (hasEnded || (stop && reports.length > 0 && reports.at(-1)?.status === undefined)) return { call, reports: read };
-  const problem = stop ?? [call.error?.message ?? 'The run was cut short.', call.error?.hint].filter(Boolean).join(' ');
-  if (call.error?.code !== 'timeout') return { call, reports: [...read.slice(0, -1), blocked(job, problem)] };
+  const problem =
+    stop ??
+    [call.error?.message ?? 'The run was cut short.', call.error?.hint?.replace(/ For code that you trust.*/, '')]
+      .filter(Boolean)
+      .join(' ');
+  if (call.error?.code !== 'timeout')
+    return {
+      call,
+      reports: [...read.filter((_, index) => reports[index]?.status !== undefined), blocked(job, problem)],
+    };
   const results = [{ name: 'the run', file: '', outcome: 'failed' as const, whole: true, message: problem }];
   return { call, reports: [...read, { runner: job.steps[0]?.runner ?? '', results, obstacles: [] }] };
 }
@@ -86,21 +94,10 @@ function cutSteps(stream: string, mark: string): { text: string; base?: string; 
   return steps;
 }
 
-/** Whatever a report says, a step that did not exit with 0 has a failure. */
+/** Takes out what would differ from one run to the next, and the frames that are not the project's. */
 function readStep(step: Step, transcript: Transcript, base: string): Report {
   const { results, obstacles = [] } = step.read(transcript);
-  const isExplained = obstacles.length > 0 || results.some(({ outcome }) => outcome === 'failed');
-  if (transcript.status !== 0 && !isExplained) {
-    const output = transcript.output.slice(-6000);
-    results.push({
-      name: step.runner,
-      file: step.folder,
-      outcome: 'failed',
-      whole: true,
-      message: transcript.ending,
-      output,
-    });
-  }
+  if (obstacles.length === 0) addFailedExit(results, transcript, step.folder);
   const tidy = (text = ''): string =>
     stripVTControlCharacters(text)
       .replaceAll(new RegExp(`\\n?${transcript.mark}#\\d+\\n?`, 'g'), '')
@@ -108,7 +105,7 @@ function readStep(step: Step, transcript: Transcript, base: string): Report {
       .replaceAll(`${transcript.root}/`, '')
       .replaceAll(transcript.root, '.')
       .split('\n')
-      .filter((line) => !/^\s+at .*[( ]node:|^\s+at .*\(<anonymous>\)/.test(line) && !isOwnFrame(line, base))
+      .filter((line) => !/^\s+at (.*[( ])?(node:|<anonymous>|index \d+\))/.test(line) && !isOwnFrame(line, base))
       .join('\n')
       .replaceAll(base, '$TMPDIR')
       .trim();

@@ -2,7 +2,8 @@ import { basename, isAbsolute, join } from 'node:path/posix';
 import { DiskTree, isInside, type Tree } from '../../workspace/scanner.js';
 import { folderOf, within } from '../project/conventions.js';
 import { isInSandbox, type Layer } from '../project/layers.js';
-import { DEFAULT_SCOPE, type Project } from '../project/project.js';
+import { isIgnored } from '../project/left-out.js';
+import type { Project } from '../project/project.js';
 import { BASE, type Layout, SANDBOX } from './orders.js';
 
 const MOST_COPIED_BYTES = 64 * 2 ** 20;
@@ -17,7 +18,7 @@ export function planCopy(project: Project): Layout {
   const layout: Layout = { copyDir, folders: [copyDir], copies: [], files: {}, links: [] };
   const place = (path: string): void => {
     const entry = project.find(path);
-    if (!entry || DEFAULT_SCOPE.isIgnored(path)) return;
+    if (!entry || isIgnored(path)) return;
     const copy = within(copyDir, path);
     if (entry.target !== undefined) layout.links.push([copy, redirect(project, path, entry.target)]);
     else if (entry.type === 'directory' && /(^|\/)node_modules(\/@[^/]+)?$/.test(path)) {

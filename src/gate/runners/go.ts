@@ -1,10 +1,10 @@
 import { folderOf, groupBy, seenFrom } from '../project/conventions.js';
 import { findManifest } from '../project/discover.js';
-import { BASE } from '../run/orders.js';
+import { BASE, SELF } from '../run/orders.js';
 import { listLayer, locateCopy, locateLayer } from '../run/scratch-copy.js';
 import { findGo } from '../run/toolchains.js';
 import { readGoReport } from './go-report.js';
-import { loadNodeDriver, type Planner, type Step } from './runner.js';
+import { loadNodeFiles, type Planner, type Step } from './runner.js';
 
 /** One step for each module. They share a build cache, which starts empty. */
 export const planGo: Planner = async ({ project, files, layers }) => {
@@ -26,7 +26,7 @@ export const planGo: Planner = async ({ project, files, layers }) => {
       folder,
       command: {
         cwd: locateCopy(project, folder),
-        argv: [go.program, 'test', '-json', '-count=1', '-p=2', '-timeout=0', ...packages.map((path) => `./${path}`)],
+        argv: [SELF, `${BASE}/go-test.cjs`, go.program, ...packages.map((path) => `./${path}`)],
         env: {
           GOROOT: folderOf(folderOf(go.program)),
           GOPATH: [`${BASE}/go`, ...layers.map((layer) => locateLayer(layer))].join(':'),
@@ -43,5 +43,5 @@ export const planGo: Planner = async ({ project, files, layers }) => {
       read: (transcript) => readGoReport(transcript, folder, module),
     });
   }
-  return { driver: await loadNodeDriver(), files: {}, readPaths: go.readPaths, steps };
+  return { ...(await loadNodeFiles()), readPaths: go.readPaths, steps };
 };

@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { folderOf, foldersAbove, languageOf, within } from '../project/conventions.js';
 import type { Project } from '../project/project.js';
 
-export const NODE_RUNNERS = ['vitest', 'jest', 'mocha'] as const;
-export type NodeRunner = (typeof NODE_RUNNERS)[number] | 'node --test';
+const NODE_RUNNERS = ['vitest', 'jest', 'mocha'] as const;
+type NodeRunner = (typeof NODE_RUNNERS)[number] | 'node --test';
 
 export interface Choice {
   runner: NodeRunner;
@@ -14,10 +14,11 @@ export interface Choice {
 
 const SETTINGS = { vitest: /^vitest\.(config|workspace)\./, jest: /^jest\.config\./, mocha: /^\.mocharc\./ };
 const IMPORTS: [NodeRunner, RegExp][] = [
-  ['node --test', /\b(from|require\(|import\()\s*['"]node:test['"]/],
+  ['node --test', /\b(from|require\(|import\()\s*['"](node:test|tape|tap|uvu)['"]/],
   ['vitest', /\bfrom\s*['"]vitest['"]/],
   ['jest', /\b(from|require\()\s*['"]@jest\/globals['"]/],
 ];
+const CALLS_GLOBALS = /(^|[^.\w])(describe|it|test|suite)[.(]/;
 const names = z.record(z.string(), z.unknown()).catch({});
 const manifestSchema = z.looseObject({
   scripts: z.object({ test: z.string() }).catch({ test: '' }),
@@ -37,7 +38,9 @@ export async function chooseRunner(
   const text = await project.read(file);
   const imported = IMPORTS.find(([, pattern]) => pattern.test(text))?.[0];
   if (choice && (!imported || imported === choice.runner)) return choice;
-  return { runner: imported ?? NODE_RUNNERS.find(isShipped) ?? 'node --test', folder, script: '' };
+  // Without settings, only these two give a file the globals that it calls.
+  const shipped = CALLS_GLOBALS.test(text) ? (['jest', 'mocha'] as const).find(isShipped) : undefined;
+  return { runner: imported ?? shipped ?? 'node --test', folder, script: '' };
 }
 
 /** With mocha, any file directly in `test/` is a test. */

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { foldersAbove, groupBy, seenFrom, within } from '../project/conventions.js';
 import type { Project } from '../project/project.js';
 import { BASE, type Command, SELF } from '../run/orders.js';
@@ -6,7 +7,7 @@ import { readJestReport } from './jest-report.js';
 import { type Choice, chooseRunner } from './node-choice.js';
 import { noteRefusals } from './node-refusals.js';
 import { readEvents } from './read-events.js';
-import type { Job, Request, Step } from './runner.js';
+import { addFailedExit, type Job, loadNodeFiles, type Request, type Step } from './runner.js';
 
 const PROGRAMS = { mocha: 'mocha/bin/_mocha', jest: 'jest/bin/jest.js', vitest: 'vitest/vitest.mjs' };
 /** The options of a package's test command that say how to load the tests. The command itself is never run. */
@@ -16,8 +17,8 @@ const PRELOAD = ['--import', `${BASE}/preload.mjs`];
 
 export async function planNode(request: Request): Promise<Job> {
   const { project } = request;
-  const { GATE_NODE } = await import('../../generated/gate-node.js');
-  const { 'driver.mjs': code, ...files } = GATE_NODE;
+  const { driver, files } = await loadNodeFiles();
+  files['mocha-class.cjs'] = "module.exports = require('./mocha-reporter.cjs').report;";
   const packages = listPackages(request);
   const locate = (name: string, file: string): string | undefined => {
     const folder = foldersAbove(file).find((each) => isInstalled(project, each, name));
@@ -51,14 +52,16 @@ export async function planNode(request: Request): Promise<Job> {
     const read: Step['read'] = (transcript) => {
       if (modules === undefined) return { results: [], obstacles: [describeMissing(runner)] };
       const results = hasEvents ? readEvents(transcript, folder).results : readJestReport(transcript, folder);
-      return { results: noteRefusals(results, hasEvents ? '' : transcript.output) };
+      addFailedExit(results, transcript, folder);
+      noteRefusals(results, runner === 'mocha' ? 'test' : hasEvents ? 'file' : 'run', transcript.output);
+      return { results };
     };
     steps.push({ runner, folder, command, read });
   }
   // Every resolver looks in the node_modules folders above a file, and the copy lies below this one.
   const links = [...packages].map(([name, target]): [string, string] => [`node_modules/${name}`, target]);
   const folders = ['node_modules', ...links.map(([path]) => path.replace(/\/[^/]*$/, ''))];
-  return { driver: { language: 'javascript', code }, files, steps, links, folders };
+  return { driver, files, steps, links, folders };
 }
 
 /** One test at a time, in order, so that a verdict does not depend on the number of cores. */
@@ -69,7 +72,15 @@ function spellRunner(runner: keyof typeof PROGRAMS, program: string, script: str
   );
   const report = `${BASE}/report.json`;
   if (runner === 'mocha') {
-    const options = ['--reporter', `${BASE}/mocha-reporter.cjs`, '--no-bail', '--no-parallel', '--no-watch', '--exit'];
+    const options = [
+      '--reporter',
+      `${BASE}/mocha-class.cjs`,
+      '--no-bail',
+      '--no-parallel',
+      '--no-watch',
+      '--forbid-only',
+      '--exit',
+    ];
     return [...PRELOAD, program, ...kept, ...options, ...files];
   }
   if (runner === 'vitest') {
@@ -108,9 +119,11 @@ function listPackages({ project, layers }: Request): Map<string, string> {
   return packages;
 }
 
-/** Where node_modules is a link, what it holds is out of the survey's sight; only a declared runner is looked for there. */
+/** Behind a link this only asks whether a name exists. Whether the tests may read it is the context's affair. */
 function isInstalled(project: Project, folder: string, name: string): boolean {
-  return project.has(folder, `node_modules/${name}`);
+  const modules = within(folder, 'node_modules');
+  const isLink = project.find(modules)?.type === 'symlink';
+  return isLink ? existsSync(`${project.tree.root}/${modules}/${name}`) : project.has(modules, name);
 }
 
 function describeMissing(runner: string): string {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { within } from '../project/conventions.js';
+import { REFUSAL_NOTE } from './refusal-note.js';
 import { readJsonLines, type TestResult, type Transcript } from './runner.js';
 
 const MOST_OUTPUT = 6000;
@@ -38,7 +39,7 @@ export function readEvents(transcript: Transcript, folder: string): { results: T
   const add = (result: TestResult): void => {
     const file = within(folder, result.file);
     const name = result.name === result.file ? file : result.name;
-    const printed = result.outcome === 'failed' ? (sections.get(section) ?? '').trim().slice(-MOST_OUTPUT) : '';
+    const printed = result.outcome === 'failed' ? shorten(sections.get(section) ?? '') : '';
     results.push({ ...result, name, file, output: [result.output, printed].filter(Boolean).join('\n') });
   };
   for (const each of events) {
@@ -53,6 +54,16 @@ export function readEvents(transcript: Transcript, folder: string): { results: T
   const hasEnded = events.some(({ event }) => event === 'end' || event === 'no-runner');
   if (!hasEnded) add({ ...current, outcome: 'failed', message: transcript.ending });
   return { results, events };
+}
+
+/** The end of what was printed, and the first refusals before it. */
+function shorten(printed: string): string {
+  const notes =
+    printed
+      .slice(0, -MOST_OUTPUT)
+      .slice(0, 2 ** 20)
+      .match(new RegExp(`${REFUSAL_NOTE}.+`, 'g')) ?? [];
+  return [...notes.slice(0, 10), printed.slice(-MOST_OUTPUT).trim()].join('\n');
 }
 
 function cutSections({ output, mark }: Transcript): Map<number, string> {

@@ -76,7 +76,22 @@ export function readJsonLines(report: string): unknown[] {
   });
 }
 
-export async function loadNodeDriver(): Promise<Job['driver']> {
+/** Whatever a report says, a step that did not exit with 0 has a failure. */
+export function addFailedExit(results: TestResult[], { status, ending, output }: Transcript, folder: string): void {
+  if (status === 0 || results.some(({ outcome }) => outcome === 'failed')) return;
+  results.push({
+    name: 'the run',
+    file: folder,
+    outcome: 'failed',
+    whole: true,
+    message: ending,
+    output: output.slice(-6000),
+  });
+}
+
+/** The driver for all but Python, and the other files of `cell/node`, as they were embedded at build time. */
+export async function loadNodeFiles(): Promise<Pick<Job, 'driver' | 'files'>> {
   const { GATE_NODE } = await import('../../generated/gate-node.js');
-  return { language: 'javascript', code: GATE_NODE['driver.mjs'] };
+  const { 'driver.mjs': code, ...files } = GATE_NODE;
+  return { driver: { language: 'javascript', code }, files };
 }

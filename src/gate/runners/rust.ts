@@ -3,7 +3,7 @@ import { BASE } from '../run/orders.js';
 import { listLayer, locateCopy, locateLayer } from '../run/scratch-copy.js';
 import { findCargo } from '../run/toolchains.js';
 import { readCargoReport } from './cargo-report.js';
-import { loadNodeDriver, type Planner, type Step } from './runner.js';
+import { loadNodeFiles, type Planner, type Step } from './runner.js';
 
 /** A relative folder starts above the one that holds the settings. */
 const VENDORED = '[source.crates-io]\nreplace-with = "layers"\n[source.layers]\ndirectory = "crates"\n';
@@ -44,7 +44,7 @@ export const planRust: Planner = async ({ project, files, layers }) => {
     });
   }
   return {
-    driver: await loadNodeDriver(),
+    driver: (await loadNodeFiles()).driver,
     folders: ['cargo', 'crates'],
     files: { 'cargo/config.toml': layers.length > 0 ? VENDORED : '' },
     links: [...crates],

@@ -21,6 +21,7 @@ const MISSING = [
   /missing go\.sum entry for module providing package ([^\s;]+)/,
   /cannot find (?:module providing package |package ")([^\s":]+)/,
   /([^\s:]+)@v\S+: (?:module lookup disabled|missing go\.sum entry)/,
+  /^go: downloading (\S+) v[^]*module lookup disabled/m,
   /no matching package named `([^`]+)`/,
   /failed to (?:download|get) `([^`\s]+)/,
 ];

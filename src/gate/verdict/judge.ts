@@ -1,9 +1,11 @@
-import { groupBy } from '../project/conventions.js';
+import { groupBy, hasTestName, languageOf } from '../project/conventions.js';
 import type { Layer } from '../project/layers.js';
 import type { Project } from '../project/project.js';
 import type { Report, TestResult } from '../runners/runner.js';
 import { findCause } from './causes.js';
 import type { Finding, Verdict } from './verdict.js';
+
+export const RAN_NO_TEST = 'The runner ran no test';
 
 export interface Judgement {
   verdict: Verdict;
@@ -12,7 +14,10 @@ export interface Judgement {
 }
 
 /** The one place that turns what the runners reported into a status. It reads no source text. */
-export function judge(reports: Report[], project: Project, layers: Layer[]): Judgement {
+export function judge(
+  reports: Report[],
+  { project, layers, files }: { project: Project; layers: Layer[]; files: string[] },
+): Judgement {
   const results = reports.flatMap((report) => report.results);
   const tests = count(results);
   const failed = results.filter(({ outcome }) => outcome === 'failed');
@@ -55,9 +60,9 @@ export function judge(reports: Report[], project: Project, layers: Layer[]): Jud
     .map((name) => `, ${tests[name]} ${name}`);
   const summary =
     status === 'unable_to_evaluate'
-      ? (warnings[0]?.description ?? 'The runner ran no test')
+      ? (warnings[0]?.description ?? RAN_NO_TEST)
       : `${tests.passed}/${tests.total} tests passed${others.join('')}`;
-  const findings = [...errors, ...warnings, ...notes];
+  const findings = [...errors, ...warnings, ...(status === 'pass' ? noteIdleFiles(files, results) : []), ...notes];
   return { verdict: { status, evaluator_pass: status === 'pass', findings, summary, tests }, failures };
 }
 
@@ -79,6 +84,13 @@ export function headlineOf({ message = '', output = '', whole, type }: TestResul
     .filter((line) => line && !line.startsWith('# '));
   const said = lines.slice(0, lines[0]?.endsWith(':') ? 2 : 1).join(' ');
   return [said || 'it gave no reason', thrown].filter(Boolean).join(' ');
+}
+
+/** The project's settings may leave a file out, so this does not change the status. */
+function noteIdleFiles(files: string[], results: TestResult[]): Finding[] {
+  const used = new Set(results.map(({ file }) => file));
+  const idle = files.filter((file) => hasTestName(file) && languageOf(file) !== 'go' && !used.has(file));
+  return idle.length > 0 ? [warn(`No test ran in ${idle.length} of the files: ${idle.slice(0, 10).join(', ')}`)] : [];
 }
 
 function warn(description: string): Finding {

@@ -21,7 +21,7 @@ export interface Verdict {
 /** @internal */
 export type Finding = Verdict['findings'][number];
 
-/** @internal Shortens the evidence first, then drops findings from the end. It measures indented JSON, the longer form. */
+/** @internal Shortens the evidence first, then drops findings from the end. */
 export function fit(verdict: Verdict): Verdict {
   const shorten = (count: number, room: number): Verdict => {
     const findings = verdict.findings.slice(0, count).map(({ severity, description, evidence }): Finding => {
@@ -36,7 +36,7 @@ export function fit(verdict: Verdict): Verdict {
     return { ...verdict, summary: clip(verdict.summary, 300), findings };
   };
   let [count, room] = [Math.min(verdict.findings.length, 100), MOST_EVIDENCE];
-  while (count > 0 && JSON.stringify(shorten(count, room), null, 2).length > MOST_CHARACTERS) {
+  while (count > 0 && measure(shorten(count, room)) >= MOST_CHARACTERS) {
     if (room > LEAST_EVIDENCE) room = Math.floor(room * 0.8);
     else count--;
   }
@@ -48,4 +48,9 @@ export function clip(text: string, most: number): string {
   if (text.length <= most) return text;
   const half = Math.floor((most - 3) / 2);
   return `${text.slice(0, half).replace(/[\ud800-\udbff]$/, '')} … ${text.slice(-half).replace(/^[\udc00-\udfff]/, '')}`;
+}
+
+/** The longest form that is printed: indented, and with what could steer a terminal escaped. */
+function measure(verdict: Verdict): number {
+  return JSON.stringify(verdict, null, 2).replace(/[\x7f-\x9f\p{Bidi_Control}\u2028\u2029]/gu, '\\u0000').length;
 }

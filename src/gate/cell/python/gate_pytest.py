@@ -41,7 +41,8 @@ class Plugin:
 
     def pytest_configure(self, config: Any) -> None:
         for file in self.files:
-            config.addinivalue_line("python_files", glob.escape(os.path.join(self.root, file)))
+            if not os.path.basename(file).startswith("test_"):
+                config.addinivalue_line("python_files", glob.escape(os.path.join(self.root, file)))
         # Under xdist the tests would run out of this plugin's sight.
         if hasattr(config.option, "dist"):
             config.option.dist = "no"
