@@ -17,7 +17,7 @@ embed('gate-python', readPython('src/gate/cell/python', ''));
 embed(
   'gate-node',
   Object.fromEntries(
-    'driver.mjs preload.mjs hooks.mjs sucrase.cjs node-test.cjs mocha-reporter.cjs watch-network.cjs'
+    'driver.mjs preload.mjs hooks.mjs sucrase.cjs node-test.cjs go-test.cjs mocha-reporter.cjs watch-network.cjs'
       .split(' ')
       .map((file) => {
         const entryPoints = [`src/gate/cell/node/${file.replace(/\..*/, '.ts')}`];
