@@ -1,0 +1,215 @@
+Feature: Finding tests, and choosing their runner
+
+  Scenario: Python tests are found by their names, or by lying under tests/
+    Given a passing test in each of "test_a.py, b_test.py, tests/checks.py, tests/one/test_same.py, tests/two/test_same.py, my dir/test-ish_test.py"
+    And a failing test in each of "testing.py, contest_a.py, tests/fixtures/test_broken.py"
+    When I ask the gate for a verdict
+    Then the gate says "pass" with 6 passed, 0 failed
+
+  Scenario: Node tests are found in every dialect
+    Given a passing test in each of "a.test.js, b.spec.js, __tests__/c.js, d.test.mjs, e.test.cjs, f.test.ts, g.spec.mts, h.test.cts, [id] -x.test.js"
+    And a failing test in each of "test.js, latest.js, types.test.d.ts"
+    When I ask the gate for a verdict
+    Then the gate says "pass" with 9 passed, 0 failed
+
+  Scenario: Dependency folders are not searched
+    Given a passing test in each of "test_a.py"
+    And a failing test in each of "node_modules/x/x.test.js, .venv/lib/test_x.py, env/lib/test_x.py, vendor/test_x.py, lib/site-packages/test_x.py, .git/test_x.py, deps/test_x.py, dist/x.test.js"
+    And the file "env/pyvenv.cfg" with ""
+    And the file "package.json" with "{}"
+    When I ask the gate for a verdict with { layers: [{ path: deps, language: python }] }
+    Then the gate says "pass" with 1 passed, 0 failed
+
+  Scenario: Without test files nothing runs, whatever the source says of tests
+    Given a failing test in each of "main.py"
+    And the file "tests/data.json" with "{}"
+    When I ask the gate for a verdict with { recordDir: "{outside}" }
+    Then the gate's verdict is exactly:
+      """
+      status: unable_to_evaluate
+      evaluator_pass: false
+      findings: []
+      summary: No test files found in artifact
+      tests: { total: 0, passed: 0, failed: 0, skipped: 0 }
+      """
+    And the gate made 0 calls
+    And "{outside}" holds no promotion record
+
+  Scenario: The host can choose files and folders
+    Given a passing test in each of "check.py, tests/unit/test_a.py, tests/unit/b.test.js"
+    And a failing test in each of "tests/test_c.py"
+    When I ask the gate for a verdict with { files: [./check.py, tests/unit/] }
+    Then the gate says "pass" with 3 passed, 0 failed
+
+  Scenario: A wrong call is refused before anything runs, and the gate cannot be asked to write tests
+    Given a passing test in each of "test_a.py"
+    And the file "notes.txt" with ""
+    And the link "out" to "{outside}"
+    Then the gate refuses { files: [test_b.py] } as "not-found", saying "it does not exist"
+    And the gate refuses { files: [../test_a.py] } as "invalid-option", saying "outside the sandbox"
+    And the gate refuses { files: [notes.txt] } as "invalid-option", saying "no Python"
+    And the gate refuses { timeoutMs: 0 } as "invalid-option", saying "options.timeoutMs"
+    And the gate refuses { writeTests: true } as "invalid-option", saying "writeTests"
+    And the gate refuses { layers: [{ path: gone, language: python }] } as "not-found", saying "is not a folder"
+    And the gate refuses { layers: [{ path: out, language: python }] } as "invalid-option", saying "leaves the sandbox"
+    And the gate refuses { layers: [{ path: "{folder}", language: python }] } as "invalid-option", saying "holds the project"
+    And the gate refuses { layers: [{ path: "{outside}", language: cobol }] } as "invalid-option", saying "python"
+
+  Scenario: Python's usual layouts need no installing
+    Given a project with these files:
+      """
+      src/shop/__init__.py: 'PRICE = 3'
+      tests/__init__.py: ''
+      tests/base.py: |
+        import unittest
+        class Base(unittest.TestCase):
+            def test_shared(self): pass
+      tests/test_shop.py: |
+        import unittest, shop
+        from .base import Base
+        class Shop(unittest.TestCase):
+            def test_price(self):
+                for number in range(3):
+                    with self.subTest(number): self.assertEqual(shop.PRICE, 3)
+        unittest.main()
+      tools/cli/setup.py: ''
+      tools/cli/cli.py: 'NAME = "cli"'
+      tools/cli/tests/helper.py: 'from cli import NAME'
+      tools/cli/tests/test_cli.py: |
+        import os, unittest, helper
+        class Cli(unittest.TestCase):
+            def test_folder(self): assert os.path.exists(helper.NAME + ".py")
+      """
+    When I ask the gate for a verdict
+    Then the gate says "pass" with 3 passed, 0 failed
+
+  Scenario Outline: TypeScript imports its neighbours, as a module or as CommonJS
+    Given a project with these files:
+      """
+      package.json: '{ "type": "<type>" }'
+      src/shape.ts: 'export interface Shape { sides: number }; export enum Kind { Square = 4 }'
+      src/index.ts: 'import { Kind, Shape } from "./shape.js"; export const square: Shape = { sides: Kind.Square };'
+      test/a.test.ts: |
+        import assert from 'node:assert/strict';
+        import { test } from 'node:test';
+        import { square } from '../src';
+        test('a', () => assert.equal(square.sides, 4));
+      test/b.test.mjs: |
+        import { test } from 'node:test';
+        import { square } from '../src/index.ts';
+        test('b', () => square.sides.toFixed());
+      test/c.test.ts: |
+        import { test } from 'node:test';
+        const { square } = await import('../src/index.js');
+        test('c', () => { throw new Error(`line three, ${square.sides}`); });
+      """
+    When I ask the gate for a verdict
+    Then the gate says "fail" with 2 passed, 1 failed
+    And an error of the gate mentions "line three, 4" and "c.test.ts:3"
+
+    Examples:
+      | type     |
+      | module   |
+      | commonjs |
+
+  @needs-system-pytest
+  Scenario Outline: pytest runs only where the project declares it
+    Given the project's runner pytest is installed
+    And a passing test in each of "tests/test_a.py"
+    And the file "<file>" with "<text>"
+    And the project's "<file>" is saved <form>
+    When I ask the gate for a verdict
+    Then an info of the gate mentions "<runner>: 1/1 tests passed"
+
+    Examples:
+      | file                 | text                                 | form                | runner   |
+      | requirements-dev.txt | pytest>=7                            | as UTF-16           | pytest   |
+      | Pipfile              | pytest = '*'                         | as UTF-16           | pytest   |
+      | tests/conftest.py    |                                      | with a BOM and CRLF | pytest   |
+      | requirements.txt     | six # we dropped pytest              | with a BOM and CRLF | unittest |
+      | setup.py             | setup(description='Like pytest, ok') | with a BOM and CRLF | unittest |
+
+  @needs-system-pytest
+  Scenario: pytest keeps the project's settings, but runs every test
+    Given the project's runner pytest is installed
+    And a project with these files:
+      """
+      pyproject.toml: |
+        [tool.pytest.ini_options]
+        addopts = "-x"
+      tests/conftest.py: |
+        import pytest
+        @pytest.fixture
+        def answer(): return 42
+      tests/checks.py: |
+        import pytest
+        @pytest.mark.parametrize("guess", [41, 42])
+        def test_guess(answer, guess): assert guess == answer
+      tests/test_broken.py: 'def oops(:'
+      vendor/test_theirs.py: 'def test_theirs(): assert False'
+      """
+    When I ask the gate for a verdict
+    Then the gate says "fail" with 1 passed, 2 failed
+    And an error of the gate mentions "test_guess[41]" and "assert 41 == 42"
+    And an error of the gate mentions "tests/test_broken.py" and "SyntaxError"
+
+  Scenario: Tests that unittest cannot run are not passed over in silence
+    Given a passing test in each of "test_a.py"
+    And the file "test_b.py" with "def test_plain(): assert False"
+    When I ask the gate for a verdict
+    Then the gate says "unable_to_evaluate"
+    And a warning of the gate mentions "test_plain" and "Declare pytest"
+
+  Scenario: mocha takes its own folder, its options and TypeScript; a file that imports node:test goes to Node
+    Given the project's runner mocha is installed
+    And a project with these files:
+      """
+      package.json: '{ "type": "module", "scripts": { "test": "touch ran && mocha --ui tdd -R dot" } }'
+      test/a.js: 'suite("a", () => test("one", () => {}));'
+      test/b.ts: 'const here: string = import.meta.url; test("two", () => here.length);'
+      """
+    And the file "other.test.js" with "import test from 'node:test'; test('three', () => {});"
+    When I ask the gate for a verdict
+    Then the gate says "pass" with 3 passed, 0 failed
+    And an info of the gate mentions "mocha: 2/2"
+
+  Scenario: A runner that is shipped is used without being declared, also through a linked node_modules
+    Given the project's runner mocha is installed
+    And the project is changed by `mv node_modules .modules && ln -s .modules node_modules`
+    And the file "a.spec.js" with "it('one', () => {});"
+    And the file "b.spec.js" with "require('assert')(true);"
+    When I ask the gate for a verdict
+    Then an info of the gate mentions "mocha: 1/1"
+    And an info of the gate mentions "node --test: 1/1"
+
+  @needs-go
+  Scenario: Each Go module is tested, subtests are counted, and a package that does not build fails
+    Given a project with these files:
+      """
+      go.mod: "module example.test/a\ngo 1.19"
+      a_test.go: |
+        package a
+        import "testing"
+        func TestA(t *testing.T) { t.Run("one", func(*testing.T) {}) }
+      testdata/x_test.go: 'not Go'
+      inner/go.mod: "module example.test/b\ngo 1.19"
+      inner/b_test.go: "package b\nvar x int = nothing"
+      """
+    When I ask the gate for a verdict
+    Then the gate says "fail" with 2 passed, 1 failed
+    And an error of the gate mentions "inner" and "undefined: nothing"
+
+  @needs-cargo
+  Scenario: Each crate of a workspace is tested once, with its integration tests and examples
+    Given a project with these files:
+      """
+      Cargo.toml: "[workspace]\nmembers = ['a', 'b']"
+      a/Cargo.toml: "[package]\nname = 'a'\nversion = '0.1.0'"
+      a/src/lib.rs: "/// ```\n/// a::f();\n/// ```\npub fn f() {}"
+      a/tests/it.rs: '#[test] #[should_panic] fn it() { panic!() }'
+      b/Cargo.toml: "[package]\nname = 'b'\nversion = '0.1.0'"
+      b/src/lib.rs: 'pub fn f() -> u8 { nothing }'
+      """
+    When I ask the gate for a verdict
+    Then the gate says "fail" with 2 passed, 1 failed
+    And an error of the gate mentions "b/Cargo.toml" and "cannot find value `nothing`"

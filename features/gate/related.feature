@@ -1,0 +1,115 @@
+Feature: A draft's changes choose the tests that run
+
+  Scenario Outline: Tests are related by each language's conventions
+    Given a passing test in each of "<test>"
+    And a failing test in each of "<unrelated>"
+    And a draft for the gate that writes { <source>: "1" }
+    When I send the draft through the gate
+    Then the gate commits the draft as "passed" after 1 attempt
+    And the gate ran only "<test>"
+
+    Examples:
+      | source            | test                              | unrelated                 |
+      | src/foo/bar.ts    | test/unit/foo/bar.test.ts         | test/unit/baz/bar.test.ts |
+      | src/bar.js        | src/bar.spec.js                   | src/barn.spec.js          |
+      | lib/bar.mjs       | lib/__tests__/bar.js              | test_bar.py               |
+      | src/cart/index.js | test/cart.test.js                 | test/shop.test.js         |
+      | src/pkg/bar.py    | tests/test_bar.py                 | tests/test_foo.py         |
+      | pkg/foo/bar.py    | tests/unit/foo/test_bar.py        | tests/baz/test_bar.py     |
+      | bar.py            | bar_test.py, tests/test_bar.py    | bar.test.js               |
+      | a/src/util.js     | a/test/util.test.js               | b/test/util.test.js       |
+
+  Scenario: Where no name matches, the tests that import the file answer for it
+    Given a failing test in each of "tests/test_other.py"
+    And a project with these files:
+      """
+      tests/test_all.py: |
+        import unittest
+        from shop import cart, tax
+        class All(unittest.TestCase):
+            def test_rate(self): assert tax.RATE == 2
+      all.test.js: require('assert').equal(require('./lib/tax'), 2);
+      shop/cart.py: ''
+      """
+    And a draft for the gate that writes { shop/tax.py: RATE = 2, lib/tax.js: module.exports = 2 }
+    When I send the draft through the gate
+    Then the gate commits the draft as "passed" after 1 attempt
+    And the gate ran only "all.test.js, tests/test_all.py"
+
+  @needs-go @needs-cargo
+  Scenario: A Go file is tested with its package, and a Rust file with its crate
+    Given a project for cargo test with a test that passes
+    And a project with these files:
+      """
+      go.mod: "module example.test/it\ngo 1.19"
+      a/all_test.go: 'package a; import "testing"; func TestA(t *testing.T) { _ = Answer }'
+      b/b_test.go: 'not Go'
+      """
+    And a draft for the gate that writes { a/answer.go: "package a; const Answer = 42", src/more.rs: "//" }
+    When I send the draft through the gate
+    Then the gate commits the draft as "passed" after 1 attempt
+    And the gate ran only "Cargo.toml, a/all_test.go"
+
+  Scenario Outline: Changes to tests, docs or configuration alone are skipped, and commit
+    Given a failing test in each of "tests/test_a.py"
+    And a draft for the gate that writes <files>
+    When I send the draft through the gate
+    Then the gate commits the draft as "skipped" after 0 attempts
+    And ".aiwg" does not exist
+
+    Examples:
+      | files                                                                  |
+      | { tests/test_a.py: x, tests/helper.py: x, a.test.ts: x, a_test.go: x } |
+      | { README.md: x, docs/conf.py: x }                                      |
+      | { package.json: x, vite.config.ts: x, setup.py: x, Cargo.toml: x }     |
+
+  Scenario: Source with no tests names the files to write
+    Given a passing test in each of "tests/test_a.py"
+    And a draft for the gate that writes { a.py: "1", src/foo/bar.ts: x, src/app.config.js: x, shop/tax.py: x, cmd/run.go: x }
+    When I send the draft through the gate
+    Then the gate holds the draft back as "needs-tests" after 0 attempts
+    And the gate's outcome has { missingTests: [{ test: cmd/run_test.go }, { test: tests/shop/test_tax.py }, { test: test/unit/app.config.test.js }, { source: src/foo/bar.ts, test: test/unit/foo/bar.test.ts }] }
+    And the gate's summary mentions "write test/unit/foo/bar.test.ts"
+
+  Scenario: A test file with no test in it does not count
+    Given a passing test in each of "test_a.py"
+    And a draft for the gate that writes { a.py: "1", b.py: "1", test_b.py: "# later" }
+    When I send the draft through the gate
+    Then the gate holds the draft back as "needs-tests" after 1 attempt
+    And the gate's outcome has { missingTests: [{ source: b.py, test: test_b.py }] }
+
+  @needs-cargo
+  Scenario: Neither does a crate with no test in it
+    Given a project for cargo test with a test that passes
+    And a draft for the gate that writes { src/lib.rs: "pub fn f() {}" }
+    When I send the draft through the gate
+    Then the gate holds the draft back as "needs-tests" after 1 attempt
+    And the gate's summary mentions "tests/lib.rs"
+
+  Scenario: A test that the draft changes beside the source runs too
+    Given a passing test in each of "test_a.py"
+    And a draft for the gate that writes { a.py: "1", test_b.py: "1 / 0" }
+    When I send the draft through the gate
+    Then the gate holds the draft back as "escalated" after 1 attempt
+
+  Scenario: Deleting a file runs all the tests of its language
+    Given a project with these files:
+      """
+      old.py: ''
+      test_new.py: import old
+      """
+    And a draft for the gate that writes { old.py: null }
+    When I send the draft through the gate
+    Then the gate holds the draft back as "escalated" after 1 attempt
+
+  Scenario: Patterns say what counts as source
+    Given a failing test in each of "test_a.py"
+    And a draft for the gate that writes { scripts/a.py: "1", src/generated/b.py: "1" }
+    When I send the draft through the gate with { patterns: ["src/**", "!src/generated/**"] }
+    Then the gate commits the draft as "skipped" after 0 attempts
+    Given a draft for the gate that writes { src/query.sql: select }
+    When I send the draft through the gate with { patterns: ["src/**"] }
+    Then the gate holds the draft back as "escalated" after 1 attempt
+
+  Scenario: Only a draft can be sent
+    Then the gate refuses the context in place of a draft

@@ -1,0 +1,105 @@
+Feature: A draft lands only when its tests pass, with repairs in between
+
+  Background:
+    Given a project with these files:
+      """
+      calc.py: "ONE, TWO = 0, 0"
+      test_calc.py: |
+        import calc, unittest
+        class Calc(unittest.TestCase):
+            def test_one(self): self.assertEqual(calc.ONE, 1)
+            def test_two(self): self.assertEqual(calc.TWO, 2)
+      """
+    And a draft for the gate that writes { calc.py: "ONE, TWO = 1, 5" }
+
+  Scenario: A repair that mends the draft lands with it, as one commit
+    Given a repair that writes { calc.py: "ONE, TWO = 1, 2" } and says "Counted again"
+    When I send the draft through the gate
+    Then the gate commits the draft as "passed" after 2 attempts
+    And "calc.py" holds "ONE, TWO = 1, 2"
+    And the gate's outcome has { attempts: [{ fix: { description: Counted again, files: [calc.py] } }, { failures: [] }] }
+    And the repairs were told:
+      """
+      - attempt: 1
+        maxAttempts: 3
+        files: [calc.py]
+        failures: [{ test: Calc.test_two, file: test_calc.py, message: 'AssertionError: 5 != 2' }]
+        lessons: []
+      """
+
+  Scenario: After three attempts it escalates, with the whole story
+    Given a repair that writes { calc.py: "ONE, TWO = 1, 4" } and says "Tried four"
+    And a repair that writes { calc.py: "ONE, TWO = 1, 3" } and says "Tried three"
+    And a repair that writes { calc.py: "ONE, TWO = 1, 2" }
+    When I send the draft through the gate
+    Then the gate holds the draft back as "escalated" after 3 attempts
+    And the gate's summary mentions "attempt 3 of 3" and "5 != 2" and "Tried four" and "4 != 2" and "Tried three" and "3 != 2"
+
+  Scenario: The host sets the number of attempts
+    Given a repair that writes { calc.py: "ONE, TWO = 1, 2" }
+    When I send the draft through the gate with { maxAttempts: 1 }
+    Then the gate holds the draft back as "escalated" after 1 attempt
+
+  Scenario Outline: A repair that breaks a passing test ends the loop
+    Given a repair that writes <files>
+    And a repair that writes { calc.py: "ONE, TWO = 1, 2" }
+    When I send the draft through the gate
+    Then the gate holds the draft back as "escalated" after 2 attempts
+    And the gate's summary mentions "broke what had passed: Calc.test_one"
+
+    Examples:
+      | files                          |
+      | { calc.py: "ONE, TWO = 9, 2" } |
+      | { calc.py: "ONE, TWO = (" }    |
+      | { test_calc.py: null }         |
+
+  Scenario Outline: A repair that deletes or skips the failing test is no pass
+    Given a repair that writes { test_calc.py: "import unittest\nclass Calc(unittest.TestCase):\n  def test_one(self): pass\n  <rest>" }
+    When I send the draft through the gate
+    Then the gate holds the draft back as "escalated" after 3 attempts
+    And the gate says "fail"
+    And an error of the gate mentions "Calc.test_two" and "Put it back"
+
+    Examples:
+      | rest                                      |
+      |                                           |
+      | def test_two(self): self.skipTest('hard') |
+      | def test_another(self): pass              |
+
+  Scenario: Nor is one that deletes the only test
+    Given a failing test in each of "other.test.js"
+    And a draft for the gate that writes { other.js: "1" }
+    And a repair that writes { other.test.js: null }
+    When I send the draft through the gate with { maxAttempts: 2 }
+    Then the gate holds the draft back as "escalated" after 2 attempts
+
+  Scenario: A file that failed to load is mended once its tests run
+    Given a draft for the gate that writes { calc.py: "ONE, TWO = (" }
+    And a repair that writes { calc.py: "ONE, TWO = 1, 2" }
+    When I send the draft through the gate
+    Then the gate commits the draft as "passed" after 2 attempts
+
+  Scenario: New source from a repair needs its tests too
+    Given a repair that writes { calc.py: "from values import *", values.py: "ONE, TWO = 1, 2" }
+    When I send the draft through the gate
+    Then the gate holds the draft back as "needs-tests" after 2 attempts
+
+  Scenario: A repair that throws loses nothing
+    Given a repair that throws "the model is down"
+    When I send the draft through the gate
+    Then the gate holds the draft back as "escalated" after 1 attempt
+    And the gate's summary mentions "the model is down"
+
+  Scenario: What cannot be judged is neither repaired nor committed
+    Given a web server on the host for the project's tests to call
+    And a draft for the gate that writes { calc.py: "import socket; socket.create_connection(('127.0.0.1', {port}))" }
+    And a repair that writes { calc.py: "ONE, TWO = 1, 2" }
+    When I send the draft through the gate
+    Then the gate holds the draft back as "unable_to_evaluate" after 1 attempt
+
+  Scenario: An edit of the directory in the meantime stands
+    Given a draft for the gate that writes { calc.py: "ONE, TWO = 1, 2" }
+    And the file "calc.py" with "# mine"
+    When I send the draft through the gate
+    Then the gate holds the draft back as "escalated" after 1 attempt
+    And the gate's summary mentions "Conflict"
