@@ -36,6 +36,8 @@ export interface TestAndCommitOptions {
   signal?: AbortSignal;
 }
 
+export { parseOptions } from '../workspace/scanner.js';
+
 const LANGUAGES = {
   python: 'python',
   javascript: 'node',

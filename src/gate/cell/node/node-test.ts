@@ -13,7 +13,7 @@ interface RunnerEvent {
     message?: string;
     skip?: unknown;
     todo?: unknown;
-    details?: { type?: string; error?: { failureType?: string; cause?: unknown } };
+    details?: { type?: string; error?: { failureType?: string; message?: string; cause?: unknown } };
   };
 }
 
@@ -51,7 +51,8 @@ async function runFile(file: string, path: string, endingFile: string): Promise<
     const name = [...titles.slice(0, data.nesting), data.name].join(' > ');
     const isSuite = data.details?.type === 'suite';
     const isSkipped = data.skip !== undefined || data.todo !== undefined;
-    const follows = FOLLOWING.includes(error?.failureType ?? '');
+    // Node calls a test cancelled too when nothing is left that could end its wait.
+    const follows = FOLLOWING.includes(error?.failureType ?? '') && !error?.message?.includes('still pending');
     if (isSuite && (!error || follows || isSkipped)) continue;
     count++;
     if (isSkipped || !error) send({ event: 'result', name, file, outcome: isSkipped ? 'skipped' : 'passed' });

@@ -3,11 +3,13 @@ import dgram from 'node:dgram';
 import { errorMonitor, type EventEmitter } from 'node:events';
 import net from 'node:net';
 import { REFUSAL_NOTE } from '../../runners/refusal-note.js';
+import { mendMemoryUsage } from './memory-usage.js';
 import { writeAll } from './write-all.js';
 
 const REFUSALS = /^(ENETUNREACH|EHOSTUNREACH|ECONNREFUSED|EADDRNOTAVAIL|EAFNOSUPPORT|ENOTFOUND|EAI_\w+)$/;
 const watched = new WeakSet<EventEmitter>();
 
+mendMemoryUsage();
 watch(net.Socket.prototype, 'connect');
 watch(net.Server.prototype, 'listen');
 watch(dgram.Socket.prototype, 'bind');
