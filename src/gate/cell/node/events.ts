@@ -27,7 +27,11 @@ export function describe(error: unknown): { type: string; message: string; outpu
     if (causes.length < MOST_CAUSES) causes.push(...(inner.slice(0, MOST_CAUSES) as Error[]));
   }
   const headings = causes.map((each) =>
-    typeof each?.message === 'string' ? `${each.name ?? 'Error'}: ${each.message}` : typeof each === 'string' ? each : inspect(each),
+    typeof each?.message === 'string'
+      ? `${each.name ?? 'Error'}: ${each.message}`
+      : typeof each === 'string'
+        ? each
+        : inspect(each),
   );
   const stacks = causes.map((each, index) => (typeof each?.stack === 'string' ? each.stack : headings[index]));
   return {
