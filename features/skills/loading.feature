@@ -48,6 +48,11 @@ Feature: Loading a skill
     When the loaded tool "save" is called with { input: { text: one two } }
     Then "words.txt" holds "one two"
 
+  Scenario: Tools without a name are numbered
+    Given a SKILL.md with the further fields `anonymous_tools: [{ code: pass }, { code: pass }, { name: inline_tool, code: pass }]`
+    When loadSkill reads "{skill}"
+    Then the loaded tools are "inline_tool_2, inline_tool_3, inline_tool"
+
   Scenario: A declared capability reaches the kernel
     Given a SKILL.md with the further fields `writes: no\ninline_tools: [{ name: free, code: "open('a', 'w')", writes: yes }]`
     And the file "{skill}/scripts/bound.py" with "open('b', 'w')"

@@ -1,5 +1,6 @@
 import fs from 'node:fs/promises';
 import { basename, extname, relative, resolve } from 'node:path';
+import { assignToolNames } from '../ai/tool-names.js';
 import { type InlineTool, validateTool } from '../index.js';
 import { isInside } from '../workspace/scanner.js';
 import { isFeatureList } from './identity.js';
@@ -49,7 +50,7 @@ export async function readDeclaredTools(manifest: Manifest, root: string): Promi
     if (tools.length === MOST_TOOLS)
       throw manifest.refuse(entry.path, `The skill is over the limit of ${MOST_TOOLS} tools. Split it up.`);
     const tool = await readTool(manifest, entry, root, shared);
-    if (tools.some(({ name }) => name === tool.name)) {
+    if (tool.name !== undefined && tools.some(({ name }) => name === tool.name)) {
       throw manifest.refuse(
         [...entry.path, 'name'],
         `Two tools are named ${quote(tool.name)}. Give each a name of its own.`,
@@ -57,6 +58,12 @@ export async function readDeclaredTools(manifest: Manifest, root: string): Promi
     }
     tools.push(tool);
   }
+  const unnamed = tools.filter(({ name }) => name === undefined);
+  const names = assignToolNames(
+    unnamed.map(() => 'inline_tool'),
+    tools.flatMap(({ name }) => name ?? []),
+  );
+  for (const tool of unnamed) tool.name = names.shift();
   return { tools, shared };
 }
 
@@ -142,5 +149,5 @@ async function locateScript(manifest: Manifest, path: Field['path'], root: strin
 function complete(tool: InlineTool, text: string, language: NonNullable<InlineTool['language']>): InlineTool {
   const description = tool.description?.trim() ?? describeSource(text, language);
   const entry = tool.entry ?? (language === 'python' && definesUncalledRun(text) ? 'run' : undefined);
-  return { name: 'inline_tool', ...tool, ...(description && { description }), ...(entry && { entry }) };
+  return { ...tool, ...(description && { description }), ...(entry && { entry }) };
 }
