@@ -194,9 +194,10 @@ Feature: Finding tests, and choosing their runner
       testdata/x_test.go: 'not Go'
       inner/go.mod: "module example.test/b\ngo 1.19"
       inner/b_test.go: "package b\nvar x int = nothing"
+      inner/c/c_test.go: "package c\nvar x int = nowhere"
       """
     When I ask the gate for a verdict
-    Then the gate says "fail" with 2 passed, 1 failed
+    Then the gate says "fail" with 2 passed, 2 failed
     And an error of the gate mentions "inner" and "undefined: nothing"
 
   @needs-cargo

@@ -83,6 +83,6 @@ export class DebugMemory {
     return this.sessions
       .filter((session) => [session.file_path, ...session.files].some((file) => files.includes(file)))
       .flatMap(({ executions }) => listLessons(executions))
-      .sort((left, right) => right.at.localeCompare(left.at));
+      .sort((left, right) => Date.parse(right.at) - Date.parse(left.at) || 0);
   }
 }

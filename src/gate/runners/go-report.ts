@@ -42,19 +42,18 @@ export function readGoReport(transcript: Transcript, folder: string, module?: st
     } else if (!/^PASS$|\[no test files\]/m.test(said))
       obstacles.push(`The tests of ${name} exited with status 0 before they were done. Let TestMain call m.Run().`);
   }
-  if (isBroken || (transcript.status && packages.size === 0)) {
-    const output = built.slice(0, MOST_TEXT);
-    results.push({
-      name: 'the build',
-      file: folder,
-      outcome: 'failed',
-      whole: true,
-      type: 'BuildError',
-      message: output,
-      output,
-    });
-  }
+  if (isBroken || (transcript.status && packages.size === 0)) results.push(...readBuilds(built, folder));
   return { results, obstacles };
+}
+
+/** One failure for each package, so that one's missing module does not excuse another's error. */
+function readBuilds(built: string, file: string): TestResult[] {
+  const [preamble = '', ...packages] = `\n${built}`.split(/^(?=# )/m);
+  return (packages.length > 0 ? packages : [preamble]).map((said) => {
+    // An older Go names the module only in the line where it tried to download it.
+    const output = (said.includes('lookup disabled') && said !== preamble ? preamble + said : said).slice(0, MOST_TEXT);
+    return { name: 'the build', file, outcome: 'failed', whole: true, type: 'BuildError', message: output, output };
+  });
 }
 
 function readTests(events: GoEvent[], file: string, { status, ending }: Transcript): TestResult[] {
