@@ -11,7 +11,7 @@ const MOST_SETTINGS_BYTES = 64 * 1024;
 
 export function listInstallation(executable: string): string[] {
   const prefix = dirname(dirname(fs.realpathSync(executable)));
-  return fs.existsSync(join(prefix, 'lib/node_modules')) ? listParts(prefix) : listConda(prefix);
+  return [...listConda(prefix), ...(fs.existsSync(join(prefix, 'lib/node_modules')) ? listParts(prefix) : [])];
 }
 
 export function listPythonInstallation(executable: string): string[] {

@@ -1,5 +1,5 @@
 import type { Backend } from '../sandbox/backend.js';
-import type { Limits } from '../tool/limits.js';
+import { type Limits, MIB } from '../tool/limits.js';
 import type { InterpreterName } from './interpreters.js';
 
 /** How a language's cell is started and handed its job. Its runner does the rest, inside the cell. */
@@ -48,16 +48,23 @@ export interface Job {
   fileBytes: number;
 }
 
+/** Python's threads and libraries reserve some memory that they never use. */
+const DATA_ROOM_BYTES = 256 * MIB;
+/** Node 24 reserves half a GiB for code in each of its threads. */
+const NODE_DATA_ROOM_BYTES = 4096 * MIB;
+
 /**
- * The watchdog holds a call to its limits; these stop what could do harm between two of its samples. Thread stacks
- * and reserved heaps count as data without being used, hence the room. One byte over the write limit shows as over.
+ * The watchdog holds a call to its limits; these stop what could do harm between two of its samples. What is reserved
+ * counts as data, hence the room. One byte over the write limit shows as over.
  */
 export function deriveBackstops({ maxMemoryBytes, maxWriteBytes }: Limits): Pick<Job, 'dataBytes' | 'fileBytes'> {
-  return { dataBytes: maxMemoryBytes + 256 * 2 ** 20, fileBytes: maxWriteBytes + 1 };
+  return { dataBytes: maxMemoryBytes + DATA_ROOM_BYTES, fileBytes: maxWriteBytes + 1 };
 }
 
-/** The same limits in a POSIX shell's words. They fail only where the host's own are lower still. */
+/** The same limits in a POSIX shell's words, with room to start Node. They fail only where the host's are lower still. */
 export function spellBackstops({ dataBytes, fileBytes }: Pick<Job, 'dataBytes' | 'fileBytes'>): string {
-  const settings = ['-c 0', `-d ${Math.ceil(dataBytes / 1024)}`, `-f ${Math.ceil(fileBytes / 512)}`];
-  return settings.map((setting) => `ulimit ${setting} 2>/dev/null;`).join(' ');
+  const data = Math.ceil((dataBytes + NODE_DATA_ROOM_BYTES) / 1024);
+  return ['-c 0', `-d ${data}`, `-f ${Math.ceil(fileBytes / 512)}`]
+    .map((setting) => `ulimit ${setting} 2>/dev/null;`)
+    .join(' ');
 }

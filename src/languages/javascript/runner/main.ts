@@ -61,9 +61,11 @@ function run(job: Job): void {
     .catch(fail);
 }
 
+/** A buffer counts from when it is allocated, though the kernel gives it no page until it is touched. */
 function readPeakBytes(): number {
   try {
-    return 1024 * Number(/VmHWM:\s*(\d+)/.exec(fs.readFileSync('/proc/self/status', 'latin1'))?.[1] ?? 0);
+    const resident = 1024 * Number(/VmHWM:\s*(\d+)/.exec(fs.readFileSync('/proc/self/status', 'latin1'))?.[1] ?? 0);
+    return Math.max(resident, process.memoryUsage().arrayBuffers);
   } catch {
     return 0;
   }

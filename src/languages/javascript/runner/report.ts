@@ -14,7 +14,9 @@ export function reportFailure(error: unknown, file: string): void {
   if (error instanceof Unusable) return tell({ kind: error.kind, message: error.message });
   const isError = error instanceof Error;
   const message = isError ? `${error.name}: ${error.message}` : `Uncaught ${inspect(error)}`;
-  if (/^RangeError: (Array buffer allocation failed|.*could not allocate memory)/.test(message))
+  if (
+    /^RangeError: (Array buffer allocation failed|Failed to allocate memory|.*could not allocate memory)/.test(message)
+  )
     return tell({ kind: 'memory', message });
   const traceback = isError ? describe(error, message, file) : message;
   process.stderr.write(`${traceback}\n`);
