@@ -1,6 +1,6 @@
 import type { LanguageModel, ModelMessage, ToolSet } from 'ai';
 import { z } from 'zod';
-import { parseOptions } from '../gate/options.js';
+import { parseOptions } from '../workspace/scanner.js';
 import { type Draft, type FileChange, type InlineTool, InlineToolExecutor, SkillContext } from '../index.js';
 import type { Skill } from '../skills/index.js';
 import { ArtifactStore, conversationIdSchema } from './artifacts/artifact-store.js';

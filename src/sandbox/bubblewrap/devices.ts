@@ -15,7 +15,7 @@ const NOBODY = 65534;
  */
 export function provideDevices(runtime: Runtime): Promise<string[]> {
   return runtime.once('devices', async () => {
-    if (fs.statSync('/dev/null').uid !== process.geteuid?.()) return [];
+    if (process.geteuid?.() !== 0 || fs.statSync('/dev/null').uid !== 0) return [];
     let twins = await make(runtime.lease.name('devices'));
     // A file system mounted with `nodev` holds no working device.
     for (const candidate of listDefaultStateFolders()) twins ??= await tryElsewhere(candidate, runtime);
