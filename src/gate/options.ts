@@ -36,8 +36,6 @@ export interface TestAndCommitOptions {
   signal?: AbortSignal;
 }
 
-export { parseOptions } from '../workspace/scanner.js';
-
 const LANGUAGES = {
   python: 'python',
   javascript: 'node',
