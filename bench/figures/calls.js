@@ -10,7 +10,7 @@ const PANDAS = { code: 'import pandas\nprint("hi")' };
 
 /** Without the host's variables, some of which make Node start twice as slowly. */
 function bare(program, flag, { code }) {
-  return execa(program, [flag, code], { extendEnv: false });
+  return execa(program, [flag, code], { extendEnv: false, env: {} });
 }
 
 function warmCall(executor, context, tool) {

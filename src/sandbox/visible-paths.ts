@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import { DiskTree } from '../workspace/tree/disk-tree.js';
 import { isInside } from '../workspace/tree/paths.js';
 import type { Policy } from './backend.js';
 
@@ -34,15 +35,40 @@ export interface VisiblePaths {
 }
 
 /** All that a cell may read besides the sandbox and our own files. */
-export function findVisiblePaths({ readPaths, hiddenPaths, network }: Policy): VisiblePaths {
-  const links = new Map<string, string>();
-  const found = [...listSystemPaths(network), ...readPaths].flatMap((path) => tracePath(path, links) ?? []);
+export function findVisiblePaths({ readPaths, hiddenPaths, network, runtime }: Policy): VisiblePaths {
+  const system = traceSystem(runtime);
+  const links = new Map(system.links);
+  const own = [...listSystemPaths(network).filter((path) => !system.given.has(path)), ...readPaths];
+  const found = [...system.found, ...own.flatMap((path) => tracePath(path, links) ?? [])];
   const roots: string[] = [];
   for (const path of found.sort()) {
     if (![...roots, ...hiddenPaths].some((folder) => isInside(path, folder))) roots.push(path);
   }
   const holes = hiddenPaths.filter((path) => roots.some((root) => isInside(path, root)) && fs.existsSync(path));
   return { roots, links, holes };
+}
+
+interface SystemTrace {
+  given: Set<string>;
+  found: string[];
+  links: Map<string, string>;
+  madeAt: number;
+}
+
+const SYSTEM_TRACE_MS = 10_000;
+const systemTraces = new WeakMap<object, SystemTrace>();
+
+/** Tracing the system's paths is a millisecond of a cold call, and they seldom move. An empty folder needs no mount. */
+function traceSystem(owner: object): SystemTrace {
+  const known = systemTraces.get(owner);
+  if (known && performance.now() - known.madeAt < SYSTEM_TRACE_MS) return known;
+  const [given, links] = [listSystemPaths(false), new Map<string, string>()];
+  const isEmpty = (path: string): boolean =>
+    path.startsWith('/usr/local/') && new DiskTree(path, false).list('', 1).length === 0;
+  const found = given.flatMap((path) => (isEmpty(path) ? [] : (tracePath(path, links) ?? [])));
+  const trace = { given: new Set(given), found, links, madeAt: performance.now() };
+  systemTraces.set(owner, trace);
+  return trace;
 }
 
 /** Like `realpath`, but notes each link that it follows. Returns undefined if the path leads nowhere. */

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
-import { execa } from 'execa';
 import { findUtility } from '../../sandbox/find-program.js';
 import { Refusal } from '../../tool/errors.js';
 import type { Lease } from '../../workspace/state/lease.js';
+import { runHelper } from '../../sandbox/run-helper.js';
 
 const BATCH = 48;
 const { O_RDONLY, O_WRONLY, O_NONBLOCK } = fs.constants;
@@ -42,12 +42,7 @@ export class PipeStock {
   private async make(): Promise<void> {
     const names = Array.from({ length: BATCH }, () => this.lease.name('pipe'));
     const mkfifo = findUtility('mkfifo') ?? 'mkfifo';
-    const { failed, stderr, originalMessage } = await execa(mkfifo, names, {
-      cwd: '/',
-      extendEnv: false,
-      cleanup: false,
-      reject: false,
-    });
+    const { failed, stderr, originalMessage } = await runHelper(mkfifo, names);
     if (failed) {
       throw new Refusal({
         code: 'unavailable',

@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import { execa } from 'execa';
 import type { Backend, Probed, ProbeSite } from '../backend.js';
 import { findProgram, findUtility } from '../find-program.js';
 import { tryCell } from '../launch.js';
@@ -8,6 +7,7 @@ import { AUDIT_ARCHITECTURE } from '../seccomp/syscalls.js';
 import { buildBwrapCommand } from './command.js';
 import { provideDevices } from './devices.js';
 import { listMounts, locateMounted } from './mounts.js';
+import { runHelper } from '../run-helper.js';
 
 /** Mount, PID and network namespaces, with a seccomp filter. */
 export async function probeBubblewrap({ runtime, sandboxDir }: ProbeSite): Promise<Probed> {
@@ -19,13 +19,7 @@ export async function probeBubblewrap({ runtime, sandboxDir }: ProbeSite): Promi
       advice: 'bwrap is not on PATH. Install it: "sudo apt-get install bubblewrap" or "sudo dnf install bubblewrap".',
     };
   }
-  const { stdout: help } = await execa(bwrap, ['--help'], {
-    cwd: '/',
-    extendEnv: false,
-    cleanup: false,
-    reject: false,
-    timeout: 20_000,
-  });
+  const { stdout: help } = await runHelper(bwrap, ['--help']);
   const backend = createBackend(bwrap, help);
   const problem = await tryCell(backend, runtime);
   if (problem) return { advice: `bwrap cannot start a sandbox here (${problem}). ${findCure()}` };

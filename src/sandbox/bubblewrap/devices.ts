@@ -1,9 +1,9 @@
 import fs from 'node:fs';
-import { execa } from 'execa';
 import { Lease } from '../../workspace/state/lease.js';
 import { listDefaultStateFolders, openStateFolder } from '../../workspace/state/state-folder.js';
 import { findUtility } from '../find-program.js';
 import type { Runtime } from '../runtime.js';
+import { runHelper } from '../run-helper.js';
 
 const DEVICES = { null: '1 3', zero: '1 5', full: '1 7', random: '1 8', urandom: '1 9', tty: '5 0' };
 const NOBODY = 65534;
@@ -37,8 +37,7 @@ async function tryElsewhere(stateDir: string, runtime: Runtime): Promise<string[
 async function make(folder: string): Promise<string[] | undefined> {
   const script = Object.entries(DEVICES).map(([name, numbers]) => `"$0" -m 666 ${name} c ${numbers}`);
   fs.mkdirSync(folder);
-  const options = { cwd: folder, extendEnv: false, cleanup: false, reject: false };
-  const { failed } = await execa('/bin/sh', ['-c', script.join(' && '), findUtility('mknod') ?? 'mknod'], options);
+  const { failed } = await runHelper('/bin/sh', ['-c', script.join(' && '), findUtility('mknod') ?? 'mknod'], folder);
   if (failed) throw new Error('a root host needs the right to make devices');
   for (const name of Object.keys(DEVICES)) fs.chownSync(`${folder}/${name}`, NOBODY, NOBODY);
   try {

@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import { execa } from 'execa';
 import { LANDLOCK_LAUNCHER } from '../../generated/landlock-launcher.js';
 import { type Backend, locateInPlace, type Policy, type Probed, type ProbeSite, type Supervision } from '../backend.js';
 import { isProgram } from '../find-program.js';
@@ -9,6 +8,7 @@ import type { Runtime } from '../runtime.js';
 import { buildLandlockFilter, SUPERVISED } from '../seccomp/filters.js';
 import { AUDIT_ARCHITECTURE, numberOf } from '../seccomp/syscalls.js';
 import { findVisiblePaths, splitAround } from '../visible-paths.js';
+import { runHelper } from '../run-helper.js';
 
 /** The first version of Landlock's ABI that governs each. */
 const SINCE = { truncation: 3, signals: 6, unixSockets: 9 };
@@ -46,8 +46,7 @@ function listLauncherArgs(runtime: Runtime): string[] {
 }
 
 async function askAbi(python: string, runtime: Runtime): Promise<number | string> {
-  const options = { cwd: '/', extendEnv: false, cleanup: false, reject: false, timeout: 20_000 };
-  const { failed, stdout, stderr, shortMessage } = await execa(python, listLauncherArgs(runtime), options);
+  const { failed, stdout, stderr, shortMessage } = await runHelper(python, listLauncherArgs(runtime));
   return failed ? (stderr.split('\n').at(-1) ?? '') || (shortMessage ?? '') : Number(stdout);
 }
 

@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import { dirname } from 'node:path';
-import { execa } from 'execa';
 import { isInside } from '../../workspace/tree/paths.js';
 import { type Backend, type Command, locateInPlace, type Policy, type Probed, type ProbeSite } from '../backend.js';
 import { buildBwrapCommand } from '../bubblewrap/command.js';
@@ -11,6 +10,7 @@ import { followPlainProcess } from '../none.js';
 import { quoteForShell } from '../quote-for-shell.js';
 import { findVisiblePaths, splitAround } from '../visible-paths.js';
 import { findPackage, PACKAGE, type Request, translate } from './translator.js';
+import { runHelper } from '../run-helper.js';
 
 /** sandbox-runtime opens these to every command. */
 const SHARED_FOLDERS = ['/tmp/claude', '/private/tmp/claude'];
@@ -82,9 +82,8 @@ async function tighten(
   if (!text.startsWith('bwrap '))
     throw new Error('sandbox-runtime gave a command of an unknown form; pass fewer readPaths');
   const script = `bwrap() { printf '%s\\000' "$@"; }; ${text}`;
-  const words = (await execa('/bin/sh', ['-c', script], { cwd: '/', extendEnv: false, cleanup: false })).stdout.split(
-    '\0',
-  );
+  const words = (await runHelper('/bin/sh', ['-c', script])).stdout.split('\0');
+  if (!words.includes('--')) throw new Error('the command that sandbox-runtime gave could not be read');
   const theirs = words.slice(0, words.lastIndexOf('--'));
   const hidden = ['/sys', ...SHARED_FOLDERS.filter((folder) => theirs.includes(folder))];
   const { roots, links } = findVisiblePaths(policy);

@@ -15,7 +15,10 @@ const FILE_SYSTEMS = new Map([
 
 /** An overlay shows a mount inside its lower folder as empty. Cheap enough to ask before every call. */
 export function findMountObstacle(sandboxDir: string): string | undefined {
-  for (const line of fs.readFileSync('/proc/self/mountinfo', 'utf8').split('\n')) {
+  const table = fs.readFileSync('/proc/self/mountinfo', 'utf8');
+  // The table spells white space and backslashes in octal.
+  if (!/[\s\\]|^\/$/.test(sandboxDir) && !table.includes(` ${sandboxDir}/`)) return undefined;
+  for (const line of table.split('\n')) {
     const mount = line
       .split(' ')[4]
       ?.replace(/\\(\d{3})/g, (_, octal: string) => String.fromCharCode(parseInt(octal, 8)));
