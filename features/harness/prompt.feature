@@ -77,7 +77,7 @@ Feature: The prompt of a turn
       | budget    | { timeoutMs: NaN, maxStep: 3 }              | …budget.timeoutMs…maxStep…        |
       | hooks     | { onJudge() {} }                            | …options.hooks…onJudge…           |
       | artifacts | { dir: 'artifacts' }                        | …ArtifactStore.open…              |
-      | tools     | [{ code: 'pass', idempotent: 'no' }]        | …tools.0.idempotent…              |
+      | tools     | [{ code: 'pass', idempotent: 'no' }]        | …tools[0].idempotent…              |
       | hostTools | { ask: { inputSchema: z.object({}) } }      | …hostTools.ask: …execute…         |
       | hostTools | { ask: { inputSchema: {}, execute() {} } }  | …hostTools.ask: …jsonSchema()…    |
-      | history   | [{ role: 'user', parts: [] }]               | …history.0…convertToModelMessages… |
+      | history   | [{ role: 'user', parts: [] }]               | …history[0]…convertToModelMessages… |
