@@ -103,6 +103,31 @@ Feature: File changes
       | writes "notes.txt"    | notes.txt    | import os; os.remove("notes.txt"); host.meanwhile()         |
       | writes "docs/new.txt" | docs/new.txt | import shutil; shutil.rmtree("docs"); host.meanwhile()      |
 
+  Scenario Outline: A folder that the host moves into place in mid-call keeps its files
+    Given the file "next/old.txt" with "host"
+    And the host moves "next" to "<folder>" when the tool calls host.meanwhile()
+    When I run the python tool `import os, shutil; <code>`
+    Then the call fails with "conflict" and says "<folder>/old.txt"
+    And "<folder>/old.txt" holds "host"
+
+    Examples:
+      | folder | code                                                                                      |
+      | docs   | open("docs/old.txt", "w").write("tool"); host.meanwhile()                                 |
+      | docs   | x = open("docs/old.txt").read(); host.meanwhile(); open("docs/old.txt", "w").write(x + "!") |
+      | docs   | shutil.rmtree("docs"); host.meanwhile()                                                   |
+      | docs   | shutil.rmtree("docs"); os.mkdir("docs"); host.meanwhile()                                 |
+
+  Scenario: A tool that makes a folder does not empty the one that the host moves there
+    Given the host moves "docs" to "out" when the tool calls host.meanwhile()
+    When I run the python tool `import os; os.mkdir("out"); open("out/new.txt", "w"); host.meanwhile()`
+    Then "out/old.txt" holds "old"
+
+  Scenario: The host's new files in a folder and beside it are no conflict
+    Given the host writes "docs/new.txt, new.txt" when the tool calls host.meanwhile()
+    When I run the python tool `open("docs/old.txt", "w"); host.meanwhile()`
+    Then the call succeeds
+    And the changes are "modified docs/old.txt"
+
   Scenario: The host's edit of another file is no conflict
     Given the host writes "docs/new.txt" when the tool calls host.meanwhile()
     When I run the python tool `open("docs/mine.txt", "w"); host.meanwhile()`

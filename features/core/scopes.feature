@@ -15,6 +15,10 @@ Feature: Scopes
       | {}                                               | deep/er/.GIT/config   | protected  |
       | {}                                               | .envrc                | protected  |
       | { writePaths: ["**"], protectPaths: ["*.lock"] } | sub/yarn.lock         | protected  |
+      | { protectPaths: ["{sandbox}/keys"] }             | keys/id               | protected  |
+      | { protectPaths: ["app/(auth)/**"] }              | app/(auth)/page.tsx   | protected  |
+      | { protectPaths: ["app/[id]"] }                   | app/[id]/page.tsx     | protected  |
+      | { protectPaths: ["*.@(pem)"] }                   | key.pem               | protected  |
 
   Scenario Outline: What lands, and what is dropped unreported
     Given a writable skill context with <scope>
@@ -28,6 +32,25 @@ Feature: Scopes
       | { writePaths: ["out/*.txt"] }                | out/__pycache__/a.pyc   | out, out/fine.txt                  |
       | {}                                           | node_modules/.cache/x   | out, out/fine.txt                  |
       | { ignorePaths: [.vscode] }                   | .vscode/settings.json   | out, out/fine.txt                  |
+
+  @every-backend
+  Scenario: Ignored files move with their folder, unreported
+    Given the file "a/logs/run.log" with "kept"
+    And the file "a/edited.log" with "old"
+    And a writable skill context with { ignorePaths: ["*.log"] }
+    When I run the bash tool `mv a b; echo new > b/edited.log; echo new > b/fresh.log`
+    Then the changes are "deleted a, deleted a/logs, added b, added b/logs"
+    And the sandbox holds only "b, b/logs, b/logs/run.log"
+    And "b/logs/run.log" holds "kept"
+    When I revert the last commit
+    Then the tree is as it was at first
+
+  Scenario: A protected file that is also ignored does not go with its folder
+    Given the file "a/run.log" with "kept"
+    And a writable skill context with { ignorePaths: ["*.log"], protectPaths: ["*.log"] }
+    When I run the bash tool `rm -r a`
+    Then the call fails with "denied" and says "a/run.log"
+    And no file has changed
 
   @every-backend @needs-git
   Scenario: git status works, and a hook is refused

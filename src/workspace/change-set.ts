@@ -23,7 +23,7 @@ export interface Change {
   source?: string;
   /** Someone else changed the path while the call ran. */
   stale?: boolean;
-  /** Applied but not reported: an ignored path that goes with the folder that holds it. */
+  /** Applied but not reported: an ignored path that is removed or moved with its folder. */
   hidden?: boolean;
 }
 

@@ -129,19 +129,20 @@ async function openWorkspace(options: z.output<typeof optionsSchema>): Promise<W
   if (process.platform === 'win32') {
     throw new InlineToolError('unavailable', 'Windows is not supported. Run the host inside WSL 2.');
   }
-  const settings = { ...options, scope: createScope(options) };
   if (options.sandboxDir !== undefined) {
     const sandboxDir = makeSandbox(resolve(options.sandboxDir));
+    const scope = createScope(options, [sandboxDir, resolve(options.sandboxDir)]);
     const stateDir = openStateFolder(options.stateDir, sandboxDir);
     const journalDir = join(stateDir, 'sandboxes', keyOf(sandboxDir));
-    return new Workspace({ ...settings, sandboxDir, isTemporary: false, stateDir, journalDir });
+    return new Workspace({ ...options, scope, sandboxDir, isTemporary: false, stateDir, journalDir });
   }
+  const scope = createScope(options);
   const stateDir = openStateFolder(options.stateDir);
   const sandboxDir = fs.realpathSync((await makeTemporaryFolder({ prefix: TEMPORARY_PREFIX, keep: true })).path);
   const lease = await Lease.take(stateDir);
   noteTemporarySandbox(lease, sandboxDir);
   const journalDir = lease.name('journal');
-  const workspace = new Workspace({ ...settings, sandboxDir, isTemporary: true, stateDir, journalDir }, lease);
+  const workspace = new Workspace({ ...options, scope, sandboxDir, isTemporary: true, stateDir, journalDir }, lease);
   workspace.lifetime.onEnd(() => removeTree(sandboxDir));
   return workspace;
 }

@@ -1,9 +1,9 @@
-import { basename } from 'node:path/posix';
 import { quotePaths, Refusal } from '../tool/errors.js';
 import { CAPS } from '../tool/limits.js';
 import { assignOwners, type Change, refuseTooManyChanges } from './change-set.js';
+import { dropIgnored } from './ignored.js';
 import type { Scope } from './scope.js';
-import { type Content, isDirectory, isSameContent, isSameVersion } from './tree/entry.js';
+import { type Content, isSameContent, isSameVersion } from './tree/entry.js';
 import { hashFile } from './tree/file-bytes.js';
 import { createPace } from './tree/pace.js';
 import { ancestorsOf, byPath, childOf, parentOf } from './tree/paths.js';
@@ -13,7 +13,7 @@ import { createFinder, type Tree } from './tree/tree.js';
 /** Narrows what a tool touched to what it changed, and fills in digests and owners. */
 export async function distill(touched: Change[], base: Tree, scope: Scope): Promise<Change[]> {
   const pace = createPace();
-  const candidates = await dropIgnored(touched.sort(byPath), scope);
+  const candidates = await dropIgnored(touched.sort(byPath), base, scope);
   if (candidates.length > CAPS.changedFiles) throw refuseTooManyChanges();
   const changes = [];
   for (const change of candidates) {
@@ -34,10 +34,9 @@ export async function distill(touched: Change[], base: Tree, scope: Scope): Prom
 /** Throws unless every change may land. This is the one place that decides it. */
 export async function checkScope(changes: Change[], base: Tree, scope: Scope): Promise<void> {
   const pace = createPace();
-  const shown = changes.filter((change) => !change.hidden);
   const refuse = async (isWrong: (change: Change) => boolean, reason: string, hint: string): Promise<void> => {
     const paths = [];
-    for (const change of shown) {
+    for (const change of changes) {
       if (isWrong(change)) paths.push(change.path);
       await pace();
     }
@@ -52,7 +51,7 @@ export async function checkScope(changes: Change[], base: Tree, scope: Scope): P
     'Leave it alone, or lift the protection with an entry such as "!.git" in protectPaths.',
   );
   const needed = new Set(
-    shown.flatMap(({ path, after }) => (after && scope.isWritable(path) ? ancestorsOf(path) : [])),
+    changes.flatMap(({ path, after }) => (after && scope.isWritable(path) ? ancestorsOf(path) : [])),
   );
   await refuse(
     ({ path, before }) => !scope.isWritable(path) && !(needed.has(path) && !before),
@@ -60,7 +59,7 @@ export async function checkScope(changes: Change[], base: Tree, scope: Scope): P
     'Write only inside writePaths, keep scratch files under $TMPDIR, or widen writePaths.',
   );
   await refuse(
-    ({ before, after }) => before?.type === 'special' || after?.type === 'special',
+    ({ before, after, hidden }) => (before?.type === 'special' && !hidden) || after?.type === 'special',
     'FIFOs, sockets and devices cannot be committed',
     'Make them under $TMPDIR, or remove them before the tool ends.',
   );
@@ -83,25 +82,6 @@ function createOutcomeFinder(changes: Change[], base: Tree): (path: string) => C
   const outcomes = new Map(changes.map(({ path, after }) => [path, after]));
   const find = createFinder(base);
   return (path) => (outcomes.has(path) ? outcomes.get(path) : find(path));
-}
-
-async function dropIgnored(touched: Change[], scope: Scope): Promise<Change[]> {
-  const pace = createPace();
-  const removedFolders = new Set<string>();
-  const onlyForIgnored = new Set<string>();
-  const kept = [];
-  for (const change of touched) {
-    const { path, before, after } = change;
-    const isIgnored = scope.isIgnored(path);
-    if (!isIgnored || removedFolders.has(parentOf(path))) {
-      kept.push(isIgnored ? { ...change, hidden: true } : change);
-      if (isDirectory(before) && !isDirectory(after)) removedFolders.add(path);
-    } else if (!scope.isIgnored(basename(path))) onlyForIgnored.add(parentOf(path));
-    await pace();
-  }
-  // A new `node_modules` that holds only `.cache` is as much a by-product as the cache.
-  const inUse = new Set(kept.map(({ path }) => parentOf(path)));
-  return kept.filter(({ path, before }) => before !== undefined || !onlyForIgnored.has(path) || inUse.has(path));
 }
 
 /** The digest counts only if the file is still the one that the call saw. A rival's bytes could equal the call's own. */

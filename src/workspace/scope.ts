@@ -15,13 +15,15 @@ export interface Scope {
   isIgnored(path: string): boolean;
 }
 
-export function createScope(options: {
-  writePaths?: string[];
-  protectPaths?: string[];
-  ignorePaths?: string[];
-}): Scope {
-  const { writePaths, protectPaths = [], ignorePaths = [] } = options;
-  const ignored = protectPaths.map(tidy).includes('!.git') ? IGNORED : [...IGNORED, ...GIT_INDEX];
+/** A glob may start with one of `roots`, the sandbox's absolute names. */
+export function createScope(
+  options: { writePaths?: string[]; protectPaths?: string[]; ignorePaths?: string[] },
+  roots: string[] = [],
+): Scope {
+  const read = (globs: string[] = []): string[] => globs.map((glob) => tidy(dropRoot(glob, roots)));
+  const [protectPaths, ignorePaths] = [read(options.protectPaths), read(options.ignorePaths)];
+  const writePaths = options.writePaths && read(options.writePaths);
+  const ignored = protectPaths.includes('!.git') ? IGNORED : [...IGNORED, ...GIT_INDEX];
   return {
     isWritable: writePaths ? compile([], writePaths, { anyDepth: false, nocase: false }) : () => true,
     isProtected: compile(PROTECTED, protectPaths, { anyDepth: true, nocase: true }),
@@ -31,24 +33,36 @@ export function createScope(options: {
 
 function compile(
   defaults: string[],
-  given: string[],
+  entries: string[],
   { anyDepth, nocase }: { anyDepth: boolean; nocase: boolean },
 ): (path: string) => boolean {
   const spell = (glob: string): string =>
     anyDepth && !glob.includes('/') ? `**/${glob}` : glob.replace(/^(\.?\/)+/, '');
-  const entries = given.map(tidy);
   const listed = [...defaults, ...entries.filter((glob) => !glob.startsWith('!'))].map(spell);
   const negated = entries.filter((glob) => glob.startsWith('!')).map((glob) => spell(glob.slice(1)));
   const lifts = (negation: string, glob: string): boolean => glob === negation || glob === `**/${negation}`;
 
   const cover = (globs: string[]): ((path: string) => boolean) => {
     // The `s` flag lets `**` cross a line break in a name, which would otherwise hide what lies below it.
-    const patterns = globs.map((glob) => picomatch.makeRe(glob || '**', { dot: true, flags: nocase ? 'is' : 's' }));
+    const patterns = globs.map((glob) =>
+      picomatch.makeRe(quoteParentheses(glob) || '**', { dot: true, flags: nocase ? 'is' : 's' }),
+    );
     return (path) => [path, ...ancestorsOf(path)].some((step) => patterns.some((pattern) => pattern.test(step)));
   };
   const isListed = cover(listed.filter((glob) => !negated.some((negation) => lifts(negation, glob))));
   const isExcepted = cover(negated.filter((negation) => !listed.some((glob) => lifts(negation, glob))));
   return (path) => isListed(path) && !isExcepted(path);
+}
+
+/** Folders are named `(auth)` or `copy (2)`. Only `(a|b)`, `@(a)` and their like are patterns. */
+function quoteParentheses(glob: string): string {
+  return glob.replace(/(?<![?*+@!\\])\(([^()|\\]*)\)/g, '\\($1\\)');
+}
+
+function dropRoot(glob: string, roots: string[]): string {
+  const sign = glob.startsWith('!') ? '!' : '';
+  const root = roots.find((each) => `${glob}/`.startsWith(`${sign}${each}/`));
+  return root === undefined ? glob : `${sign}.${glob.slice(sign.length + root.length)}`;
 }
 
 function tidy(glob: string): string {

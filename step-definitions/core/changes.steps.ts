@@ -8,9 +8,20 @@ import type { Scenario } from '../support/world.js';
 
 const OTHER_USER = 4321;
 
-Given('the host writes {string} when the tool calls host.meanwhile\\()', function (this: Scenario, path) {
-  this.call.functions = { meanwhile: () => void this.write(path, 'host') };
+Given('the host writes {string} when the tool calls host.meanwhile\\()', function (this: Scenario, paths) {
+  this.call.functions = { meanwhile: () => paths.split(', ').forEach((path: string) => this.write(path, 'host')) };
 });
+
+Given(
+  'the host moves {string} to {string} when the tool calls host.meanwhile\\()',
+  function (this: Scenario, from, to) {
+    const meanwhile = () => {
+      if (fs.existsSync(this.locate(to))) fs.renameSync(this.locate(to), this.locate('backup'));
+      fs.renameSync(this.locate(from), this.locate(to));
+    };
+    this.call.functions = { meanwhile };
+  },
+);
 
 Given('the sandbox belongs to another user, who keeps it private', function (this: Scenario) {
   execFileSync('chown', ['-R', `${OTHER_USER}:${OTHER_USER}`, this.sandboxDir]);

@@ -19,19 +19,26 @@ export async function readOverlay(
   const find = createFinder(base);
   const changes: Change[] = [];
   const isRecent = (entry: Entry | undefined): boolean => entry !== undefined && entry.ctimeMs >= since;
+
+  // Moving a folder touches it and its new parent, and leaves all that it holds looking old.
+  const arrivals = new Set<string>();
+  const mayHaveArrived = (path: string, folder: Entry): boolean =>
+    isRecent(folder) && folder.birthtimeMs < since && isRecent(find(parentOf(path)));
+  const isForeign = (path: string, before: Entry): boolean => isRecent(before) || arrivals.has(parentOf(path));
   const noteDeleted = (path: string, before: Entry): true => {
-    changes.push({ path, before, stale: !isDirectory(before) && isRecent(before) });
+    if (isDirectory(before) && (arrivals.has(parentOf(path)) || mayHaveArrived(path, before))) arrivals.add(path);
+    changes.push({ path, before, stale: !isDirectory(before) && isForeign(path, before) });
     return true;
   };
 
   // Nothing lists the directory before the call, so whether someone else got there too is read from what traces the
-  // kernel leaves. `docs/changes.md` names the one case that leaves none.
+  // kernel leaves. `docs/changes.md` names the cases that leave none.
   const isStale = (path: string, before: Entry | undefined, written: Entry): boolean => {
     const earlier = sighted.get(path);
     if (earlier && (!before || (isDirectory(earlier) ? earlier.ino !== before.ino : !isSameVersion(earlier, before))))
       return true;
-    if (before)
-      return isRecent(before) && !(isDirectory(before) && (!isDirectory(written) || before.mode === written.mode));
+    if (before && !isDirectory(before)) return isForeign(path, before);
+    if (before) return isRecent(before) && isDirectory(written) && before.mode !== written.mode;
     // Making a name moves its folder's time; copying one up from below does not. So this one was there, and is gone.
     return isRecent(find(parentOf(path))) && written.birthtimeMs > (upper.stat(parentOf(path))?.mtimeMs ?? Infinity);
   };
@@ -43,14 +50,16 @@ export async function readOverlay(
     const source = after?.type === 'file' ? upper.locate(path) : undefined;
     changes.push({ path, before, after, source, stale: isStale(path, before, written) });
     if (!before || !isDirectory(before)) return true;
-    if (!isDirectory(after)) await walk(base, path, noteDeleted);
     // A folder that another call made meanwhile is not one that this call emptied.
-    else if (before.birthtimeMs < since) {
-      for (const child of listHidden(layers, path)) {
-        const entry = base.stat(child);
-        if (entry) noteDeleted(child, entry);
-        if (isDirectory(entry)) await walk(base, child, noteDeleted);
-      }
+    const hidden = isDirectory(after) && before.birthtimeMs < since ? listHidden(layers, path) : [];
+    // A new name in a folder moves both of its times. That is everyday, so it is suspect only where the folder is emptied.
+    const isSuspect = before.ctimeMs > before.mtimeMs || !isDirectory(after) || hidden.length > 0;
+    if (arrivals.has(parentOf(path)) || (isSuspect && mayHaveArrived(path, before))) arrivals.add(path);
+    if (!isDirectory(after)) await walk(base, path, noteDeleted);
+    for (const child of hidden) {
+      const entry = base.stat(child);
+      if (entry) noteDeleted(child, entry);
+      if (isDirectory(entry)) await walk(base, child, noteDeleted);
     }
     return true;
   });
