@@ -17,6 +17,18 @@ Feature: Bash tools
     And the result's stderr is "oops\n"
     And the changes are "added made"
 
+  Scenario Outline: Arguments that the kernel would not pass on are refused
+    Given a bash tool `echo $# ${#1}`
+    And <count> arguments of <size> characters
+    When I execute the inline tool
+    Then <outcome>
+
+    Examples:
+      | count | size   | outcome                                                |
+      | 8     | 119999 | the call prints "8 119999"                             |
+      | 1     | 200000 | the call fails with "invalid-input" and says "args[0]" |
+      | 30    | 100000 | the call fails with "invalid-input" and says "in all"  |
+
   Scenario: A failure has its status and its true line
     Given the tool is { language: bash, code: "true\n\nno-such-program" }
     When I execute the inline tool

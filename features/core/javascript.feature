@@ -33,8 +33,37 @@ Feature: JavaScript and TypeScript tools
       | javascript | export default function named(n) { return n + 1 }      | default |
       | javascript | module.exports = (n) => n + 1                          | default |
       | javascript | exports.run = (n) => n + 1                             | run     |
+      | javascript | module.exports = { one: 1, run(n) { return n + this.one } } | run |
+      | javascript | function escape(n) { return n + 1 }                    | escape  |
       | javascript | const inner = (n) => n + 1; export { inner as run }    | run     |
       | typescript | export const run = (n: number): number => n + 1        | run     |
+
+  Scenario Outline: What JavaScript itself defines is no entry
+    Given a javascript tool `const other = 1`
+    And the tool has { entry: <entry> }
+    When I execute the inline tool
+    Then the call fails with "invalid-tool" and says "no function named"
+
+    Examples:
+      | entry    |
+      | escape   |
+      | toString |
+      | require  |
+
+  Scenario: A script that its sibling requires back runs once
+    Given the file "{skill}/back.js" with "module.exports = require('./main').word"
+    And the file "{skill}/main.js" with "console.log('ran'); exports.word = 'hi'; console.log(require('./back'))"
+    And the tool is the skill's script "main.js"
+    When I execute the inline tool
+    Then the result's stdout is "ran\nhi\n"
+
+  Scenario: import.meta.resolve leaves a built-in module its name
+    When I run the javascript tool `return [import.meta.resolve('fs'), import.meta.resolve('node:fs')]`
+    Then the call returns ["node:fs", "node:fs"]
+
+  Scenario: A namespace that holds only types is stripped
+    When I run the typescript tool `namespace A { export type B = 1; interface C { d: () => { let: 1 } } /* a note */ }; declare namespace E { const f: 1 }; return 'namespace G { h }'`
+    Then the call returns "namespace G { h }"
 
   Scenario Outline: A script with its siblings and its skill's own node_modules
     Given the file "{skill}/node_modules/shout/index.js" with "module.exports = (text) => text.toUpperCase()"
@@ -93,6 +122,8 @@ Feature: JavaScript and TypeScript tools
       | javascript | process.exit(3)                                   | exit           | code 3              |
       | javascript | process.exitCode = 4                              | exit           | code 4              |
       | javascript | return { rows: [NaN] }                            | invalid-output | value.rows[0]: NaN  |
+      | javascript | return [new Date('x')]                            | invalid-output | value[0]: an invalid date |
+      | typescript | namespace A { export const b = 1 }                | exception      | namespace that holds code |
       | javascript | return 2n ** 53n + 1n                             | invalid-output | beyond 2^53         |
 
   Scenario: Values have one JSON form

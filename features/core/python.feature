@@ -164,6 +164,35 @@ Feature: Python as people and models write it
       | None    |
       | "spawn" |
 
+  Scenario: A worker's call to the host fails in the tool, with its reason
+    Given a python tool:
+      """
+      import multiprocessing
+      def ask(n): return host.add(n, n)
+      with multiprocessing.Pool(1) as pool: pool.map(ask, [1])
+      """
+    And the call has the host functions add, fail, hang and nest
+    When I execute the inline tool
+    Then the call fails with "exception" and says "HostError: Only the tool's main process"
+    And the result's error.traceback contains "pool.map(ask, [1])"
+
+  Scenario Outline: Each thread's stack counts against the memory that a tool may reserve
+    Given a python tool:
+      """
+      import threading
+      threading.stack_size(<stack>)
+      done = threading.Event()
+      for _ in range(100): threading.Thread(target=done.wait, daemon=True).start()
+      """
+    And the call has { limits: { maxMemoryBytes: 134217728 } }
+    When I execute the inline tool
+    Then <outcome>
+
+    Examples:
+      | stack   | outcome                                                       |
+      | 8 << 20 | the call fails with "out-of-memory" and says "another thread" |
+      | 1 << 20 | the call succeeds                                             |
+
   @needs-pandas
   Scenario: pandas reads a CSV and matplotlib saves a PNG
     Given an executor with { interpreters: { python: /usr/bin/python3 } }

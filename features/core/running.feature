@@ -166,6 +166,19 @@ Feature: Running a tool
     When I run the python tool `import gzip, zipfile; print(gzip.open("a.gz").read(), zipfile.ZipFile("a.zip").read("inner"))`
     Then the call prints "b'packed' b'zipped'"
 
+  Scenario Outline: What a library holds open is closed as under plain python
+    When I run the python tool `<code>`
+    Then the call succeeds
+    And the sandbox holds only "<files>"
+    When I run the python tool `<check>`
+    Then the call prints "kept"
+
+    Examples:
+      | code | files | check |
+      | import sqlite3; db = sqlite3.connect("a.db"); db.executescript("pragma journal_mode=wal; create table kept (x)") | a.db | import sqlite3; print(*sqlite3.connect("a.db").execute("select name from sqlite_master").fetchone()) |
+      | import dbm.dumb, shelve; s = shelve.Shelf(dbm.dumb.open("a"), writeback=True); s["k"] = []; s["k"].append("kept") | a.bak, a.dat, a.dir | import dbm.dumb, shelve; print(*shelve.Shelf(dbm.dumb.open("a", "r"))["k"]) |
+      | import ctypes; c = ctypes.CDLL(None); c.fopen.restype = ctypes.c_void_p; c.fputs(b"kept", ctypes.c_void_p(c.fopen(b"a", b"w"))) | a | print(open("a").read()) |
+
   Scenario: The tracker records every call, refused ones too
     When I run the python tool `open("a.txt", "w")`
     And I run the python tool ` `

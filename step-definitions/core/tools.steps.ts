@@ -20,6 +20,10 @@ Given('an input of {int} characters', function (this: Scenario, count) {
   this.call.input = 'x'.repeat(count);
 });
 
+Given('{int} arguments of {int} characters', function (this: Scenario, count, size) {
+  this.call.args = Array(count).fill('x'.repeat(size));
+});
+
 Given(/^an input that is (.*)$/, function (this: Scenario, kind) {
   this.call.input = INPUTS[kind]();
 });

@@ -27,6 +27,15 @@ export function describeExcess(limit: Resource, limits: Limits): ToolError {
   return { code, limit, message: `The tool ${did} (${limit}).`, hint: `${cure}, or raise limits.${limit}.` };
 }
 
+export function describeThreadExcess(limits: Limits): ToolError {
+  return {
+    code: 'out-of-memory',
+    limit: 'maxMemoryBytes',
+    message: `The tool had no room for the stack of another thread: its limit is ${formatBytes(limits.maxMemoryBytes)} (maxMemoryBytes).`,
+    hint: 'Start fewer threads, call threading.stack_size(1 << 20) first, or raise limits.maxMemoryBytes.',
+  };
+}
+
 export function describeRubbish(problem: string): ToolError {
   return {
     code: 'invalid-output',

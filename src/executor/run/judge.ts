@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import type { ToolError } from '../../tool/errors.js';
 import { refuseDepth, refuseForm, refuseSize } from '../../tool/json-value.js';
-import { describeExcess } from './causes.js';
+import { describeExcess, describeThreadExcess } from './causes.js';
 import { explainRefusal, type Surroundings } from './refusals.js';
 import type { Run } from './run-job.js';
 import { type FailedCall, readFailedCall } from './system-errors.js';
@@ -32,6 +32,8 @@ export function judge(run: Run, surroundings: Surroundings): { exitCode: number 
     return { exitCode, error: { ...describeExcess('maxWriteBytes', limits), ...traceback } };
   if (failed?.errno === 'ENOMEM' || OUT_OF_MEMORY.test(said))
     return { exitCode, error: { ...describeExcess('maxMemoryBytes', limits), ...traceback } };
+  if (error.message === "RuntimeError: can't start new thread")
+    return { exitCode, error: { ...describeThreadExcess(limits), ...traceback } };
   return { exitCode, error: { ...error, ...(failed && explainRefusal(failed, surroundings)) } };
 }
 

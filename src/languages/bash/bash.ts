@@ -1,4 +1,6 @@
 import { quoteForShell } from '../../sandbox/quote-for-shell.js';
+import { Refusal } from '../../tool/errors.js';
+import { MIB } from '../../tool/limits.js';
 import { type Job, type Language, spellBackstops } from '../language.js';
 
 const RUNNER = `echo '{"type":"ready"}' >&4
@@ -19,6 +21,7 @@ export const bash: Language = {
 
 /** Bash reads no JSON, so its job comes as a script. That ends in `exec`, so the tool's `$0` and line numbers are its own. */
 function writeStart(job: Job): string {
+  checkArguments(job.args);
   const variables = Object.entries(job.env).map(([name, value]) => `${name}=${value}`);
   const isPlain = Object.keys(job.env).every((name) => /^[A-Za-z_]\w*$/.test(name));
   const run = isPlain ? 'exec "$BASH"' : `exec /usr/bin/env -- ${variables.map(quoteForShell).join(' ')} "$BASH"`;
@@ -36,4 +39,18 @@ function writeStart(job: Job): string {
     'fi',
     `${run} -- "$@"`,
   ].join('\n');
+}
+
+/** Linux starts no program with an argument of 128 KiB, or as a rule with 2 MiB of arguments and variables. */
+function checkArguments(args: string[]): void {
+  const sizes = args.map((each) => Buffer.byteLength(each));
+  const index = sizes.findIndex((size) => size >= 120_000);
+  // Each also takes a pointer and a NUL.
+  if (index < 0 && sizes.reduce((sum, size) => sum + size + 9, 0) <= MIB) return;
+  const problem = index < 0 ? 'args: must be under 1 MiB in all' : `args[${index}]: must be under 120,000 bytes`;
+  throw new Refusal({
+    code: 'invalid-input',
+    message: `Invalid input for a Bash tool. ${problem}.`,
+    hint: 'Pass long text as stdin or input.',
+  });
 }

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import Module from 'node:module';
+import Module, { isBuiltin } from 'node:module';
 import { dirname } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { Script } from 'node:vm';
@@ -13,19 +13,23 @@ type Exports = Record<string, unknown>;
 /** Runs a file as the body of an async function, whichever kind of module it was written as. Returns its value. */
 export async function runTool(job: Job, input: unknown): Promise<unknown> {
   const { file, entry } = job;
-  const module = Object.assign(new Module(file), { filename: file });
+  const module = Object.assign(new Module(file), { filename: file, loaded: true });
   const require = createRequirer(job, entry ? undefined : module);
+  require.cache[file] = module;
   const meta = { url: pathToFileURL(file).href, filename: file, dirname: dirname(file), main: !entry };
   const tool = {
     import: createImporter(job),
     meta: {
       ...meta,
-      resolve: (name: string) =>
-        (name.startsWith('.') ? new URL(name, meta.url) : pathToFileURL(require.resolve(name))).href,
+      resolve: (name: string): string => {
+        if (isBuiltin(name)) return name.replace(/^(node:)?/, 'node:');
+        return (name.startsWith('.') ? new URL(name, meta.url) : pathToFileURL(require.resolve(name))).href;
+      },
     },
     exports: {} as Exports,
     local: undefined as unknown,
   };
+  const builtIn = entry ? [require, (globalThis as Exports)[entry], ({} as Exports)[entry]] : [];
   const body = compile(job).runInThisContext() as (...given: unknown[]) => () => Promise<unknown>;
   const value = await body(tool, require, module, module.exports, fileURLToPath(meta.url), meta.dirname).call(
     module.exports,
@@ -33,10 +37,10 @@ export async function runTool(job: Job, input: unknown): Promise<unknown> {
   if (!entry) return value;
   const exported = module.exports as Exports | null;
   const found = [tool.exports[entry], tool.local, exported?.[entry], entry === 'default' && exported].find(
-    (each) => typeof each === 'function',
+    (each) => typeof each === 'function' && !builtIn.includes(each),
   );
   if (!found) throw new Unusable('entry', `The tool defines no function named "${entry}".`);
-  return (found as (input: unknown) => unknown)(input);
+  return (found as (input: unknown) => unknown).call(found === exported?.[entry] ? exported : undefined, input);
 }
 
 function compile({ file, entry }: Job): Script {

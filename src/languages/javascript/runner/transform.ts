@@ -1,4 +1,12 @@
-import { type AnyNode, type Identifier, type ImportDeclaration, type Literal, parse, type Token } from 'acorn';
+import {
+  type AnyNode,
+  type Identifier,
+  type ImportDeclaration,
+  type Literal,
+  parse,
+  type Token,
+  tokenizer,
+} from 'acorn';
 import { transform as compile } from 'sucrase';
 
 interface Edit {
@@ -38,9 +46,19 @@ export function transform(given: string, isTypeScript: boolean): { head: string;
 
 export function stripTypes(source: string, toCommonJs: boolean): string {
   const transforms = toCommonJs ? (['typescript', 'imports'] as const) : (['typescript'] as const);
-  return locateError(
-    () => compile(source, { transforms: [...transforms], disableESTransforms: true, preserveDynamicImport: true }).code,
-  );
+  const strip = (text: string): string =>
+    compile(text, { transforms: [...transforms], disableESTransforms: true, preserveDynamicImport: true }).code;
+  return locateError(() => {
+    const code = strip(source);
+    // Sucrase drops a namespace with all that it holds. As a plain block, it shows whether that was more than types.
+    const opened = source.replace(/(?:\bexport\s+)?\b(?<!declare\s+)namespace[ \t]+[\w$.]+\s*\{/g, '{');
+    if (opened === source || countWords(strip(opened)) === countWords(code)) return code;
+    throw new SyntaxError('A namespace that holds code is not supported. Use an object or a module in its place.');
+  });
+}
+
+function countWords(code: string): number {
+  return [...tokenizer(code, { ecmaVersion: 'latest' })].filter(({ type }) => !'{};'.includes(type.label)).length;
 }
 
 function rewriteStatement(node: AnyNode, source: string, head: string[], edits: Edit[]): void {

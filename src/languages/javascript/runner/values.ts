@@ -24,6 +24,7 @@ export function encodeValue(root: unknown, subject: string): string {
   };
 
   const toPlain = (given: unknown): unknown => {
+    if (given instanceof Date && Number.isNaN(given.getTime())) throw refuse('an invalid date has no JSON form');
     const value = convert(given);
     room -= typeof value === 'string' ? value.length + 2 : 1;
     if (room < 0) throw new Unusable('size');

@@ -1,4 +1,4 @@
-"""Ends the process with the effects of Python's own shutdown, but without taking every object apart."""
+"""Ends the process. Python's own shutdown takes a large share of a warm call, and is skipped if it has no work."""
 
 from __future__ import annotations
 
@@ -15,30 +15,28 @@ if TYPE_CHECKING:
     from typing import Any, NoReturn
 
 
-def end_process(status: int) -> NoReturn:
+def end_process(status: int, is_plain: bool) -> NoReturn:
+    """A plain tool imported nothing, so no library holds anything open for it."""
     try:
         if "threading" in sys.modules:
             attempt(sys.modules["threading"], "_shutdown")
         attempt(atexit, "_run_exitfuncs")
-        finalize_objects()
+        is_plain = flush_files() and is_plain
         channel.send('{"type":"usage","peakBytes":%d}' % read_status(b"VmHWM"))
     finally:
-        os._exit(status)
+        if is_plain:
+            os._exit(status)
+        sys.exit(status)
 
 
-def finalize_objects() -> None:
-    """An unclosed file is flushed, and an unclosed archive gets its ending, outer layers first."""
+def flush_files() -> bool:
+    """Python's shutdown would pass over a write that fails. Returns whether nothing else has a finalizer."""
     objects = gc.get_objects()
     kinds = {kind for kind in set(map(type, objects)) if hasattr(kind, "__del__")}
-    pending = [each for each in objects if type(each) in kinds]
-    files = [*(each for each in pending if issubclass(type(each), _io._IOBase)), sys.stdout, sys.stderr]  # pyright: ignore
-    for file in files:
+    files = (each for each in objects if type(each) in kinds and issubclass(type(each), _io._IOBase))  # pyright: ignore
+    for file in (*files, sys.stdout, sys.stderr):
         attempt(file, "flush")
-    for each in pending:
-        if type(each).__module__ != "_io" and each is not sys.stdout and each is not sys.stderr:
-            attempt(each, "__del__")
-    for file in files:
-        attempt(file, "flush")
+    return all(kind.__module__ == "_io" for kind in kinds)
 
 
 def attempt(subject: Any, method: str) -> None:

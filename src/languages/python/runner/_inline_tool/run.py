@@ -30,6 +30,7 @@ def main(preload: list[str]) -> None:
     compile("", "", "exec")
     # What exists by now needs no search at the end.
     gc.freeze()
+    own_modules = None if preload else len(sys.modules)
     channel.send('{"type":"ready"}')
     job = channel.receive()
     channel.send('{"type":"started"}')
@@ -46,7 +47,7 @@ def main(preload: list[str]) -> None:
                 from .failure import report
 
                 status = report(error)
-    finish.end_process(status)
+    finish.end_process(status, is_plain=len(sys.modules) == own_modules)
 
 
 def enter(job: dict[str, Any]) -> None:
@@ -63,7 +64,7 @@ def enter(job: dict[str, Any]) -> None:
 def provide(job: dict[str, Any]) -> None:
     with open(job["inputFile"], "rb") as file:
         input_data = channel.decode(file.read())
-    builtins.__dict__.update(input_data=input_data, host=channel.Host(job["functions"]))
+    builtins.__dict__.update(input_data=input_data, host=channel.Host(job["functions"]), HostError=channel.HostError)
     adapt(job)
 
 
