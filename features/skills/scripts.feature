@@ -42,6 +42,28 @@ Feature: Scripts become tools
     When the loaded tool "cli" is called with {}
     Then the call prints "no extension"
 
+  Scenario: A script that shares a name with a library's part is no helper
+    Given a SKILL.md beside these files:
+      | scripts/main.py     | from scipy import stats\nimport json.load\nfrom lib import one\nimport lib.two as t\nfrom . import (three)\nprint(1) |
+      | scripts/stats.py    | print(1) |
+      | scripts/load.py     | print(1) |
+      | scripts/lib/one.py  | print(1) |
+      | scripts/lib/two.py  | print(1) |
+      | scripts/three.py    | print(1) |
+    When loadSkill reads "{skill}"
+    Then the loaded tools are "load, main, stats"
+
+  Scenario: Less plain ways to do something
+    Given a SKILL.md beside these files:
+      | scripts/a.py  | def main(): return 0\nraise SystemExit(main())    |
+      | scripts/b.py  | import subprocess\ndone = subprocess.run(["ls"])  |
+      | scripts/c.sh  | LC_ALL="C" sort "$1"                              |
+      | scripts/d.sh  | {\n  date\n} > out.txt                            |
+      | scripts/e.mjs | export async function main() {}\nvoid main();     |
+      | scripts/f.mjs | export function main() {}\ntry { main() } catch {} |
+    When loadSkill reads "{skill}"
+    Then the loaded tools are "a, b, c, d, e, f"
+
   Scenario Outline: A description comes from the docstring or the leading comment: <file>
     Given a SKILL.md beside these files:
       | scripts/<file> | <text>\nprint(1) |
@@ -73,6 +95,9 @@ Feature: Scripts become tools
       | def run(x): pass\n      return run(input_data)             | null  |
       | def run(x): pass\n      print(f"{run(1)} done")            | null  |
       | def run(x): pass\n      def main(): run(1)\n      main()   | null  |
+      | def label(run): return run["id"]\n      def run(x): pass | run |
+      | def run(x): pass\n      def f(x):\n        for run in x: print(run) | run |
+      | def run(x): pass\n      for x in map(run, [1]): print(x) | null |
       | class A:\n          def run(self): pass                    | null  |
 
   Scenario: A declared script keeps its own settings and appears once
@@ -81,6 +106,15 @@ Feature: Scripts become tools
     When loadSkill reads "{skill}"
     Then the loaded tools are "a"
     And the loaded tool "a" has { capabilities: { writes: false, network: false }, inputSchema: { type: object } }
+
+  Scenario: A second skill file is not passed over in silence
+    Given a SKILL.md beside these files:
+      | skill.json | { "version": "1.0" } |
+    When loadSkill reads "{skill}"
+    Then loadSkill gives the one warning `skill.json: This file is not read`
+    Given the file "{skill}/skill.yaml" with "network: false"
+    When loadSkill reads "{skill}"
+    Then the loader throws "invalid-file" with `"SKILL.md" defines this skill too`
 
   Scenario: Two scripts of one name
     Given a SKILL.md beside these files:

@@ -6,7 +6,7 @@ import { readDeclaredTools } from './declared-tools.js';
 import { digestFiles } from './digest.js';
 import { listSkillFolder } from './folder.js';
 import { readIdentity } from './identity.js';
-import { findManifest, isManifestName, readManifest } from './manifest.js';
+import { checkRivals, findManifest, isManifestName, readManifest } from './manifest.js';
 import { explainFileError, refuseFile } from './read-file.js';
 import { addScriptTools } from './scripts/script-tools.js';
 
@@ -48,13 +48,14 @@ async function load(path: string): Promise<Skill> {
   const { metadata, ...identity } = readIdentity(manifest, ownsFolder ? basename(root) : undefined);
   const declared = await readDeclaredTools(manifest, root);
   const folder = ownsFolder ? await listSkillFolder(root) : { files: [basename(file)], warnings: [] };
+  const rivals = await checkRivals(file, folder.files);
   const scripts = await addScriptTools(root, folder.files, declared);
   return {
     ...identity,
     root,
     tools: scripts.tools,
     metadata,
-    warnings: [...manifest.warnings, ...folder.warnings, ...scripts.warnings],
+    warnings: [...manifest.warnings, ...rivals, ...folder.warnings, ...scripts.warnings],
     sha256: await digestFiles(root, [...folder.files, ...declared.tools.flatMap(({ script }) => script ?? [])]),
   };
 }

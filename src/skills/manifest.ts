@@ -1,4 +1,4 @@
-import { basename, extname, join } from 'node:path';
+import { basename, dirname, extname, join } from 'node:path';
 import { splitFrontMatter } from './front-matter.js';
 import { type KeyPath, parseYaml, type YamlFile } from './parse-yaml.js';
 import { readTextFile, refuseFile } from './read-file.js';
@@ -30,6 +30,20 @@ export function findManifest(folder: string, names: string[]): string | undefine
   const [first, second] = markdown.length > 0 ? markdown : found;
   if (first && second) throw refuseFile(join(folder, first), `"${second}" defines this skill too. Keep one of them.`);
   return first;
+}
+
+/** Registries keep their own notes in a `skill.json`. One that declares tools or capabilities must not go unread. */
+export async function checkRivals(file: string, files: string[]): Promise<string[]> {
+  const own = basename(file);
+  const warnings = [];
+  for (const name of /\.md$/i.test(own) ? files.filter((each) => each !== own && isManifestName(each)) : []) {
+    const rival = join(dirname(file), name);
+    const { text } = await readTextFile(rival).catch(() => ({ text: '' }));
+    if (/\b(writes|network|(inline|anonymous)[-_]?tools)["']? *:/i.test(text))
+      throw refuseFile(rival, `"${own}" defines this skill too. Move these fields to its front matter.`);
+    warnings.push(`${rival}: This file is not read, since "${own}" defines the skill.`);
+  }
+  return warnings;
 }
 
 export async function readManifest(file: string): Promise<Manifest> {

@@ -10,6 +10,9 @@ const DEFINITION =
 const BLOCK = /^(if|elif|else|try|except|finally)\b[^:]*:/;
 /** What a module does to get ready for being imported. */
 const SETUP = /^(sys\.path\.|warnings\.|logging\.|matplotlib\.use|__all__)/;
+/** An assignment or a `raise` that is the whole point of a script. */
+const WORK = /^raise SystemExit\(\w+\(|= *subprocess\.\w+\(/;
+const BINDS_RUN = /^(async +)?def .*[(,] *run *[,:=)]|\b(for|lambda) \(?(\w+, *)*run\b|^run *=|\bas run\b/;
 
 interface Statement {
   indent: number;
@@ -24,20 +27,29 @@ export function inspectPython(source: string): Traits {
     // A module may have the guard only to say that it is no program.
     isMain: guard >= 0 && !/^(raise (?!SystemExit)|pass\b)/.test(guarded ?? ''),
     acts: listTopLevel(statements).some(isAction) || definesUncalledRun(source),
-    imports: statements.flatMap(({ text }) =>
-      /^(import|from) /.test(text) ? (text.replace(/ as \w+/g, '').match(/[\p{ID_Continue}]+/gu) ?? []) : [],
-    ),
+    imports: statements.flatMap(({ text }) => listImports(text)),
   };
+}
+
+/** Each name with the one before it, so that `scipy.stats` is not taken for a script named `stats`. */
+function listImports(text: string): string[] {
+  const [, from = '', names = ''] = /^(?:from +(\S+) +)?import\b(.*)/.exec(text) ?? [];
+  return (names.replace(/ as \w+/g, '').match(/[\p{ID_Continue}.*]+/gu) ?? []).flatMap((name) => {
+    const steps = `${from}.${name}`.split('.').filter(Boolean);
+    return steps.map((_, index) => steps.slice(Math.max(0, index - 1), index + 1).join('/'));
+  });
 }
 
 /** Whether the code defines a top-level `run` and leaves calling it to someone else. */
 export function definesUncalledRun(source: string): boolean {
   if (!/def +run\b/.test(source)) return false;
-  let [isDefined, isInRun] = [false, false];
+  let [isDefined, isInRun, isVariable] = [false, false, false];
   for (const { indent, text } of listStatements(source)) {
-    if (indent === 0) isInRun = /^(async +)?def +run *[([]/.test(text);
+    if (indent === 0) [isInRun, isVariable] = [/^(async +)?def +run *[([]/.test(text), false];
     isDefined ||= isInRun;
-    if (!isInRun && /(?<![\w.]|def )run\b(?! *=[^=])/.test(text)) return false;
+    isVariable ||= BINDS_RUN.test(text.slice(0, 500));
+    const use = isVariable ? /(?<![\w.]|def )run *\(/ : /(?<![\w.]|def )run\b(?! *=[^=])/;
+    if (!isInRun && use.test(text)) return false;
   }
   return isDefined;
 }
@@ -75,6 +87,6 @@ function listTopLevel(statements: Statement[]): string[] {
 }
 
 function isAction(text: string): boolean {
-  const isCall = /^[\w.]+ *\(/.test(text);
+  const isCall = /^[\w.]+ *\(/.test(text) || WORK.test(text);
   return text !== '' && !SETUP.test(text) && (isCall || /^(with|for|while)\b/.test(text) || !DEFINITION.test(text));
 }

@@ -1,4 +1,4 @@
-import { basename, extname, join } from 'node:path';
+import { basename, dirname, extname, join } from 'node:path';
 import type { InlineTool } from '../../index.js';
 import type { Declared } from '../declared-tools.js';
 import { describeSource } from './description.js';
@@ -51,9 +51,11 @@ export async function addScriptTools(
   for (const { code, language = 'python' } of declared) {
     for (const name of INSPECTORS[language](code ?? '').imports) imported.add(keyOf(name, language));
   }
+  const isImported = ({ path, language }: Script): boolean =>
+    [stemOf(path), `${basename(dirname(path))}/${stemOf(path)}`].some((name) => imported.has(keyOf(name, language)));
   const runnable = scripts
     .filter(({ path }) => !NEVER_A_TOOL.test(path) && !declared.some(({ script }) => script === path))
-    .filter(({ path, language, isMain, acts }) => isMain || (acts && !imported.has(keyOf(stemOf(path), language))))
+    .filter((script) => script.isMain || (script.acts && !isImported(script)))
     .sort((left, right) => left.path.split('/').length - right.path.split('/').length);
 
   const tools = [...declared];

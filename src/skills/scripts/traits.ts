@@ -4,7 +4,7 @@ export interface Traits {
   isMain: boolean;
   /** Running it does more than define things. */
   acts: boolean;
-  /** The names, without folder or extension, of the files that it may load. */
+  /** The names, without folder or extension, of the files that it may load; or as `folder/name`. */
   imports: string[];
 }
 
@@ -15,7 +15,7 @@ export function inspectJavaScript(source: string): Traits {
     /^(import|export|const|let|var|(async )?function|(abstract )?class|type|interface|enum|declare|module\.exports|exports)\b/;
   // Prose in a template literal starts at the margin too, but seldom looks like a call.
   const isAction = (line: string): boolean =>
-    /^(await |for ?\(|\(async|\(\(|\(function|[\w$.]+\()/.test(line) && !definitions.test(line);
+    /^(await |void |try\b|for ?\(|\(async|\(\(|\(function|[\w$.]+\()/.test(line) && !definitions.test(line);
   return {
     isMain:
       /require\.main ?===? ?module|module ?===? ?require\.main|import\.meta\.main\b/.test(bare) ||
@@ -31,9 +31,11 @@ export function inspectBash(source: string): Traits {
   const lines = source.split('\n').filter((line) => !/^\s*(#|$)/.test(line));
   const definition =
     /^(\s|[{}]|function |[\w:.-]+ ?\(\)|(export|readonly|declare|local|set|shopt|source|\.) |\w+=\S*$|\w+=["'($])/;
+  // A command behind a quoted variable, or a group whose output is redirected.
+  const command = /^\w+=("[^"(]*"|'[^']*') +[\w./]|^(\{.*)?\} *\d?[>|]/;
   return {
     isMain: lines.some((line) => /^(if|\[)/.test(line) && line.includes('BASH_SOURCE') && /\$\{?0/.test(line)),
-    acts: lines.some((line) => !definition.test(line)),
+    acts: lines.some((line) => !definition.test(line) || command.test(line)),
     imports: lines.flatMap((line) => (/^\s*(source|\.) /.test(line) ? line.split(/[\s"';]+/).map(toStem) : [])),
   };
 }
