@@ -34,6 +34,47 @@ Feature: Running a suite on many machines
     And the server keeps no job, and nothing else of the run but what expires
 
   @needs-redis
+  Scenario: Named scripts and templates of variables travel, and a failure for want of what stays is unknown
+    Given a Redis server
+    And a suite worker
+    And the file "lone/.scripts/show.py" with "import os, sys; print(open(os.path.dirname(__file__) + '/../' + sys.argv[1]).read())"
+    And the suite's folder is changed by `cd lone; echo KEY= > .env.example; echo KEY=hunter2 | tee .env .env.local .scripts/token`
+    And the file "lone/show.yaml" with "{ name: show, description: Shows, inline_tools: [{ name: show, script: .scripts/show.py }] }"
+    And a suite of that skill:
+      """
+      skill: lone/show.yaml
+      repeats: 1
+      cases:
+        - { id: secret, tool: show, args: [.env], expect: &e [{ type: stdout, pattern: KEY= }] }
+        - { id: local, tool: show, args: [.env.local], expect: *e }
+        - { id: hidden, tool: show, args: [.scripts/token], expect: *e }
+        - { id: template, tool: show, args: [.env.example], expect: *e }
+        - { id: absent, tool: show, args: [.environment], expect: *e }
+      """
+    When I measure the skill in the sandbox
+    Then the attempts end as "pass; pass; pass; pass; fail"
+    When a suite's author runs `inline-tool suite suite.yaml --json --redis {redis}`
+    Then what the author got is the stored record, as JSON
+    And the attempts end as "unknown; unknown; unknown; pass; fail"
+    And attempt 1 is put down to "".env", which is not sent to workers"
+    And the author gets status 1 and reads "Workers do not get…".env", ".env.local", ".scripts/token""
+    And the author never reads "hunter2"
+
+  @needs-redis
+  Scenario: A reason does not show where a worker keeps the skill
+    Given a Redis server
+    And a suite worker
+    And the file "text-tools/scripts/where.py" with "import os, sys; sys.exit('Not in ' + os.path.dirname(os.path.dirname(__file__)) + '.')"
+    And a skill to measure with these tools:
+      """
+      where: { script: scripts/where.py }
+      """
+    And a suite with the one case { tool: where, expect: [{ type: exit_code, equals: 0 }] }
+    When I send the suite to the workers with { repeats: 1 }
+    And the sent run ends
+    Then the run record has cases.0.attempts.0.evidence.stderr: "Not in $SKILL_DIR.\n"
+
+  @needs-redis
   Scenario: Two workers share the attempts, and run their own adapter whatever the caller names
     Given a Redis server
     And a suite worker with `--concurrency 1`

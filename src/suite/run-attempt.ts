@@ -83,9 +83,10 @@ function abridge({ evidence, changes }: Outcome): Attempt['evidence'] {
 
 /** Names in place of paths let the same failure read alike in every attempt and on every machine. Drops `undefined`. */
 function hidePlaces(attempt: Attempt, { root }: Skill, workspace?: Workspace): Attempt {
+  const skillDir = new RegExp(`${root.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}(?!\\.?[\\w-])`, 'g');
   const hide = (text: string): string => {
     const rest = workspace ? text.replaceAll(workspace.dir, '$WORKSPACE') : text;
-    return rest.replaceAll(`${root}/`, '$SKILL_DIR/');
+    return root === '/' ? rest : rest.replace(skillDir, '$SKILL_DIR');
   };
   const json = JSON.stringify(attempt, (_, value: unknown) => (typeof value === 'string' ? hide(value) : value));
   return JSON.parse(json) as Attempt;

@@ -1,6 +1,7 @@
 import fs from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import type { Command } from 'commander';
+import type { Skill } from '../../skills/index.js';
 import type { Run } from '../../suite/index.js';
 import { paintFor } from '../colour.js';
 import { escapeLine } from '../escape.js';
@@ -63,6 +64,7 @@ async function measure(file: string, words: string[], options: Options): Promise
   if (redisUrl !== undefined && ignored.length > 0) {
     printProblem('warning', `Workers choose their own adapter and limits, so this is ignored: ${ignored.join(', ')}.`);
   }
+  if (redisUrl !== undefined) await warnOfWithheld(suite.skill);
 
   const timeoutMs = redisUrl === undefined ? findAttemptTimeoutMs(agent, options) : undefined;
   const cases = suite.cases.map((each) => ({ ...each, timeoutMs: timeoutMs ?? each.timeoutMs }));
@@ -84,6 +86,15 @@ async function measure(file: string, words: string[], options: Options): Promise
       }
     });
   });
+}
+
+async function warnOfWithheld(skill: Skill): Promise<void> {
+  const { listSome, quote } = await import('../../suite/excerpt.js');
+  const { readSkillFolder } = await import('../../suite/files/skill-folder.js');
+  const { withheld } = await readSkillFolder(skill);
+  if (withheld.length === 0) return;
+  const problem = `Workers do not get these from the skill's folder: ${listSome(withheld.map(quote))}`;
+  printProblem('warning', `${problem}. A tool that needs one works only without --redis.`);
 }
 
 async function prepareFile(file: string): Promise<void> {

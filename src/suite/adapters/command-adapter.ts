@@ -72,7 +72,7 @@ async function runAgent({ command, model, systemPrompt }: CommandOptions, task: 
   const { prompt, workspace, signal } = task;
   if (prompt === undefined) throw new Error('An agent needs a prompt, and this case has only a tool. Add a prompt.');
   // Nothing stops an agent from editing the skill, which would change it for every later attempt.
-  const copy = await openWorkspace(await readSkillFolder(task.skill.root));
+  const copy = await openWorkspace(await readSkillFolder(task.skill));
   try {
     const fills: Record<string, string | undefined> = { prompt, skill: copy.dir, model, systemPrompt };
     return await runCommand({

@@ -2,12 +2,21 @@ import fs from 'node:fs';
 import { posix } from 'node:path';
 import { InlineToolError } from '../../index.js';
 import { isGenerated } from '../../skills/folder.js';
+import type { Skill } from '../../skills/index.js';
 import { isManifestName } from '../../skills/manifest.js';
 import { MIB } from '../../skills/read-file.js';
 import { isInside } from '../../workspace/scanner.js';
 import { type DiskFolder, leadsOutside, measureFolder, readFolder } from './folder.js';
 
+export interface SkillFolder extends DiskFolder {
+  /** What a tool can read in the skill's own folder and may need, but will not find in a copy. */
+  withheld: string[];
+}
+
 const MOST_BYTES = 256 * MIB;
+const SECRETS = /^\.env(\..*)?$/s;
+const TEMPLATES = /^\.env(\..*)?\.(example|sample|template)$/s;
+const PACKAGES = /^(node_modules|\.?venv)$/;
 
 /** False where the skill is a YAML or JSON file, which may lie in a project's folder among other things. */
 export function isSkillFolder(root: string): boolean {
@@ -15,12 +24,18 @@ export function isSkillFolder(root: string): boolean {
 }
 
 /** What a copy of a skill holds, for an agent or for a worker. Like the loader, it leaves out links that lead outside. */
-export async function readSkillFolder(root: string): Promise<DiskFolder> {
+export async function readSkillFolder(skill: Skill): Promise<SkillFolder> {
+  const { root } = skill;
   const isOwned = isSkillFolder(root);
+  const named = listScriptPaths(skill);
+  const withheld: string[] = [];
   const skips = (path: string): boolean => {
     const name = posix.basename(path);
-    if (name === 'node_modules') return !isOwned;
-    return isGenerated(name) || /^\.(assay|env(\..*)?)$/s.test(name) || (!isOwned && name.startsWith('.'));
+    const isSecret = SECRETS.test(name) && !TEMPLATES.test(name);
+    // A script is no reason to send what lies beside it in a hidden folder.
+    const isSkipped = isSecret || (!named.has(path) && path.split('/').some((each) => isForeign(each, isOwned)));
+    if (isSkipped && (!isGenerated(name) || PACKAGES.test(name))) withheld.push(path);
+    return isSkipped;
   };
   const folder = await readFolder(root, { skips, hashes: () => false });
   if (measureFolder(folder) > MOST_BYTES) {
@@ -36,5 +51,20 @@ export async function readSkillFolder(root: string): Promise<DiskFolder> {
   const kept = [...all].filter(([path, { type }]) =>
     type === 'symlink' ? !leadsOutside(all, path) : type !== 'special',
   );
-  return { ...folder, entries: new Map(kept) };
+  return { ...folder, entries: new Map(kept), withheld: withheld.sort() };
+}
+
+function isForeign(name: string, isOwned: boolean): boolean {
+  if (name === 'node_modules') return !isOwned;
+  return isGenerated(name) || name === '.assay' || (!isOwned && name.startsWith('.') && !TEMPLATES.test(name));
+}
+
+/** The scripts that the tools name, what their links lead to, and the folders above them. */
+function listScriptPaths({ root, tools }: Skill): Set<string> {
+  const files = tools.flatMap(({ script }) => {
+    const file = typeof script === 'string' && posix.resolve(root, script);
+    return file && isInside(file, root) && fs.existsSync(file) ? [file, fs.realpathSync(file)] : [];
+  });
+  const paths = files.map((file) => posix.relative(root, file).split('/'));
+  return new Set(paths.flatMap((names) => names.map((_, index) => names.slice(0, index + 1).join('/'))));
 }

@@ -13,10 +13,12 @@ export const MOST_PARCEL_BYTES = 64 * MIB;
 export interface Parcel {
   plan: string;
   blobs: Map<string, Buffer>;
+  /** The paths of the skill's folder that stay here. */
+  withheld: string[];
 }
 
 export async function packParcel(suite: Suite, fixtures: ReadonlyMap<string | undefined, DiskFolder>): Promise<Parcel> {
-  const skillFolder = await readSkillFolder(suite.skill.root);
+  const skillFolder = await readSkillFolder(suite.skill);
   checkSize([skillFolder, ...fixtures.values()].reduce((sum, folder) => sum + measureFolder(folder), 0));
 
   const blobs = new Map<string, Buffer>();
@@ -35,7 +37,7 @@ export async function packParcel(suite: Suite, fixtures: ReadonlyMap<string | un
   };
   const plan = add(Buffer.from(JSON.stringify(contents)));
   checkSize([...blobs.values()].reduce((sum, { length }) => sum + length, 0));
-  return { plan, blobs };
+  return { plan, blobs, withheld: skillFolder.withheld };
 }
 
 function checkSize(bytes: number): void {

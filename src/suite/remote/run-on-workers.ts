@@ -8,6 +8,7 @@ import type { Work } from '../run-suite.js';
 import type { Slot } from '../tally.js';
 import { settleWithin, unlessAborted } from '../time-limit.js';
 import { Dispatch } from './dispatch.js';
+import { excuseWithheld } from './excuse-withheld.js';
 import { packParcel } from './parcel.js';
 import { BEAT_MS, type Report, reportSchema } from './protocol.js';
 import { connect } from './server.js';
@@ -24,6 +25,7 @@ interface Remote extends Work {
   dispatch: Dispatch;
   address: string;
   hosts: Hosts;
+  withheld: string[];
 }
 
 /** Throws if it fails before any attempt is done. After that it keeps what it has, and the rest is `unknown`. */
@@ -32,7 +34,7 @@ export async function runOnWorkers(work: Work, url: string): Promise<PinnedHost 
   const parcel = await packParcel(suite, fixtures);
   const server = await connect(url);
   const dispatch = new Dispatch(server, id, parcel);
-  const remote: Remote = { ...work, dispatch, address: server.address, hosts: new Map() };
+  const remote: Remote = { ...work, dispatch, address: server.address, hosts: new Map(), withheld: parcel.withheld };
   try {
     await waitForWorker(remote);
     for (const request of dispatch.listRequests(tally.slots)) await ask(remote, request(), UPLOAD_MS);
@@ -78,10 +80,10 @@ async function collectReports(remote: Remote): Promise<void> {
 }
 
 /** A job that was taken for lost can report twice. The first report stands. */
-function noteReport({ tally, hosts }: Remote, report: Report | undefined): void {
+function noteReport({ tally, hosts, withheld }: Remote, report: Report | undefined): void {
   const slot = report && tally.slots[report.slot];
   if (!slot || slot.attempt) return;
-  tally.record(slot, report.attempt);
+  tally.record(slot, excuseWithheld(report.attempt, withheld));
   if (!report.pinned) return;
   const key = toCanonicalJson(report.pinned);
   if (!hosts.has(key)) hosts.set(key, { pinned: report.pinned, slots: [] });
