@@ -52,8 +52,45 @@ Feature: A call that has already succeeded is not run again
       look: () => 1,
       roll: { execute: () => 4, idempotent: false }
       """
-    When in a turn the model replies [{ call: look }, { call: roll }], [{ call: look }, { call: roll }]
-    Then the turn's outcomes are "result, result, denied:duplicate, result"
+    When in a turn the model replies [{ call: look }, { call: look }], [{ call: roll }, { call: roll }]
+    Then the turn's outcomes are "result, denied:duplicate, result, result"
+
+  Scenario: A host tool may change what another one did or would answer
+    Given the turn has these host tools:
+      """
+      get: () => notes.colour,
+      set: ({ colour }) => void (notes.colour = colour)
+      """
+    When in a turn the model replies:
+      """
+      - [{ call: set, with: { colour: red } }, { call: get }]
+      - [{ call: set, with: { colour: blue } }, { call: get }]
+      - { call: set, with: { colour: red } }
+      """
+    Then the model is sent result 4 as { value: blue }
+    And the host's notes are like { colour: red }
+
+  Scenario: After a conflict, the file can be read again
+    Given a writable skill context holding "a.txt" with "old"
+    And the turn has these tools:
+      """
+      read: return open("a.txt").read()
+      write: open("a.txt", "w").write("new")
+      """
+    And the turn is given confirmWrite as `async () => { await context.write('a.txt', 'mine'); return true; }`
+    When in a turn the model replies { call: read }, { call: write }, { call: read }
+    Then the turn's outcomes are "result, failure:conflict, result"
+    And the model is sent result 3 as { value: mine }
+
+  Scenario: Once an artifact is gone, the tool that made it can run again
+    Given an artifact store with { ttlMs: 1 }
+    And the turn's beforeTool hook is `() => sleep(20)`
+    And the turn has these tools:
+      """
+      report: return "x" * 13000
+      """
+    When in a turn the model replies { call: report }, { call: read_artifact, with: { id: $artifact } }, { call: report }
+    Then the turn's outcomes are "artifact, failure:not-found, artifact"
 
   @every-backend
   Scenario: Read, write, read gives the new content, and an earlier write can be made again

@@ -34,7 +34,7 @@ async function passGates(turn: Turn, call: Call): Promise<Verdict> {
   if (budget.deadline.check()) return denyLate(budget.deadline);
   if (objection) return deny('pre_hook', objection);
 
-  const verdict = await tool.run(call);
+  const verdict = await tool.run(call).catch((error: unknown) => failWith(error, 'internal'));
   replay.note(call, tool, verdict);
   if (verdict.isFinal) state.blockedTools.set(toolName, 'it cannot run here, as its first call showed.');
   return verdict;

@@ -3,22 +3,23 @@ import type { Call } from './model.js';
 import { isSuccess, type Verdict } from './outcome.js';
 import type { Callable } from './tools/toolbox.js';
 
+/** Failures which show that an earlier result no longer holds: someone edited a file, or an artifact has expired. */
+const OUTDATING = new Set<string | undefined>(['conflict', 'not-found']);
+
 /** Remembers which idempotent calls have succeeded, for as long as their results can be trusted. */
 export class ReplayControl {
-  private readonly successes = new Map<string, { callId: string; runsInHost: boolean }>();
+  private readonly successes = new Map<string, string>();
 
   /** The id of the call that this one repeats. */
   findEarlier(call: Call): string | undefined {
-    return this.successes.get(keyOf(call))?.callId;
+    return this.successes.get(keyOf(call));
   }
 
   note(call: Call, { isIdempotent, runsInHost }: Callable, verdict: Verdict): void {
-    if (verdict.changes?.length) this.successes.clear();
-    else if (runsInHost && verdict.kind !== 'denied') {
-      // What a host tool did to the directory is unknown, even if it failed.
-      for (const [key, earlier] of this.successes) if (!earlier.runsInHost) this.successes.delete(key);
-    }
-    if (isIdempotent && isSuccess(verdict)) this.successes.set(keyOf(call), { callId: call.id, runsInHost });
+    // What a host tool changed, in the directory or anywhere else, is unknown, even if it failed.
+    const mayHaveChanged = runsInHost ? verdict.kind !== 'denied' : Boolean(verdict.changes?.length);
+    if (mayHaveChanged || OUTDATING.has(verdict.reason)) this.successes.clear();
+    if (isIdempotent && isSuccess(verdict)) this.successes.set(keyOf(call), call.id);
   }
 }
 
