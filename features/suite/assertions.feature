@@ -32,6 +32,7 @@ Feature: What a case can expect
           "good.json": b'\xef\xbb\xbf{"n": 1}', "bad.json": b'{"n": 1,}', "empty.json": b"",
           "good.jsonl": b'1\r\n{}\r\n', "bad.jsonl": b'1\n{\n',
           "good.yaml": b"a: 1\n---\nb: [2]\n", "bad.yaml": b"a: 1\nb: [\n",
+          "alias.yaml": b"a: &x [1]\nb: *x\n", "lost.yaml": b"a: &x 1\n---\nb: *x\n",
           "good.csv": b'a,b\r\n"x, ""y""\nz",\r\n', "ragged.csv": b"a,b\n1\n", "open.csv": b'a\n"1\n',
           "latin.txt": b"caf\xe9", "wide.txt": "one\r\ntwo".encode("utf-16"),
         }
@@ -55,6 +56,8 @@ Feature: What a case can expect
       | { type: file_valid, path: bad.jsonl, format: jsonl }                          | fail    | line 2                       |
       | { type: file_valid, path: good.yaml, format: yaml }                           | pass    |                              |
       | { type: file_valid, path: bad.yaml, format: yml }                             | fail    | line 3                       |
+      | { type: file_valid, path: alias.yaml, format: yaml }                          | pass    |                              |
+      | { type: file_valid, path: lost.yaml, format: yaml }                           | fail    | line 3: the alias *x         |
       | { type: file_valid, path: good.csv, format: csv }                             | pass    |                              |
       | { type: file_valid, path: ragged.csv, format: csv }                           | fail    | row 2 has 1 of the first     |
       | { type: file_valid, path: open.csv, format: csv }                             | fail    | never closed                 |
@@ -88,6 +91,27 @@ Feature: What a case can expect
       | { type: side_effect, writes_only: [out, run.sh, old.txt] }                    | fail    | added "empty"          |
       | { type: side_effect, writes_only: [out, empty, old.txt] }                     | fail    | modified "run.sh"      |
       | { type: side_effect, writes_only: [out, empty, run.sh] }                      | fail    | deleted "old.txt"      |
+    When I measure the skill in the sandbox
+    Then each assertion gets its verdict
+
+  @every-backend
+  Scenario: Caches are there to check, and are no side effect
+    Given a skill to measure with these tools:
+      """
+      cache: |
+        import os
+        for folder in ["__pycache__", ".claude/__pycache__", ".pytest_cache", "node_modules/.cache"]:
+            os.makedirs(folder)
+            open(folder + "/a", "w").write("cached")
+      """
+    And the file "fixture/.claude/hook.py" with "pass"
+    And a case with { tool: cache, fixture: fixture } that expects:
+      | assertion                                                            | verdict | reason |
+      | { type: exit_code, equals: 0 }                                       | pass    |        |
+      | { type: file_exists, path: __pycache__, exists: false }              | fail    | exists |
+      | { type: file_exists, path: node_modules/.cache/a }                   | pass    |        |
+      | { type: file_content_matches, path: .pytest_cache/a, pattern: '^c' } | pass    |        |
+      | { type: side_effect, writes_only: [] }                               | pass    |        |
     When I measure the skill in the sandbox
     Then each assertion gets its verdict
 

@@ -105,6 +105,30 @@ Feature: The suite file
       suite.yaml:25: cases[3].input: must be JSON
       """
 
+  Scenario: So is an assertion that would check less than it seems to
+    Given the file "suite.yaml":
+      """
+      skill: ./text-tools
+      cases:
+        - id: a
+          tool: save
+          expect:
+            - { type: file_exists, path: '*.tmp', exists: false }
+            - { type: file_exists, path: 'a.{tmp,bak}', exists: false }
+            - { type: json_schema, schema: { type: object, requried: [a] } }
+            - { type: json_schema, schema: { properties: { a: { anyOf: [{ items: { minimun: 1 } }] } } } }
+            - { type: file_exists, path: '[id].js', exists: false }
+            - { type: json_schema, schema: { x-note: a, properties: { odd: { const: { any: 1 }, format: email } } } }
+      """
+    When I load the suite file "suite.yaml"
+    Then the suite file is refused with these lines:
+      """
+      suite.yaml:6: cases[0].expect[0].path: is one path, not a glob…side_effect
+      suite.yaml:7: cases[0].expect[1].path: is one path, not a glob
+      suite.yaml:8: cases[0].expect[2].schema: "requried" is no keyword
+      suite.yaml:9: cases[0].expect[3].schema: "minimun" is no keyword
+      """
+
   Scenario: So is everything that it points to in vain
     Given the suite's folder is changed by `mkdir leaky piped; ln -s ../fixtures leaky/up; mkfifo piped/p`
     And the file "suite.yaml":

@@ -4,6 +4,7 @@ import { createScope, findSchemaProblem, isTreePath } from '../../workspace/scan
 import { messageOf } from '../excerpt.js';
 import { fields, flag, oneOrMore, text, toNumber } from '../fields.js';
 import type { Assertion } from './assertion.js';
+import { findKeywordProblem } from './schema-keywords.js';
 
 /** Reports what `findProblem` returns or throws, at one of the object's fields. */
 function checkField<T>(field: string, findProblem: (value: T) => string | undefined): z.core.CheckFn<T> {
@@ -43,11 +44,18 @@ const format = z.preprocess(
 
 const kinds = [
   fields({ type: z.literal('exit_code'), equals: z.preprocess(toNumber, z.int().min(0).max(255)) }),
-  fields({ type: z.literal('file_exists'), path, exists: flag.optional() }),
+  fields({ type: z.literal('file_exists'), path, exists: flag.optional() }).check(
+    // Taken as a name, a glob is always absent. Square brackets are common in names, so they stay.
+    checkField('path', ({ path, exists }) =>
+      exists === false && /[*?]|\{.*,.*\}/.test(path)
+        ? 'is one path, not a glob; name the file, or list what may be written in a side_effect'
+        : undefined,
+    ),
+  ),
   fields({ type: z.literal('file_valid'), path, format }),
   fields({ type: z.literal('file_content_matches'), path, ...regex }).check(compiles),
   fields({ type: z.literal('json_schema'), path: path.optional(), schema: z.custom<object | boolean>() }).check(
-    checkField('schema', ({ schema }) => findSchemaProblem(schema)),
+    checkField('schema', ({ schema }) => findSchemaProblem(schema) ?? findKeywordProblem(schema)),
   ),
   fields({
     type: z.literal('trace'),

@@ -1,4 +1,4 @@
-import { LineCounter, parseAllDocuments } from 'yaml';
+import { type Document, isAlias, LineCounter, parseAllDocuments, visit } from 'yaml';
 import { findExcessNesting } from '../../skills/yaml-limits.js';
 import { messageOf } from '../excerpt.js';
 import { computeBriefly } from '../time-limit.js';
@@ -38,8 +38,26 @@ function findJsonLinesProblem(text: string): string | undefined {
 function findYamlProblem(text: string): string | undefined {
   if (findExcessNesting(text)) throw new Error('it is nested too deeply to read');
   const lineCounter = new LineCounter();
-  const [error] = parseAllDocuments(text, { lineCounter, prettyErrors: false }).flatMap(({ errors }) => errors);
-  return error && `line ${lineCounter.linePos(error.pos[0]).line}: ${error.message}`;
+  const [error] = parseAllDocuments(text, { lineCounter, prettyErrors: false }).flatMap((document) => [
+    ...document.errors.map(({ pos, message }) => ({ offset: pos[0], message })),
+    ...listLostAliases(document),
+  ]);
+  return error && `line ${lineCounter.linePos(error.offset).line}: ${error.message}`;
+}
+
+/** The parser notices these only when it builds the data, which aliases can make enormous. */
+function listLostAliases(document: Document): { offset: number; message: string }[] {
+  const anchors = new Set<string | undefined>();
+  const lost: { offset: number; message: string }[] = [];
+  visit(document, {
+    Node: (_, node) => {
+      if (!isAlias(node)) anchors.add(node.anchor);
+      else if (!anchors.has(node.source)) {
+        lost.push({ offset: node.range?.[0] ?? 0, message: `the alias *${node.source} has no anchor before it` });
+      }
+    },
+  });
+  return lost;
 }
 
 /** RFC 4180, with either line ending: quotes are whole, and each row has as many fields as the first. */

@@ -11,6 +11,9 @@ export interface Workspace extends AsyncDisposable {
   close(): Promise<void>;
 }
 
+/** A context drops these by default. Here they land, in a protected folder too, since an assertion may ask for them. */
+const CACHES = ['!__pycache__', '!.pytest_cache', '!**/node_modules/.cache'];
+
 /** Makes a temporary directory that holds a copy of the fixture folder, or nothing. */
 export function createWorkspace(fixture?: string): Promise<Workspace> {
   return publicly(async () =>
@@ -20,7 +23,13 @@ export function createWorkspace(fixture?: string): Promise<Workspace> {
 
 /** @internal A temporary context leaves no journal, and is swept away by a later one if this process is killed. */
 export async function openWorkspace(folder: Folder | undefined, network = false): Promise<Workspace> {
-  const context = await SkillContext.open({ writable: true, network, keepHistory: 0 });
+  const context = await SkillContext.open({
+    writable: true,
+    network,
+    keepHistory: 0,
+    ignorePaths: CACHES,
+    protectPaths: CACHES,
+  });
   const close = (): Promise<void> => context.close();
   try {
     if (folder) await layOut(folder, context.sandboxDir);
