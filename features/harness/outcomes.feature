@@ -104,3 +104,23 @@ Feature: Every call has one outcome, which the model sees as JSON
     And the turn's executor is closed
     When in a turn the model replies { call: fine }
     Then the turn's outcomes are "failure:closed"
+
+  Scenario Outline: A number that may have lost digits reaches no tool
+    Given the model speaks the <format> format
+    And the turn has these host tools:
+      """
+      echo: ({ n }) => n
+      """
+    When in a turn the model replies:
+      """
+      - { call: echo, raw: '{"n": [1234567890123456789]}' }
+      - { call: echo, raw: '{"n": -123456789012345678901234567890}' }
+      - { call: echo, raw: '{"n": [9007199254740991, 6.02e23, 0.30000000000000004, "1234567890123456789"]}' }
+      """
+    Then the turn's outcomes are "denied:validation, denied:validation, result"
+    And the model is sent result 1 like { error: "…2^53…string…" }
+
+    Examples:
+      | format    |
+      | openai    |
+      | anthropic |

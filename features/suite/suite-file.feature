@@ -129,6 +129,31 @@ Feature: The suite file
       suite.yaml:9: cases[0].expect[3].schema: "minimun" is no keyword
       """
 
+  Scenario: So is an integer that would lose digits
+    Given the file "suite.yaml":
+      """
+      skill: ./text-tools
+      cases:
+        - id: a
+          tool: save
+          input: { ids: [1, 9007199254740993] }
+          expect:
+            - { type: value, equals: -1234567890123456789 }
+            - { type: json_schema, schema: { const: 0x20000000000001 } }
+        - id: 9007199254740993
+          tool: save
+          args: [9007199254740993]
+          input: [9007199254740991, 6.02e23, '9007199254740993']
+          expect: [{ type: value, equals: 1000000000000000000 }]
+      """
+    When I load the suite file "suite.yaml"
+    Then the suite file is refused with these lines:
+      """
+      suite.yaml:5: cases[0].input: 9007199254740993 is beyond 2^53…quotes
+      suite.yaml:7: cases[0].expect[0].equals: -1234567890123456789 is beyond 2^53
+      suite.yaml:8: cases[0].expect[1].schema: 9007199254740993 is beyond 2^53
+      """
+
   Scenario: So is everything that it points to in vain
     Given the suite's folder is changed by `mkdir leaky piped; ln -s ../fixtures leaky/up; mkfifo piped/p`
     And the file "suite.yaml":

@@ -15,6 +15,21 @@ export function freezeDeeply<T>(value: T): T {
   return value;
 }
 
+/**
+ * Providers parse arguments before we see them, so only the value can tell. From 1e21 on, one of few digits is taken
+ * for a float such as 6.02e23.
+ */
+export function holdsRoundedNumber(value: unknown): boolean {
+  const pending: unknown[] = [value];
+  while (pending.length > 0) {
+    const each = pending.pop();
+    if (typeof each === 'object' && each !== null) for (const inner of Object.values(each)) pending.push(inner);
+    if (typeof each !== 'number' || Math.abs(each) <= Number.MAX_SAFE_INTEGER) continue;
+    if (!/^-?\d(\.\d{1,14})?e/.test(String(each))) return true;
+  }
+  return false;
+}
+
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

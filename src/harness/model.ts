@@ -1,7 +1,7 @@
 import type { AssistantContent, LanguageModel, ModelMessage } from 'ai';
 import { assignToolNames } from '../ai/tool-names.js';
 import { keepIdsUnique } from './call-ids.js';
-import { freezeDeeply, isObject } from './json.js';
+import { freezeDeeply, holdsRoundedNumber, isObject } from './json.js';
 import type { Turn } from './turn.js';
 
 /** One call, as the model made it. */
@@ -28,6 +28,8 @@ type ResolvedModel = Extract<LanguageModel, { specificationVersion: 'v3' }>;
 type Generated = Awaited<ReturnType<Turn['sdk']['generateText']>>;
 
 const LAST_STEP = 'This turn allows no more tool calls after those already made. Answer now with what you have.';
+const ROUNDED =
+  'An integer beyond 2^53 loses digits, and your call may now show it rounded. Copy it from its source, as a string.';
 
 /** One step. Gives undefined if the turn was cut off or the model failed. The SDK tries 429 and 5xx twice more. */
 export async function askModel({ sdk, settings, budget, state, prompt, toolbox }: Turn): Promise<Reply | undefined> {
@@ -93,7 +95,7 @@ function readReply({ text, toolCalls, response, finishReason }: Generated): Repl
 function findFlaw(input: unknown, finishReason: string): string | undefined {
   // Arguments that were cut off can still parse, as less than the model meant.
   if (finishReason === 'length' || finishReason === 'content-filter') return 'The reply was cut off before its end.';
-  if (isObject(input)) return undefined;
+  if (isObject(input)) return holdsRoundedNumber(input) ? ROUNDED : undefined;
   return typeof input === 'string'
     ? 'The arguments are not valid JSON for an object.'
     : 'The arguments are not an object.';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { readDuration } from '../skills/settings.js';
-import { assertionSchema, isJson } from './assertions/assertion-schema.js';
+import { assertionSchema, json } from './assertions/assertion-schema.js';
 import { fields, oneOrMore, text, toNumber } from './fields.js';
 import { MOST_REPEATS, MOST_TIMEOUT_MS } from './suite.js';
 
@@ -20,7 +20,7 @@ function optional<T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefine
 export const caseFields = {
   id: name,
   tool: optional(name),
-  input: z.custom(isJson, 'must be JSON, which has no .inf or .nan').optional(),
+  input: json('must be JSON, which has no .inf or .nan').optional(),
   args: optional(z.array(text.refine((word) => !word.includes('\0'), 'must not hold a NUL character'))),
   stdin: optional(text),
   prompt: optional(text.refine((prompt) => prompt.trim(), 'must not be empty')),

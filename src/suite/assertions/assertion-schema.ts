@@ -55,7 +55,10 @@ const kinds = [
   fields({ type: z.literal('file_valid'), path, format }),
   fields({ type: z.literal('file_content_matches'), path, ...regex }).check(compiles),
   fields({ type: z.literal('json_schema'), path: path.optional(), schema: z.custom<object | boolean>() }).check(
-    checkField('schema', ({ schema }) => findSchemaProblem(schema) ?? findKeywordProblem(schema)),
+    checkField(
+      'schema',
+      ({ schema }) => findRoundingProblem(schema) ?? findSchemaProblem(schema) ?? findKeywordProblem(schema),
+    ),
   ),
   fields({
     type: z.literal('trace'),
@@ -69,7 +72,7 @@ const kinds = [
   fields({ type: z.literal('side_effect'), writes_only: oneOrMore(text.refine(Boolean, 'must not be empty')) }).check(
     checkField('writes_only', ({ writes_only }) => void createScope({ writePaths: writes_only })),
   ),
-  fields({ type: z.literal('value'), equals: z.custom(isJson, 'must be given, as JSON; null is for no value') }),
+  fields({ type: z.literal('value'), equals: json('must be given, as JSON; null is for no value') }),
   fields({ type: z.literal('stdout'), ...regex }).check(compiles),
 ] as const;
 
@@ -77,8 +80,21 @@ export const assertionSchema: z.ZodType<Assertion> = z.discriminatedUnion('type'
   error: `must be one of ${kinds.map(({ shape }) => shape.type.value).join(', ')}, as in { type: exit_code, equals: 0 }`,
 });
 
+export function json(problem: string): z.ZodType {
+  return z.custom(isJson, { error: ({ input }) => findRoundingProblem(input) ?? problem });
+}
+
+function findRoundingProblem(value: unknown): string | undefined {
+  if (typeof value === 'bigint') return `${String(value)} is beyond 2^53 and would lose digits; put it in quotes`;
+  return typeof value === 'object'
+    ? Object.values(value ?? {})
+        .map(findRoundingProblem)
+        .find(Boolean)
+    : undefined;
+}
+
 /** YAML has `.inf` and `.nan`, which would turn into null on their way to a tool or a worker. */
-export function isJson(value: unknown): boolean {
+function isJson(value: unknown): boolean {
   if (typeof value === 'object') return value === null || Object.values(value).every(isJson);
   return typeof value === 'number' ? Number.isFinite(value) : ['string', 'boolean'].includes(typeof value);
 }
