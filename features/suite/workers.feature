@@ -75,6 +75,18 @@ Feature: Running a suite on many machines
     Then the run record has cases.0.attempts.0.evidence.stderr: "Not in $SKILL_DIR.\n"
 
   @needs-redis
+  Scenario: --timeout is pinned alike here and on a worker
+    Given a Redis server
+    And a suite worker with `--timeout 50`
+    When a suite's author runs `inline-tool suite suite.yaml --repeats 2 --timeout 50`
+    And a suite's author runs `inline-tool suite suite.yaml --repeats 2 --redis {redis}`
+    And a suite's author runs `inline-tool compare previous latest`
+    Then the author gets status 0 and reads "No pass rate fell"
+    When a suite's author runs `inline-tool suite suite.yaml --repeats 2`
+    And a suite's author runs `inline-tool compare previous latest`
+    Then the author gets status 3 and reads "The model pin differs…--timeout"
+
+  @needs-redis
   Scenario: Two workers share the attempts, and run their own adapter whatever the caller names
     Given a Redis server
     And a suite worker with `--concurrency 1`

@@ -27,6 +27,7 @@ export interface CaseComparison {
 }
 
 const HELD_PINS = ['model', 'systemPrompt', 'suite'] as const;
+const MODEL_PIN_SCOPE = "The model pin covers --model, --network, --timeout, the adapter and the agent's command.";
 const RANKS: readonly Trend[] = ['regression', 'unknown', 'improvement', 'steady'];
 
 /** Says whether the skill got worse between two runs. A regression needs intervals that do not overlap. */
@@ -45,7 +46,8 @@ export function compareRuns(before: Run, after: Run): Comparison {
   });
   const verdict = RANKS.find((rank) => cases.some((each) => each.verdict === rank)) ?? 'unknown';
   const names = listSome(cases.filter((each) => each.verdict === verdict).map(({ id }) => quote(id)));
-  const reason = drifted ? `${drifted} Run the old skill again as things are now.` : SUMMARIES[verdict](names);
+  const scope = drift.includes('model') ? ` ${MODEL_PIN_SCOPE}` : '';
+  const reason = drifted ? `${drifted}${scope} Run the old skill again as things are now.` : SUMMARIES[verdict](names);
   return { verdict, reason, drift, skillChanged: before.pins.skill !== after.pins.skill, cases };
 }
 

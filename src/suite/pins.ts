@@ -37,11 +37,14 @@ export interface PinnedHost extends Pick<Pins, 'model' | 'systemPrompt'> {
   host: Run['host'];
 }
 
-/** @internal */
-export function pinHost({ name, mode, model, settings, network = false, systemPrompt = '' }: Host): PinnedHost {
+/** @internal `timeoutMs` is what `--timeout` gives an attempt. It can decide verdicts, and is the host's to choose. */
+export function pinHost(
+  { name, mode, model, settings, network = false, systemPrompt = '' }: Host,
+  timeoutMs?: number,
+): PinnedHost {
   return {
     host: { name, mode, ...(model !== undefined && { model }) },
-    model: hashData({ name, model, settings, network }),
+    model: hashData({ name, model, settings, network, ...(timeoutMs !== undefined && { timeoutMs }) }),
     systemPrompt: hashData(systemPrompt.replaceAll('\r\n', '\n')),
   };
 }

@@ -23,6 +23,8 @@ export interface RunOptions {
   onProgress?: (progress: Progress) => void;
   /** Ends the run early. The record keeps what was done, and the rest is `unknown`. */
   signal?: AbortSignal;
+  /** @internal For `--timeout`: replaces each case's in this process, and joins the model's pin. */
+  timeoutMs?: number;
 }
 
 /** @internal */
@@ -63,6 +65,7 @@ const optionsSchema = z.strictObject({
   onProgress: z
     .custom<RunOptions['onProgress']>((value) => typeof value === 'function', 'must be a function')
     .optional(),
+  timeoutMs: z.number().positive().optional(),
   signal: z.instanceof(AbortSignal).optional(),
 });
 

@@ -77,13 +77,14 @@ async function runHere(work: Work, adapter: HostAdapter): Promise<PinnedHost | u
   const runLane = async (): Promise<void> => {
     for (const slot of waiting) {
       if (signal.aborted) return;
-      const { testCase, number } = slot;
+      const { number } = slot;
+      const testCase = { ...slot.testCase, timeoutMs: settings.timeoutMs ?? slot.testCase.timeoutMs };
       const fixture = fixtures.get(testCase.fixture);
       tally.record(slot, await runAttempt({ adapter, host, skill: suite.skill, testCase, fixture, number, signal }));
     }
   };
   await Promise.all(Array.from({ length: Math.min(settings.concurrency, tally.slots.length) }, runLane));
-  return pinHost(host);
+  return pinHost(host, settings.timeoutMs);
 }
 
 /** A signal of our own has a reason fit for the record, and takes a listener from every running attempt. */

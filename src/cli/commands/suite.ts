@@ -67,7 +67,6 @@ async function measure(file: string, words: string[], options: Options): Promise
   if (redisUrl !== undefined) await warnOfWithheld(suite.skill);
 
   const timeoutMs = redisUrl === undefined ? findAttemptTimeoutMs(agent, options) : undefined;
-  const cases = suite.cases.map((each) => ({ ...each, timeoutMs: timeoutMs ?? each.timeoutMs }));
 
   await withAdapter(agent, options, async (adapter) => {
     // A run can take long and cost money, so a place that cannot be written is found out first.
@@ -75,9 +74,9 @@ async function measure(file: string, words: string[], options: Options): Promise
     const store = await RunStore.open(options.store);
     await prepareFile(join(options.store, 'run.json'));
     await untilInterrupted(async (signal) => {
-      const bar = startProgressBar(process.stderr, repeats * cases.length);
-      const settings = { repeats, concurrency, redisUrl, waitMs, signal, onProgress: bar.update };
-      const run = await runSuite({ ...suite, cases }, adapter, settings).finally(bar.end);
+      const bar = startProgressBar(process.stderr, repeats * suite.cases.length);
+      const settings = { repeats, concurrency, redisUrl, waitMs, timeoutMs, signal, onProgress: bar.update };
+      const run = await runSuite(suite, adapter, settings).finally(bar.end);
       process.exitCode = { pass: EXIT.success, fail: EXIT.failure, unknown: EXIT.unable }[run.verdict];
       try {
         await report(run, options);

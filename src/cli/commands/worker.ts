@@ -12,8 +12,6 @@ import {
   withAdapter,
 } from '../adapter-options.js';
 
-const DEFAULT_TIMEOUT_MS = 3_600_000;
-
 export function addWorkerCommand(program: Command): void {
   const examples = listExamples(
     'worker --redis redis://queue.internal:6379 --concurrency 8',
@@ -33,7 +31,7 @@ async function work(words: string[], options: AdapterOptions & { redis: string }
   const { DEFAULT_CONCURRENCY } = await import('../../suite/run-options.js');
   const agent = takeAgentCommand(words);
   const { redis: redisUrl, concurrency = DEFAULT_CONCURRENCY } = options;
-  const mostTimeoutMs = findAttemptTimeoutMs(agent, options) ?? DEFAULT_TIMEOUT_MS;
+  const mostTimeoutMs = findAttemptTimeoutMs(agent, options);
   const log = (line: string): void => printNote(escapeLine(line));
   if (agent.length === 0) await requireSandbox();
   await withAdapter(agent, options, (adapter) =>

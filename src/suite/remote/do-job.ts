@@ -14,12 +14,13 @@ export interface Station {
   adapter: HostAdapter;
   host: Host;
   /** A case's timeout can only lower it. */
-  mostTimeoutMs: number;
+  mostTimeoutMs?: number;
   blobs: BlobCache;
 }
 
 /** An attempt that kills its worker must not go on to kill them all. */
 const MOST_STALLS = 3;
+const DEFAULT_TIMEOUT_MS = 3_600_000;
 
 /** Runs a job's attempt. A job that cannot be run is reported as `unknown`, with the reason. */
 export async function doJob(job: Job<unknown>, station: Station, signal: AbortSignal): Promise<Omit<Report, 'slot'>> {
@@ -30,7 +31,10 @@ export async function doJob(job: Job<unknown>, station: Station, signal: AbortSi
     }
     if (job.stalledCounter >= MOST_STALLS)
       throw new Error(`${MOST_STALLS} workers have died or stalled while running it.`);
-    return { attempt: await runJob(jobSchema.parse(job.data), station, signal), pinned: pinHost(station.host) };
+    return {
+      attempt: await runJob(jobSchema.parse(job.data), station, signal),
+      pinned: pinHost(station.host, station.mostTimeoutMs),
+    };
   } catch (error) {
     const problem = error instanceof z.ZodError ? messageOf(z.prettifyError(error)) : messageOf(error);
     return { attempt: toUnknown(0, `The worker refused the job. ${problem}`) };
@@ -39,7 +43,7 @@ export async function doJob(job: Job<unknown>, station: Station, signal: AbortSi
 
 async function runJob(
   { plan, caseIndex, number }: z.output<typeof jobSchema>,
-  { adapter, host, mostTimeoutMs, blobs }: Station,
+  { adapter, host, mostTimeoutMs = DEFAULT_TIMEOUT_MS, blobs }: Station,
   signal: AbortSignal,
 ): Promise<Report['attempt']> {
   const { skill: given, cases } = await blobs.fetchPlan(plan);

@@ -14,7 +14,8 @@ export interface WorkerSettings {
   redisUrl: string;
   adapter: HostAdapter;
   concurrency: number;
-  mostTimeoutMs: number;
+  /** Default: an hour. */
+  mostTimeoutMs?: number;
   /** Stops the running attempts and hands them back to the queue. */
   signal: AbortSignal;
   /** Gets a line for each attempt and each trouble. It may hold a job's text. */
