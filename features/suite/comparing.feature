@@ -24,6 +24,7 @@ Feature: Pins, records and comparisons
       | mv fixture f2; sed -i 's/: fixture/: f2/' suite.yaml                       |       |
       | mkdir m; mv text-tools m; sed -i 's,/text-tools,/m/text-tools,' suite.yaml |       |
       | mkdir text-tools/__pycache__; touch text-tools/__pycache__/helper.pyc      |       |
+      | mkdir -p text-tools/.assay/runs; touch text-tools/.assay/runs/a.json       |       |
 
   Scenario: The agent has two pins
     When I note the suite's pins

@@ -6,9 +6,11 @@ import { refuseFile } from './read-file.js';
 export const MOST_DEPTH = 16;
 const MOST_ENTRIES = 10_000;
 
-/** What version control, a package manager or an interpreter puts into a folder by itself. */
+/** What version control, a package manager, an interpreter or the suite runner puts into a folder by itself. */
 export function isGenerated(name: string): boolean {
-  return /^(\.git|\.hg|\.svn|node_modules|\.?venv|__pycache__|\.\w+_cache|__MACOSX|\.DS_Store|\._.*)$/s.test(name);
+  return /^(\.git|\.hg|\.svn|\.assay|node_modules|\.?venv|__pycache__|\.\w+_cache|__MACOSX|\.DS_Store|\._.*)$/s.test(
+    name,
+  );
 }
 
 /** Lists a skill's files, sorted, with those that a link inside it leads to. No link to a folder is entered. */

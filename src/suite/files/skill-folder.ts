@@ -56,7 +56,7 @@ export async function readSkillFolder(skill: Skill): Promise<SkillFolder> {
 
 function isForeign(name: string, isOwned: boolean): boolean {
   if (name === 'node_modules') return !isOwned;
-  return isGenerated(name) || name === '.assay' || (!isOwned && name.startsWith('.') && !TEMPLATES.test(name));
+  return isGenerated(name) || (!isOwned && name.startsWith('.') && !TEMPLATES.test(name));
 }
 
 /** The scripts that the tools name, what their links lead to, and the folders above them. */
