@@ -33,6 +33,16 @@ Feature: Long output goes to disk, and the model reads it in pages
       | 12000  | result   |
       | 12001  | artifact |
 
+  Scenario: The model is told when the executor had already cut the output
+    Given an executor with { limits: { maxOutputBytes: 20000 } }
+    And the turn has these tools:
+      """
+      report: print("x" * input_data["length"])
+      """
+    When in a turn the model replies { call: report, with: { length: 15000 } }, { call: report, with: { length: 50000 } }
+    Then the model is sent result 1 like { hint: "The whole output is stored…", truncated: <absent> }
+    And the model is sent result 2 like { hint: "…only its start and end are stored…read_artifact…", truncated: true }
+
   Scenario: A long failure stays a failure, and its details go to the store
     Given the turn has these tools:
       """

@@ -14,7 +14,7 @@ export const MOST_CONTENT_CHARS = 12_000;
 const SUMMARY_CHARS = 2000;
 const FIELD_CHARS = 1500;
 /** These say how a call ended, and so are never put away. */
-const HEADLINES = new Set(['error', 'code', 'denied', 'timed_out', 'hint', 'note']);
+const HEADLINES = new Set(['error', 'code', 'denied', 'timed_out', 'truncated', 'hint', 'note']);
 
 /** One turn's use of the artifact store: its own conversation's part of it, or a temporary one. */
 export class Shelf {
@@ -47,7 +47,10 @@ export class Shelf {
     const id = await this.save(text).catch((error: unknown) => this.state.report('artifacts', error));
     if (!id) return { ...verdict, content: { ...content, truncated: true } };
     this.isInUse = true;
-    const more = this.readerName && `The whole output is stored. Read it in pages with ${this.readerName}.`;
+    const extent = kept.truncated
+      ? 'The tool printed more than its limit, so only its start and end are stored.'
+      : 'The whole output is stored.';
+    const more = this.readerName && `${extent} Read it in pages with ${this.readerName}.`;
     const hint = [kept.hint, more].filter(Boolean).join(' ');
     const kind = verdict.kind === 'result' ? 'artifact' : verdict.kind;
     return { ...verdict, kind, content: { artifact_id: id, ...content, ...(hint && { hint }) } };
