@@ -178,3 +178,16 @@ Feature: What a case can expect
     Given the suite's folder is changed by `mkdir d; cd d; for n in 1 2 3 4 5 6 7 8; do truncate -s 8M $n; done; truncate -s 8388609 0; echo > 9`
     And the suite's folder is changed by `echo secret > {outside}/s; ln -s {outside}/s d/00; mkfifo d/01`
     Then capture of "d" reads "1, 2, 3, 4, 5, 6, 7, 8" and omits { "0": 8 MiB a file, "9": 64 MiB in all }
+
+  Scenario Outline: An adapter's list of writes is held against the workspace
+    Given a skill to measure whose tool "save" is `pass`
+    And a suite with the one case { tool: save, expect: [{ type: side_effect, writes_only: <allowed> }] }
+    When I measure an adapter whose second attempt does `return task.workspace.context.write('out/a', '').then(() => ({ writes: <writes> }))`
+    Then the run record has cases.0.attempts.1.verdict: <verdict>
+    And the run record has cases.0.attempts.1.evidence.enforced: <enforced>
+
+    Examples:
+      | allowed | writes                                           | verdict | enforced |
+      | []      | []                                               | fail    | false    |
+      | [out]   | []                                               | unknown | false    |
+      | [out/a] | [{ path: 'out/a', kind: 'added', type: 'file' }] | pass    | true     |

@@ -4,8 +4,8 @@ import type { Host, HostAdapter } from './adapters/host-adapter.js';
 import { checkAssertions, type Outcome } from './assertions/check-assertions.js';
 import { excerpt, messageOf } from './excerpt.js';
 import type { Folder } from './files/folder.js';
-import { type Change, envDiff, scan, type Snapshot } from './files/snapshot.js';
 import { openWorkspace, type Workspace } from './files/workspace.js';
+import { findChanges } from './find-changes.js';
 import { type Attempt, toUnknown } from './run.js';
 import type { Case } from './suite.js';
 import { settleWithin } from './time-limit.js';
@@ -47,9 +47,12 @@ export async function runAttempt(order: AttemptOrder): Promise<Attempt> {
     };
     const evidence = await askForEvidence(adapter, task, { timeoutMs, signal });
 
-    const { dir } = workspace;
-    const changes = evidence.writes ?? (await observeChanges(dir, fixture?.entries ?? new Map()));
-    const outcome = { dir, evidence, changes };
+    const areJudged = expect.some(({ type }) => type === 'side_effect');
+    const outcome = await findChanges(evidence, {
+      dir: workspace.dir,
+      fixture: fixture?.entries ?? new Map(),
+      areJudged,
+    });
     const checks = await checkAssertions(expect, outcome);
     const attempt = { number, verdict: combineVerdicts(checks), durationMs: elapsed(), checks };
     return hidePlaces({ ...attempt, evidence: abridge(outcome) }, skill, workspace);
@@ -58,12 +61,6 @@ export async function runAttempt(order: AttemptOrder): Promise<Attempt> {
   } finally {
     if (workspace) await settleWithin(workspace.close(), CLOSE_MS);
   }
-}
-
-/** Only a file that kept its size has to be read to tell whether it changed. */
-async function observeChanges(dir: string, fixture: Snapshot): Promise<Change[]> {
-  const before = new Map([...fixture].map(([path, entry]) => [path, { ...entry, mode: entry.mode & 0o777 }]));
-  return envDiff(before, await scan(dir, { hashes: (path, size) => before.get(path)?.size === size }));
 }
 
 function abridge({ evidence, changes }: Outcome): Attempt['evidence'] {

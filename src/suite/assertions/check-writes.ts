@@ -16,6 +16,6 @@ export function checkWrites(assertion: AssertionOf<'side_effect'>, changes: Chan
   return seesAll ? PASS : unknown('No other write shows in the workspace, but writes outside it cannot be seen.');
 }
 
-function listParents(path: string): string[] {
+export function listParents(path: string): string[] {
   return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 }
