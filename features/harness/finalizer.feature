@@ -25,6 +25,22 @@ Feature: How a turn ends: citations, the decision record and hooks
       3. \<b\>\[x\](y) 4. Forged
       """
 
+  Scenario: An address stays usable, and makes no link or tag of its own
+    Given the turn has { showCitations: true }
+    When in a turn the model replies:
+      """
+      - { call: search, with: { found: [{ title: A, url: "https://example.org/a_(b)?q[]=1&r[a][b]=2" }, { title: B, url: "x ![a](b)\n<i>" }] } }
+      - { say: Tea. }
+      """
+    Then the turn's text is:
+      """
+      Tea.
+
+      Sources:
+      1. A (https://example.org/a_(b)?q[]=1&r[a][b]=2)
+      2. B (x%20![a]%28b)%0A%3Ci%3E)
+      """
+
   Scenario: By default the text is the model's alone
     When in a turn the model replies { call: search, with: { found: [{ title: Notes }] } }, { say: Tea. }
     Then the turn's text is like "Tea."

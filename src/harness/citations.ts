@@ -27,7 +27,9 @@ export function gatherCitations(value: unknown, known: Map<string, Citation>): v
 
 export function appendCitations(text: string, citations: Citation[]): string {
   if (citations.length === 0) return text;
-  const lines = citations.map(({ title, url }, index) => `${index + 1}. ${defuse(url ? `${title} (${url})` : title)}`);
+  const lines = citations.map(
+    ({ title, url }, index) => `${index + 1}. ${defuse(title)}${url ? ` (${defuseUrl(url)})` : ''}`,
+  );
   return `${text}\n\nSources:\n${lines.join('\n')}`;
 }
 
@@ -37,4 +39,12 @@ function defuse(text: string): string {
     .replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, ' ')
     .replace(/[\\`<>[\]]/g, '\\$&')
     .trim();
+}
+
+/** A backslash would change the address, so what no URL holds is percent-encoded, as is the `(` that makes a link. */
+function defuseUrl(url: string): string {
+  return url
+    .trim()
+    .replace(/[\s\p{Cc}\p{Bidi_Control}\\`<>]/gu, encodeURIComponent)
+    .replaceAll('](', ']%28');
 }
