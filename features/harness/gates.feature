@@ -48,6 +48,15 @@ Feature: What stands between a call and the sandbox
     And the host's notes are like { mailed: <absent> }
     And the turn's decision is like { blockedTools: [mail, wipe_all] }
 
+  Scenario: A blocked name that no tool has is reported
+    Given the turn has these tools:
+      """
+      wipe all: return 1
+      """
+    And the turn has { blockedTools: [wipe_all, Wipe, read_artifact] }
+    When in a turn the model replies { say: Hello. }
+    Then the turn's problems are like [{ source: tools, message: 'blockedTools names "Wipe"…wipe_all…' }]
+
   Scenario: A tool that can never work here is blocked after its first failure
     Given a read-only skill context
     And the turn has these tools:

@@ -191,3 +191,16 @@ Feature: What a case can expect
       | []      | []                                               | fail    | false    |
       | [out]   | []                                               | unknown | false    |
       | [out/a] | [{ path: 'out/a', kind: 'added', type: 'file' }] | pass    | true     |
+
+  Scenario Outline: A wrong argument is named
+    Given the file "a.txt" with "a"
+    When I call the suite runner's <function> with <arguments>
+    Then the suite runner refuses with "invalid-option" and "<words>"
+
+    Examples:
+      | function | arguments            | words                       |
+      | envDiff  | [a, b]               | two snapshots…snapshot(dir) |
+      | envDiff  | []                   | two snapshots               |
+      | capture  | ['{sandbox}', a.txt] | a list of paths             |
+      | capture  | ['{sandbox}', [7]]   | a list of paths             |
+      | snapshot | []                   | the path of a folder        |

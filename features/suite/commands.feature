@@ -90,6 +90,7 @@ Feature: The suite and compare commands, and their reports
       | suite suite.yaml my-agent                 | An agent's command goes after "--" |
       | suite suite.yaml --network -- my-agent    | --network is for tools            |
       | suite suite.yaml --html text-tools        | Cannot write "text-tools"         |
+      | suite suite.yaml --junit r --html ./r     | --junit and --html name the same  |
       | compare previous latest                   | No run "previous"                 |
 
   Scenario Outline: An agent does not outlive a command that is stopped

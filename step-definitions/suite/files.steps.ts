@@ -38,6 +38,14 @@ Then(/^capture of "(.*)" reads "(.*)" and omits (\{.*\})$/, async function (this
   for (const [name, words] of Object.entries<string>(parse(omissions))) assertSays(omitted.get(name), words);
 });
 
+When(/^I call the suite runner's (\w+) with (\[.*\])$/, async function (this: Scenario, name, args) {
+  const functions: Record<string, (...given: any[]) => unknown> = { capture, envDiff, snapshot };
+  await assert.rejects(
+    async () => functions[name](...this.parse(args)),
+    (error) => Boolean((this.thrown = error)),
+  );
+});
+
 When('I load the suite file {string}', async function (this: Scenario, path) {
   stateOf(this).suite = await loadSuite(this.locate(path)).catch((error) => void (this.thrown = error));
 });

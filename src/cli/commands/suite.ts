@@ -1,5 +1,5 @@
 import fs from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { Skill } from '../../skills/index.js';
 import type { Run } from '../../suite/index.js';
@@ -57,6 +57,9 @@ async function measure(file: string, words: string[], options: Options): Promise
   const { loadSuite, runSuite, RunStore } = await import('../../suite/index.js');
   const { startProgressBar } = await import('../../suite/reports/progress-bar.js');
   const agent = takeAgentCommand(words);
+  if (options.junit && options.html && resolve(options.junit) === resolve(options.html)) {
+    throw refuseUsage('--junit and --html name the same file. Give each report its own.');
+  }
   const suite = await loadSuite(file);
   for (const warning of suite.skill.warnings) printProblem('warning', warning);
   const { repeats = suite.repeats, redis: redisUrl, concurrency, wait: waitMs } = options;

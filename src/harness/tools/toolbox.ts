@@ -41,6 +41,11 @@ export function openToolbox(turn: TurnParts): Toolbox {
     { name: 'read_artifact', adopt: () => createReadTool(turn) },
   ];
   const names = assignToolNames(given.map(({ name }) => name));
+  // Not thrown: one list may serve turns that have different tools.
+  for (const blocked of new Set(settings.blockedTools)) {
+    if (names.includes(blocked) || given.some(({ name }) => name === blocked)) continue;
+    state.report('tools', `blockedTools names "${blocked}", which is no tool. The tools are ${names.join(', ')}.`);
+  }
   const tools = new Map<string, Callable>();
   for (const [index, { name: ownName, adopt }] of given.entries()) {
     const name = names[index] as string;

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { InlineToolError } from '../../index.js';
 import { MIB } from '../../skills/read-file.js';
 import { createFinder, publicly, readBytes, resolveInside } from '../../workspace/scanner.js';
 import { openFolder, scan } from './snapshot.js';
@@ -18,6 +19,9 @@ export interface Capture {
 /** Reads the given files of a folder, or all of them, within {@link CAPTURE_LIMITS}. No link leads it out. */
 export function capture(dir: string, paths?: readonly string[]): Promise<Capture> {
   return publicly(async () => {
+    if (paths !== undefined && !(Array.isArray(paths) && paths.every((path) => typeof path === 'string'))) {
+      throw new InlineToolError('invalid-option', 'capture takes a list of paths, as in capture(dir, ["a.txt"]).');
+    }
     const tree = openFolder(dir);
     const find = createFinder(tree);
     const result: Capture = { files: new Map(), omitted: new Map() };

@@ -28,6 +28,9 @@ export function snapshot(dir: string): Promise<Snapshot> {
 
 /** What differs between two snapshots, by path. Times and owners do not count. */
 export function envDiff(before: Snapshot, after: Snapshot): Change[] {
+  if (![before, after].every((each: unknown) => each instanceof Map)) {
+    throw new InlineToolError('invalid-option', 'envDiff needs two snapshots, from "await snapshot(dir)".');
+  }
   const changes: Change[] = [];
   for (const [path, { type }] of before) if (!after.has(path)) changes.push({ path, kind: 'deleted', type });
   for (const [path, entry] of after) {
@@ -67,6 +70,7 @@ export async function scan(dir: string, { skips, hashes }: ScanOptions = {}): Pr
 
 /** @internal The scanner would take a missing folder for an empty one. */
 export function openFolder(dir: string): DiskTree {
+  if (typeof dir !== 'string') throw new InlineToolError('invalid-option', 'Give the path of a folder, as a string.');
   if (fs.statSync(dir, { throwIfNoEntry: false })?.isDirectory()) return new DiskTree(fs.realpathSync(dir));
   throw new InlineToolError('not-found', `"${dir}" is not a folder. Check the path.`, { paths: [dir] });
 }
