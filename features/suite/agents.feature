@@ -115,6 +115,20 @@ Feature: Measuring an agent's command line
       | ['{sandbox}/agent.cjs']      | chmod +x                      |
       | [echo, '{prompt}']           | holds a NUL…use stdin         |
 
+  Scenario Outline: An agent's script that is missing is no failure of the skill
+    Given the file "fixture/own.cjs" with "require('node:fs').readFileSync(process.argv[2])"
+    And a suite with the one case { prompt: go, fixture: fixture, expect: [{ type: exit_code, equals: 0 }] }
+    When a suite's author runs `inline-tool suite suite.yaml --repeats 1 -- <command>`
+    Then the author gets status <status> and reads "<words>"
+
+    Examples:
+      | command                | status | words                                 |
+      | node ./nope.mjs        | 3      | cannot find "./nope.mjs"…Check        |
+      | python3 -u nope.py     | 3      | cannot find "nope.py"                 |
+      | node agent.cjs         | 3      | cannot find "agent.cjs"…"./agent.cjs" |
+      | node own.cjs own.cjs   | 0      | 1 case passed                         |
+      | node own.cjs ./gone.js | 1      | It exited with 1                      |
+
   Scenario Outline: A wrong command is refused at once
     Then commandAdapter refuses <options> with "<words>"
 

@@ -5,6 +5,7 @@ import { hashFile, parseOptions, publicly } from '../../workspace/scanner.js';
 import { readSkillFolder } from '../files/skill-folder.js';
 import { openWorkspace } from '../files/workspace.js';
 import type { Evidence, HostAdapter, Task } from './host-adapter.js';
+import { findMissingScript } from './missing-script.js';
 import { runCommand } from './run-command.js';
 
 export interface CommandOptions {
@@ -75,13 +76,16 @@ async function runAgent({ command, model, systemPrompt }: CommandOptions, task: 
   const copy = await openWorkspace(await readSkillFolder(task.skill));
   try {
     const fills: Record<string, string | undefined> = { prompt, skill: copy.dir, model, systemPrompt };
-    return await runCommand({
+    const evidence = await runCommand({
       argv: command.map((word) => word.replace(PLACEHOLDER, (_, name: string) => fills[name] ?? '')),
       stdin: command.some((word) => word.includes('{prompt}')) ? '' : prompt,
       env: { SKILL_DIR: copy.dir, AGENT_MODEL: model, AGENT_SYSTEM_PROMPT: systemPrompt },
       dir: workspace.dir,
       signal,
     });
+    const problem = findMissingScript(command, workspace.dir, evidence);
+    if (problem) throw new Error(problem);
+    return evidence;
   } finally {
     await copy.close();
   }
