@@ -1,6 +1,7 @@
 import fs from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { Command } from 'commander';
+import type { Skill } from '../../skills/index.js';
 import type { Run } from '../../suite/index.js';
 import { paintFor } from '../colour.js';
 import { escapeLine } from '../escape.js';
@@ -56,6 +57,9 @@ async function measure(file: string, words: string[], options: Options): Promise
   const { loadSuite, runSuite, RunStore } = await import('../../suite/index.js');
   const { startProgressBar } = await import('../../suite/reports/progress-bar.js');
   const agent = takeAgentCommand(words);
+  if (options.junit && options.html && resolve(options.junit) === resolve(options.html)) {
+    throw refuseUsage('--junit and --html name the same file. Give each report its own.');
+  }
   const suite = await loadSuite(file);
   for (const warning of suite.skill.warnings) printProblem('warning', warning);
   const { repeats = suite.repeats, redis: redisUrl, concurrency, wait: waitMs } = options;
@@ -63,9 +67,9 @@ async function measure(file: string, words: string[], options: Options): Promise
   if (redisUrl !== undefined && ignored.length > 0) {
     printProblem('warning', `Workers choose their own adapter and limits, so this is ignored: ${ignored.join(', ')}.`);
   }
+  if (redisUrl !== undefined) await warnOfWithheld(suite.skill);
 
   const timeoutMs = redisUrl === undefined ? findAttemptTimeoutMs(agent, options) : undefined;
-  const cases = suite.cases.map((each) => ({ ...each, timeoutMs: timeoutMs ?? each.timeoutMs }));
 
   await withAdapter(agent, options, async (adapter) => {
     // A run can take long and cost money, so a place that cannot be written is found out first.
@@ -73,9 +77,9 @@ async function measure(file: string, words: string[], options: Options): Promise
     const store = await RunStore.open(options.store);
     await prepareFile(join(options.store, 'run.json'));
     await untilInterrupted(async (signal) => {
-      const bar = startProgressBar(process.stderr, repeats * cases.length);
-      const settings = { repeats, concurrency, redisUrl, waitMs, signal, onProgress: bar.update };
-      const run = await runSuite({ ...suite, cases }, adapter, settings).finally(bar.end);
+      const bar = startProgressBar(process.stderr, repeats * suite.cases.length);
+      const settings = { repeats, concurrency, redisUrl, waitMs, timeoutMs, signal, onProgress: bar.update };
+      const run = await runSuite(suite, adapter, settings).finally(bar.end);
       process.exitCode = { pass: EXIT.success, fail: EXIT.failure, unknown: EXIT.unable }[run.verdict];
       try {
         await report(run, options);
@@ -84,6 +88,15 @@ async function measure(file: string, words: string[], options: Options): Promise
       }
     });
   });
+}
+
+async function warnOfWithheld(skill: Skill): Promise<void> {
+  const { listSome, quote } = await import('../../suite/excerpt.js');
+  const { readSkillFolder } = await import('../../suite/files/skill-folder.js');
+  const { withheld } = await readSkillFolder(skill);
+  if (withheld.length === 0) return;
+  const problem = `Workers do not get these from the skill's folder: ${listSome(withheld.map(quote))}`;
+  printProblem('warning', `${problem}. A tool that needs one works only without --redis.`);
 }
 
 async function prepareFile(file: string): Promise<void> {

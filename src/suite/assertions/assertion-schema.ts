@@ -4,6 +4,7 @@ import { createScope, findSchemaProblem, isTreePath } from '../../workspace/scan
 import { messageOf } from '../excerpt.js';
 import { fields, flag, oneOrMore, text, toNumber } from '../fields.js';
 import type { Assertion } from './assertion.js';
+import { findKeywordProblem } from './schema-keywords.js';
 
 /** Reports what `findProblem` returns or throws, at one of the object's fields. */
 function checkField<T>(field: string, findProblem: (value: T) => string | undefined): z.core.CheckFn<T> {
@@ -43,11 +44,21 @@ const format = z.preprocess(
 
 const kinds = [
   fields({ type: z.literal('exit_code'), equals: z.preprocess(toNumber, z.int().min(0).max(255)) }),
-  fields({ type: z.literal('file_exists'), path, exists: flag.optional() }),
+  fields({ type: z.literal('file_exists'), path, exists: flag.optional() }).check(
+    // Taken as a name, a glob is always absent. Square brackets are common in names, so they stay.
+    checkField('path', ({ path, exists }) =>
+      exists === false && /[*?]|\{.*,.*\}/.test(path)
+        ? 'is one path, not a glob; name the file, or list what may be written in a side_effect'
+        : undefined,
+    ),
+  ),
   fields({ type: z.literal('file_valid'), path, format }),
   fields({ type: z.literal('file_content_matches'), path, ...regex }).check(compiles),
   fields({ type: z.literal('json_schema'), path: path.optional(), schema: z.custom<object | boolean>() }).check(
-    checkField('schema', ({ schema }) => findSchemaProblem(schema)),
+    checkField(
+      'schema',
+      ({ schema }) => findRoundingProblem(schema) ?? findSchemaProblem(schema) ?? findKeywordProblem(schema),
+    ),
   ),
   fields({
     type: z.literal('trace'),
@@ -61,7 +72,7 @@ const kinds = [
   fields({ type: z.literal('side_effect'), writes_only: oneOrMore(text.refine(Boolean, 'must not be empty')) }).check(
     checkField('writes_only', ({ writes_only }) => void createScope({ writePaths: writes_only })),
   ),
-  fields({ type: z.literal('value'), equals: z.custom(isJson, 'must be given, as JSON; null is for no value') }),
+  fields({ type: z.literal('value'), equals: json('must be given, as JSON; null is for no value') }),
   fields({ type: z.literal('stdout'), ...regex }).check(compiles),
 ] as const;
 
@@ -69,8 +80,21 @@ export const assertionSchema: z.ZodType<Assertion> = z.discriminatedUnion('type'
   error: `must be one of ${kinds.map(({ shape }) => shape.type.value).join(', ')}, as in { type: exit_code, equals: 0 }`,
 });
 
+export function json(problem: string): z.ZodType {
+  return z.custom(isJson, { error: ({ input }) => findRoundingProblem(input) ?? problem });
+}
+
+function findRoundingProblem(value: unknown): string | undefined {
+  if (typeof value === 'bigint') return `${String(value)} is beyond 2^53 and would lose digits; put it in quotes`;
+  return typeof value === 'object'
+    ? Object.values(value ?? {})
+        .map(findRoundingProblem)
+        .find(Boolean)
+    : undefined;
+}
+
 /** YAML has `.inf` and `.nan`, which would turn into null on their way to a tool or a worker. */
-export function isJson(value: unknown): boolean {
+function isJson(value: unknown): boolean {
   if (typeof value === 'object') return value === null || Object.values(value).every(isJson);
   return typeof value === 'number' ? Number.isFinite(value) : ['string', 'boolean'].includes(typeof value);
 }
