@@ -79,6 +79,47 @@ Feature: A draft lands only when its tests pass, with repairs in between
     When I send the draft through the gate
     Then the gate commits the draft as "passed" after 2 attempts
 
+  Scenario Outline: A test in a file that failed to load cannot be deleted or skipped either
+    Given a draft for the gate that writes { calc.py: "ONE, TWO = (" }
+    And a repair that writes { calc.py: "ONE, TWO = 1, 5", test_calc.py: "import unittest\nclass Calc(unittest.TestCase):\n  def test_one(self): pass\n  <rest>" }
+    When I send the draft through the gate with { maxAttempts: 2 }
+    Then the gate holds the draft back as "escalated" after 2 attempts
+    And an error of the gate mentions "test_two" and "Put it back"
+
+    Examples:
+      | rest                                      |
+      | # def test_two(self): pass                |
+      | def test_two(self): self.skipTest('hard') |
+      | def test_another(self): pass              |
+
+  Scenario Outline: Nor can one in another language that failed to load or to build
+    Given the file "<manifest>" with "<settings>"
+    And a draft for the gate that writes { calc.py: "ONE, TWO = 1, 2", <source>: "(", <test>: "<one>\n<two>" }
+    And a repair that writes { <source>: "<mended>", <test>: "<one>" }
+    When I send the draft through the gate with { maxAttempts: 2 }
+    Then the gate holds the draft back as "escalated" after 2 attempts
+    And an error of the gate mentions "Second" and "Put it back"
+
+    Examples:
+      | manifest     | settings | source | mended | test      | one                                                                   | two                     |
+      | package.json | {}       | a.js   | 1      | a.test.js | require('./a'); const it = require('node:test'); it('one', () => {}); | it('Second', () => {}); |
+
+    @needs-go
+    Examples:
+      | manifest | settings              | source | mended    | test      | one                                                        | two                              |
+      | go.mod   | module example.test/a | a.go   | package a | a_test.go | package a; import \"testing\"; func TestOne(*testing.T) {} | func TestSecond(t *testing.T) {} |
+
+    @needs-cargo
+    Examples:
+      | manifest   | settings                                    | source     | mended | test        | one                 | two                    |
+      | Cargo.toml | package = { name = 'a', version = '0.1.0' } | src/lib.rs | //     | tests/it.rs | #[test] fn one() {} | #[test] fn Second() {} |
+
+  Scenario: A test file that failed to load may itself be mended, and keep the skips that it had
+    Given a draft for the gate that writes { calc.py: "ONE = 1", test_calc.py: "import unitest\nclass Calc(unittest.TestCase):\n  def test_one(self): pass\n  def test_two(self): self.skipTest('later')" }
+    And a repair that writes { test_calc.py: "import unittest\nclass Calc(unittest.TestCase):\n  def test_one(self): pass\n  def test_two(self): self.skipTest('later')" }
+    When I send the draft through the gate
+    Then the gate commits the draft as "passed" after 2 attempts
+
   Scenario: New source from a repair needs its tests too
     Given a repair that writes { calc.py: "from values import *", values.py: "ONE, TWO = 1, 2" }
     When I send the draft through the gate

@@ -1,14 +1,19 @@
+import { groupBy } from '../project/conventions.js';
 import type { TestResult } from '../runners/runner.js';
+import type { Declared } from './declared-tests.js';
 
 /** Remembers every test that an attempt ran, so that a repair cannot win by making one go away. */
 export class Ledger {
   private readonly known = new Map<string, TestResult>();
+  /** The files that a failure kept from running, as they were written then. */
+  private readonly unrun: [file: string, declared: Declared][] = [];
 
   /**
    * `broken` passed before and does not now. `evaded` failed before, and was not run now. A file or a build that
-   * failed as a whole has no test to look for, so there one of its tests has to have run.
+   * failed as a whole has no test to look for, so there one of its tests has to have run, and all that it declared
+   * have to remain.
    */
-  compare(results: TestResult[]): { broken: TestResult[]; evaded: TestResult[] } {
+  compare(results: TestResult[], declared: Map<string, Declared>): { broken: TestResult[]; evaded: TestResult[] } {
     const now = identify(results);
     const ran = results.filter(({ outcome }) => outcome !== 'skipped');
     const hasRun = ({ file }: TestResult): boolean =>
@@ -21,14 +26,39 @@ export class Ledger {
       if (before.outcome === 'passed' && outcome !== 'passed') broken.push(before);
       else if (outcome === 'skipped' && !isCutShort && !(before.whole && hasRun(before))) evaded.push(before);
     }
+    const named = [...broken, ...evaded];
+    for (const [file, before] of this.unrun) {
+      for (const name of listLost(file, before, declared.get(file), results)) {
+        if (named.some((each) => each.file === file && each.name.endsWith(name))) continue;
+        const lost: TestResult = { name, file, outcome: 'failed' };
+        named.push(lost);
+        evaded.push(lost);
+      }
+    }
     return { broken, evaded };
   }
 
-  add(results: TestResult[]): void {
+  add(results: TestResult[], declared: Map<string, Declared>): void {
     for (const [id, result] of identify(results)) {
       if (result.outcome !== 'skipped') this.known.set(id, result);
     }
+    const stops = results.filter(({ outcome, whole }) => outcome === 'failed' && whole);
+    if (stops.length === 0) return;
+    // A crash or a time-out also keeps the files after it from running.
+    for (const [file, tests] of declared) {
+      const isOwn = (result: TestResult): boolean => result.file === file;
+      if (stops.some(isOwn) || !results.some(isOwn)) this.unrun.push([file, tests]);
+    }
   }
+}
+
+/** Nothing tells which tests were skipped before, so one more skip in the text puts all that are skipped in doubt. */
+function listLost(file: string, before: Declared, now: Declared | undefined, results: TestResult[]): string[] {
+  const left = groupBy(now?.names ?? [], (name) => name);
+  const missing = before.names.filter((name) => left.get(name)?.pop() === undefined);
+  const hasNewSkip = (now?.skips ?? 0) > before.skips;
+  const skipped = results.filter((result) => hasNewSkip && result.file === file && result.outcome === 'skipped');
+  return [...missing, ...skipped.map(({ name }) => name)];
 }
 
 /** Two tests of a file may share a name. */

@@ -8,6 +8,7 @@ import type { TestResult } from '../runners/runner.js';
 import { headlineOf, RAN_NO_TEST, titleOf } from '../verdict/judge.js';
 import { clip, fit, type Verdict } from '../verdict/verdict.js';
 import type { Attempt, Failure } from './attempt.js';
+import { type Declared, readDeclaredTests } from './declared-tests.js';
 import { Ledger } from './ledger.js';
 import { findRelatedTests, suggestTestFile } from './related-tests.js';
 import { findSources } from './sources.js';
@@ -29,6 +30,13 @@ export interface Round {
   broken: string[];
 }
 
+interface Plan {
+  changes: FileChange[];
+  duties: (MissingTest & { related: string[] })[];
+  files: string[];
+  declared: Map<string, Declared>;
+}
+
 /** Tests one draft, round after round. Whatever one round ran, each later one runs too. */
 export class Trial {
   readonly attempts: Attempt[] = [];
@@ -44,13 +52,13 @@ export class Trial {
 
   async run(): Promise<Round> {
     const [startedAt, start] = [new Date().toISOString(), performance.now()];
-    let plan: Awaited<ReturnType<Trial['plan']>> = { changes: [], duties: [], files: [] };
+    let plan: Plan = { changes: [], duties: [], files: [], declared: new Map() };
     const { verdict, results, failures } = await evaluate({
       ...this.site,
       isSelection: true,
       choose: async (project) => (plan = await this.plan(project)).files,
     });
-    const { changes, duties, files } = plan;
+    const { changes, duties, files, declared } = plan;
     const hasNoTest = results.every(({ outcome }) => outcome === 'skipped') && verdict.summary === RAN_NO_TEST;
     const isJudged = verdict.status !== 'unable_to_evaluate' || hasNoTest;
     const hasPassed = (test: string): boolean =>
@@ -63,8 +71,8 @@ export class Trial {
     if (files.length === 0 && this.attempts.length === 0) return { changes, missingTests, broken: [] };
 
     const { broken, evaded } =
-      isJudged || files.length === 0 ? this.ledger.compare(results) : { broken: [], evaded: [] };
-    this.ledger.add(results);
+      isJudged || files.length === 0 ? this.ledger.compare(results, declared) : { broken: [], evaded: [] };
+    this.ledger.add(results, declared);
     const gone = [...evaded, ...broken.filter((test) => !results.some((now) => isSameFailure(now, test)))];
     const absent = verdict.status === 'fail' ? evaded : gone;
     const describeAbsence = ({ name, file, outcome }: TestResult): TestResult => {
@@ -85,9 +93,7 @@ export class Trial {
     return { attempt, changes, missingTests, broken: broken.map(titleOf) };
   }
 
-  private async plan(
-    project: Project,
-  ): Promise<{ changes: FileChange[]; duties: (MissingTest & { related: string[] })[]; files: string[] }> {
+  private async plan(project: Project): Promise<Plan> {
     const changes = await this.site.target.changes();
     const sources = findSources(changes, project, this.patterns);
     const tests = await discover(project);
@@ -109,7 +115,8 @@ export class Trial {
       this.attempts.length === 0 && (sources.length === 0 || duties.some(({ related }) => related.length === 0));
     const changed = new Set(changes.map(({ path }) => path));
     for (const test of tests) if (changed.has(test)) this.testFiles.add(test);
-    return { changes, duties, files: isIdle ? [] : tests.filter((test) => this.testFiles.has(test)) };
+    const files = isIdle ? [] : tests.filter((test) => this.testFiles.has(test));
+    return { changes, duties, files, declared: await readDeclaredTests(project, files) };
   }
 }
 
