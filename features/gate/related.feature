@@ -9,15 +9,15 @@ Feature: A draft's changes choose the tests that run
     And the gate ran only "<test>"
 
     Examples:
-      | source            | test                              | unrelated                 |
-      | src/foo/bar.ts    | test/unit/foo/bar.test.ts         | test/unit/baz/bar.test.ts |
-      | src/bar.js        | src/bar.spec.js                   | src/barn.spec.js          |
-      | lib/bar.mjs       | lib/__tests__/bar.js              | test_bar.py               |
-      | src/cart/index.js | test/cart.test.js                 | test/shop.test.js         |
-      | src/pkg/bar.py    | tests/test_bar.py                 | tests/test_foo.py         |
-      | pkg/foo/bar.py    | tests/unit/foo/test_bar.py        | tests/baz/test_bar.py     |
-      | bar.py            | bar_test.py, tests/test_bar.py    | bar.test.js               |
-      | a/src/util.js     | a/test/util.test.js               | b/test/util.test.js       |
+      | source            | test                           | unrelated                 |
+      | src/foo/bar.ts    | test/unit/foo/bar.test.ts      | test/unit/baz/bar.test.ts |
+      | src/bar.js        | src/bar.spec.js                | src/barn.spec.js          |
+      | lib/bar.mjs       | lib/__tests__/bar.js           | test_bar.py               |
+      | src/cart/index.js | test/cart.test.js              | test/shop.test.js         |
+      | src/pkg/bar.py    | tests/test_bar.py              | tests/test_foo.py         |
+      | pkg/foo/bar.py    | tests/unit/foo/test_bar.py     | tests/baz/test_bar.py     |
+      | bar.py            | bar_test.py, tests/test_bar.py | bar.test.js               |
+      | a/src/util.js     | a/test/util.test.js            | b/test/util.test.js       |
 
   Scenario: Where no name matches, the tests that import the file answer for it
     Given a failing test in each of "tests/test_other.py"
@@ -35,6 +35,40 @@ Feature: A draft's changes choose the tests that run
     When I send the draft through the gate
     Then the gate commits the draft as "passed" after 1 attempt
     And the gate ran only "all.test.js, tests/test_all.py"
+
+  Scenario: A test that imports the file runs beside the one that is named after it
+    Given a passing test in each of "tests/test_price.py"
+    And the file "tests/test_price_total.py" with "import price; assert price.TOTAL == 6"
+    And a draft for the gate that writes { price.py: TOTAL = 5 }
+    When I send the draft through the gate
+    Then the gate holds the draft back as "escalated" after 1 attempt
+    And the gate ran only "tests/test_price.py, tests/test_price_total.py"
+
+  Scenario Outline: A file that looks like a test is source if it has a test of its own
+    Given the file "<test>" with "<code>"
+    And a draft for the gate that writes { <source>: "x = 2" }
+    When I send the draft through the gate
+    Then the gate holds the draft back as "escalated" after 1 attempt
+
+    Examples:
+      | source                  | test                      | code                                                  |
+      | spec/parser.py          | tests/test_all.py         | from spec.parser import x; assert x == 1              |
+      | src/gate/test_runner.py | tests/test_test_runner.py | from gate.test_runner import x; assert x == 1         |
+      | spec/parser.js          | test/parser.test.js       | require('../spec/parser'); require('assert')(x === 1) |
+
+  Scenario: A new empty file needs no test, but must not hide a module
+    Given a project with these files:
+      """
+      price.py: TOTAL = 6
+      shop.py: from price import TOTAL
+      test_shop.py: import shop
+      """
+    And a draft for the gate that writes { cart/__init__.py: "" }
+    When I send the draft through the gate
+    Then the gate commits the draft as "skipped" after 0 attempts
+    Given a draft for the gate that writes { price/__init__.py: "" }
+    When I send the draft through the gate
+    Then the gate holds the draft back as "escalated" after 1 attempt
 
   @needs-go @needs-cargo
   Scenario: A Go file is tested with its package, and a Rust file with its crate
@@ -110,6 +144,26 @@ Feature: A draft's changes choose the tests that run
     Given a draft for the gate that writes { src/query.sql: select }
     When I send the draft through the gate with { patterns: ["src/**"] }
     Then the gate holds the draft back as "escalated" after 1 attempt
+
+  Scenario Outline: A pattern takes all that a folder holds, and one without a slash matches at any depth
+    Given a failing test in each of "tests/test_price.py"
+    And a draft for the gate that writes { src/shop/price.py: "1" }
+    When I send the draft through the gate with { patterns: ["<pattern>"] }
+    Then the gate holds the draft back as "escalated" after 1 attempt
+
+    Examples:
+      | pattern    |
+      | src        |
+      | src/       |
+      | ./src/shop |
+      | .          |
+      | *.py       |
+
+  Scenario: Code that no pattern takes is named
+    Given a draft for the gate that writes { src/price.py: "1" }
+    When I send the draft through the gate with { patterns: ["scr/**"] }
+    Then the gate commits the draft as "skipped" after 0 attempts
+    And the gate's warnings mention "patterns" and "src/price.py"
 
   Scenario: Only a draft can be sent
     Then the gate refuses the context in place of a draft

@@ -24,7 +24,7 @@ export interface TestAndCommitOptions {
   repair?: (feedback: Feedback) => Promise<string | void>;
   /** How often the tests run at most, with a repair between two runs. Default: 3. */
   maxAttempts?: number;
-  /** Globs of what counts as source. Default: every file of the four languages. */
+  /** Globs of what counts as source, read as in `.gitignore`. Default: every file of the four languages. */
   patterns?: string[];
   /** Default: `.aiwg/ralph/debug-memory` in the real directory. */
   memoryDir?: string;

@@ -1,6 +1,6 @@
 import { basename, extname, join } from 'node:path/posix';
 import type { FileChange } from '../../index.js';
-import { folderOf, languageOf, seenFrom, within } from '../project/conventions.js';
+import { folderOf, hasTestName, languageOf, seenFrom, within } from '../project/conventions.js';
 import { findManifest } from '../project/discover.js';
 import type { Project } from '../project/project.js';
 
@@ -8,15 +8,12 @@ import type { Project } from '../project/project.js';
 const KINDS = /^(src|lib|tests?|__tests__|spec|unit|integration|functional)$/;
 
 /** The test files that answer for a changed file. */
-export async function findRelatedTests(
-  project: Project,
-  tests: string[],
-  { path, kind }: FileChange,
-): Promise<string[]> {
+export async function findRelatedTests(project: Project, tests: string[], change: FileChange): Promise<string[]> {
+  const { path, kind } = change;
   const language = languageOf(path);
   // What the host's patterns add, such as a template or a query, has no convention.
   if (!language) return tests;
-  const candidates = tests.filter((test) => languageOf(test) === language);
+  const candidates = tests.filter((test) => languageOf(test) === language && (test !== path || language === 'rust'));
   // Anything may have used a file that is gone, or a dependency.
   if (kind === 'deleted' || !project.isOwn(path)) return candidates;
   if (language === 'go') return candidates.filter((test) => folderOf(test) === folderOf(path));
@@ -25,16 +22,31 @@ export async function findRelatedTests(
   const namesakes = project.files.filter(
     (other) => other !== path && !tests.includes(other) && isNamesake(other, path),
   );
+  // Or the module that an empty file now hides.
+  if (isNewAndEmpty(change) && namesakes.some((other) => bare(other) === bare(path))) return candidates;
   const named = candidates.filter(
     (test) =>
       isNamedAfter(test, path) &&
       fitOf(test, path) >= 0 &&
       !namesakes.some((other) => fitOf(test, other) > fitOf(test, path)),
   );
-  if (named.length > 0) return named;
-  const importing = [];
-  for (const test of candidates) if (imports(test, await project.read(test), path)) importing.push(test);
-  return importing;
+  const related = [];
+  for (const test of candidates)
+    if (named.includes(test) || imports(test, await project.read(test), path)) related.push(test);
+  return related;
+}
+
+/** Whether a test is named after this file and imports it, which makes it source whatever it is called. */
+export async function hasOwnTest(project: Project, tests: string[], path: string): Promise<boolean> {
+  const named = tests.filter(
+    (test) => test !== path && languageOf(test) === languageOf(path) && hasTestName(test) && isNamedAfter(test, path),
+  );
+  for (const test of named) if (imports(test, await project.read(test), path)) return true;
+  return false;
+}
+
+export function isNewAndEmpty({ kind, size }: FileChange): boolean {
+  return kind === 'added' && size === 0;
 }
 
 /** Where the missing test belongs. */
@@ -84,10 +96,13 @@ function fitOf(test: string, source: string): number {
   return at === own.length ? (own.length + 1) / (theirs.length + 1) : -1;
 }
 
+/** A path as an import spells it. */
+function bare(path: string): string {
+  return path.replace(/\.([cm]?[jt]s|[jt]sx|py)$/, '').replace(/(^|\/)(index|__init__)$|^\.$|\/$/, '');
+}
+
 /** Only chooses what to run. No verdict rests on a file's text. */
 function imports(test: string, text: string, source: string): boolean {
-  const bare = (path: string): string =>
-    path.replace(/\.([cm]?[jt]s|[jt]sx|py)$/, '').replace(/(^|\/)(index|__init__)$|^\.$|\/$/, '');
   if (languageOf(source) === 'node') {
     const names = [...text.matchAll(/\b(?:from|import|require)\s*\(?\s*['"](\.[^'"\n]*)['"]/g)];
     return names.some(([, name = '']) => bare(join(folderOf(test), name).replace(/\/$/, '')) === bare(source));

@@ -18,7 +18,7 @@ export interface CommitOutcome {
   summary: string;
   /** For `needs-tests`: each source file without a test, and the file to write. */
   missingTests: { source: string; test: string }[];
-  /** Debug memory that could not be read or saved. */
+  /** Debug memory that could not be read or saved, and changed code that `patterns` do not mention. */
   warnings: string[];
   /** This call's session in the debug memory, if tests ran. */
   memoryFile?: string;
@@ -97,6 +97,12 @@ async function runAttempts(executor: InlineToolExecutor, draft: Draft, options: 
   while (!ending) ending = await tryOnce();
 
   const { status } = ending;
+  if (trial.unnamed.length > 0) {
+    const paths = trial.unnamed.slice(0, 10).join(', ');
+    warnings.add(
+      `No glob of patterns takes ${trial.unnamed.length} of the changed code files, so no test was chosen for: ${paths}.`,
+    );
+  }
   if (attempts.length > 0)
     await memory.save(status === 'passed' || status === 'escalated' ? status : 'failed', [...trial.sources], attempts);
   const summary = [ending.summary, ...(status === 'escalated' ? attempts.flatMap(tell) : [])].join('\n');

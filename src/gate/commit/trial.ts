@@ -10,7 +10,7 @@ import { clip, fit, type Verdict } from '../verdict/verdict.js';
 import type { Attempt, Failure } from './attempt.js';
 import { type Declared, readDeclaredTests } from './declared-tests.js';
 import { Ledger } from './ledger.js';
-import { findRelatedTests, suggestTestFile } from './related-tests.js';
+import { findRelatedTests, isNewAndEmpty, suggestTestFile } from './related-tests.js';
 import { findSources } from './sources.js';
 
 const MOST_FAILURES = 50;
@@ -42,6 +42,8 @@ export class Trial {
   readonly attempts: Attempt[] = [];
   /** Every source file that the draft has changed in any round. */
   readonly sources = new Set<string>();
+  /** The changed code that the host's patterns neither take nor leave out. */
+  unnamed: string[] = [];
   private readonly testFiles = new Set<string>();
   private readonly ledger = new Ledger();
 
@@ -95,15 +97,17 @@ export class Trial {
 
   private async plan(project: Project): Promise<Plan> {
     const changes = await this.site.target.changes();
-    const sources = findSources(changes, project, this.patterns);
     const tests = await discover(project);
+    const { sources, unnamed } = await findSources(changes, project, tests, this.patterns);
+    this.unnamed = unnamed;
     const duties = [];
     for (const source of sources) {
       const related = await findRelatedTests(project, tests, source);
+      if (isNewAndEmpty(source) && related.length === 0) continue;
       this.sources.add(source.path);
       for (const test of related) this.testFiles.add(test);
-      // Nobody writes a test for a file that is gone.
-      if (source.kind === 'deleted') continue;
+      // Nobody writes a test for a file that is gone, or empty.
+      if (source.kind === 'deleted' || isNewAndEmpty(source)) continue;
       const isFile = related.length === 1 && languageOf(source.path) !== 'rust';
       duties.push({
         source: source.path,
@@ -112,7 +116,7 @@ export class Trial {
       });
     }
     const isIdle =
-      this.attempts.length === 0 && (sources.length === 0 || duties.some(({ related }) => related.length === 0));
+      this.attempts.length === 0 && (this.sources.size === 0 || duties.some(({ related }) => related.length === 0));
     const changed = new Set(changes.map(({ path }) => path));
     for (const test of tests) if (changed.has(test)) this.testFiles.add(test);
     const files = isIdle ? [] : tests.filter((test) => this.testFiles.has(test));

@@ -10,7 +10,7 @@ const EXTENSIONS: [Language, RegExp][] = [
 ];
 /** What these hold is input for tests: often code that is broken on purpose, or a project of its own. */
 const DATA_FOLDER = /(^|\/)(testdata|__fixtures__|(tests?|__tests__|spec)\/(.*\/)?(fixtures?|data|test_data))\//;
-const TEST_FOLDER = /^spec\/|(^|\/)(tests?|__tests__|__mocks__|testdata|__fixtures__)\//;
+const TEST_FOLDER = /(^|\/)(tests?|__tests__|__mocks__|testdata|__fixtures__)\//;
 
 export function languageOf(path: string): Language | undefined {
   if (basename(path) === 'Cargo.toml') return 'rust';
@@ -39,7 +39,9 @@ export function isTestFile(path: string): boolean {
 
 /** Tests, and what only tests use. */
 export function belongsToTests(path: string): boolean {
-  return hasTestName(path) || TEST_FOLDER.test(path) || basename(path) === 'conftest.py';
+  // Of the four languages, only Node keeps its tests in spec/.
+  const isSpec = path.startsWith('spec/') && (languageOf(path) ?? 'node') === 'node';
+  return isSpec || hasTestName(path) || TEST_FOLDER.test(path) || basename(path) === 'conftest.py';
 }
 
 export function hasTestName(path: string): boolean {
