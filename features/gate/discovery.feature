@@ -160,6 +160,42 @@ Feature: Finding tests, and choosing their runner
     Then the gate says "unable_to_evaluate"
     And a warning of the gate mentions "test_plain" and "Declare pytest"
 
+  Scenario: Nor are they in a file that only lies under tests/
+    Given a passing test in each of "tests/test_a.py"
+    And the file "tests/check_b.py" with "def test_plain(): assert False"
+    When I ask the gate for a verdict
+    Then the gate says "unable_to_evaluate"
+    And a warning of the gate mentions "test_plain" and "tests/check_b.py"
+
+  Scenario Outline: Helpers and scripts under tests/ do not fail a project
+    Given the project's runner <runner> is installed
+    And a project with these files:
+      """
+      requirements.txt: <runner>
+      tests/make_golden.py: import sys; open(sys.argv[1], "w")
+      tests/helpers.py: |
+        def test_client(url): return url
+      tests/a/utils.py: ''
+      tests/b/utils.py: ''
+      tests/base.py: |
+        class TestShared:
+            def test_shared(self): pass
+      tests/test_a.py: |
+        import base, unittest
+        class A(base.TestShared, unittest.TestCase): pass
+      """
+    When I ask the gate for a verdict
+    Then the gate says "pass" with <passed> passed, 0 failed and <skipped> skipped
+
+    Examples:
+      | runner   | passed | skipped |
+      | unittest | 1      | 0       |
+
+    @needs-system-pytest
+    Examples:
+      | runner | passed | skipped |
+      | pytest | 2      | 1       |
+
   Scenario: mocha takes its own folder, its options and TypeScript; a file that imports node:test goes to Node
     Given the project's runner mocha is installed
     And a project with these files:

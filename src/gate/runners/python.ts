@@ -1,4 +1,13 @@
-import { folderOf, foldersAbove, groupBy, isUnder, seenFrom, within } from '../project/conventions.js';
+import {
+  folderOf,
+  foldersAbove,
+  groupBy,
+  hasTestName,
+  isTestFile,
+  isUnder,
+  seenFrom,
+  within,
+} from '../project/conventions.js';
 import { findManifest } from '../project/discover.js';
 import type { Project } from '../project/project.js';
 import { BASE, SELF } from '../run/orders.js';
@@ -10,6 +19,11 @@ const MANIFESTS = ['pyproject.toml', 'setup.py', 'setup.cfg', 'pytest.ini', 'tox
 const DECLARATIONS =
   /^(pyproject\.toml|setup\.(py|cfg)|tox\.ini|Pipfile|environment\.ya?ml|(.*[/_-])?requirements.*\.(txt|in))$/;
 const PYTEST_FILES = /(^|\/)(\.?pytest\.(ini|toml)|conftest\.py|_pytest\/__init__\.py)$/;
+/** To unittest, any class with a base may inherit tests, and a bare `assert` fails as the file loads. */
+const SIGNS_OF_TESTS = {
+  pytest: /^[ \t]*((async )?def (test|runTest)|class .*Test)|^assert\b/m,
+  unittest: /^[ \t]*((async )?def (test|runTest|load_tests)|class (.*Test|\w+\())|^assert\b/m,
+};
 
 /** Each folder with a manifest is a project of its own, with its own runner and imports. */
 export async function planPython(request: Request): Promise<Job> {
@@ -21,13 +35,17 @@ export async function planPython(request: Request): Promise<Job> {
   const steps: Step[] = [];
   for (const [folder, paths] of groups) {
     const runner = isInLayer || (await usesPytest(project, folder)) ? 'pytest' : 'unittest';
+    const tests = [];
+    for (const path of paths) if (!(await isHelper(project, path, runner))) tests.push(path);
+    // Given no file, pytest would run the whole suite.
+    if (isSelection && tests.length === 0) continue;
     const hasSourceFolder = project.has(folder, 'src') && !project.has(folder, 'src/__init__.py');
     const others = [...project.listForeign(folder), ...[...groups.keys()].filter((other) => other !== folder)];
     const orders = `orders-${steps.length}.json`;
     files[orders] = JSON.stringify({
       runner,
       isSelection,
-      files: paths.map((path) => seenFrom(folder, path)),
+      files: tests.map((path) => seenFrom(folder, path)),
       importDirs: hasSourceFolder ? ['.', 'src'] : ['.'],
       ignored: others.filter((path) => isUnder(path, folder)).map((path) => seenFrom(folder, path)),
     });
@@ -48,6 +66,13 @@ export async function planPython(request: Request): Promise<Job> {
     });
   }
   return { driver: { language: 'python', code }, files, steps };
+}
+
+/** A file that only lies under `tests/` is often a script, which does its work when it is imported. */
+async function isHelper(project: Project, path: string, runner: keyof typeof SIGNS_OF_TESTS): Promise<boolean> {
+  if (hasTestName(path) || !isTestFile(path)) return false;
+  const text = await project.read(path);
+  return text === '' ? project.find(path)?.size === 0 : !SIGNS_OF_TESTS[runner].test(text);
 }
 
 async function usesPytest(project: Project, folder: string): Promise<boolean> {

@@ -20,7 +20,7 @@ def main() -> None:
     events = Events()
     if orders["runner"] == "pytest":
         sys.exit(gate_pytest.run(events, orders["files"], orders["isSelection"], orders["ignored"]))
-    sys.exit(gate_unittest.run(events, orders["files"]))
+    sys.exit(gate_unittest.run(events, orders["files"], orders["isSelection"]))
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import fnmatch
 import glob
 import importlib
 import importlib.util
@@ -35,14 +36,18 @@ def run(events: Events, files: list[str], is_selection: bool, ignored: list[str]
 class Plugin:
     def __init__(self, events: Events, root: str, files: list[str]) -> None:
         self.events, self.root, self.files = events, root, files
+        self.added: set[str] = set()
         self.remaining: int | None = None
         self.outcome = "passed"
         self.failure: dict[str, str] = {}
 
     def pytest_configure(self, config: Any) -> None:
+        own = [*config.getini("python_files"), "*_test.py"]
         for file in self.files:
             if not os.path.basename(file).startswith("test_"):
                 config.addinivalue_line("python_files", glob.escape(os.path.join(self.root, file)))
+                if not any(fnmatch.fnmatch(f"/{file}", f"*/{pattern}") for pattern in own):
+                    self.added.add(file)
         # Under xdist the tests would run out of this plugin's sight.
         if hasattr(config.option, "dist"):
             config.option.dist = "no"
@@ -72,7 +77,11 @@ class Plugin:
 
     def pytest_runtest_makereport(self, call: Any) -> Generator[None, Any, None]:
         report = (yield).get_result()
-        if call.excinfo and report.failed:
+        file = split(report.nodeid)[1]
+        if call.excinfo and call.excinfo.typename == "FixtureLookupError" and file in self.added:
+            # pytest would not have looked in this file, and the function wants arguments that only a caller has.
+            report.outcome, report.longrepr = "skipped", (file, 1, "A helper, not a test.")
+        elif call.excinfo and report.failed:
             report.gate_failure = self.events.describe(call.excinfo.value, spell(report))
 
     def pytest_runtest_logreport(self, report: Any) -> None:

@@ -6,10 +6,11 @@ import importlib
 import importlib.util
 import inspect
 import os
+import re
 import sys
 import traceback
 import unittest
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import Any
 
@@ -19,9 +20,11 @@ from gate_events import Events
 SUITE_MAKERS = ("test_suite", "test_main", "test_all")
 
 
-def run(events: Events, files: list[str]) -> int:
+def run(events: Events, files: list[str], is_selection: bool) -> int:
     root = os.getcwd()
     seen: set[str] = set()
+    bases: set[str] = set()
+    modules: dict[str, ModuleType] = {}
     for file in files:
         os.chdir(root)
         events.start(file, file, whole=True)
@@ -39,11 +42,15 @@ def run(events: Events, files: list[str]) -> int:
         tests = [test for test in flatten(suite) if locate(test) not in others]
         tests = [test for test in tests if locate(test) == os.path.join(root, file) or test.id() not in seen]
         seen.update(test.id() for test in tests)
+        bases.update(kind.__name__ for test in tests for kind in type(test).__mro__)
         result = Result(events, file)
         unittest.TestSuite(tests).run(result)
         if result.shouldStop:
             return 0
-        names = list_plain_tests(module)
+        modules[file] = module
+    # Only now is it known which classes serve as a base for a later file.
+    for file, module in modules.items():
+        names = list_plain_tests(module, lambda name: is_selection or name in bases)
         if names and not hasattr(module, "load_tests"):
             events.send(event="unrun", file=file, names=names)
     events.send(event="end")
@@ -94,17 +101,27 @@ def locate(test: unittest.TestCase) -> str | None:
     return getattr(sys.modules.get(type(test).__module__), "__file__", None)
 
 
-def list_plain_tests(module: ModuleType) -> list[str]:
+def list_plain_tests(module: ModuleType, may_be_base: Callable[[str], bool]) -> list[str]:
     """Functions and classes in pytest's style, which unittest passes over in silence."""
-    if not os.path.basename(module.__file__ or "").startswith("test_") and not module.__name__.endswith("_test"):
-        return []
+    is_named = os.path.basename(module.__file__ or "").startswith("test_") or module.__name__.endswith("_test")
     return [
         name
         for name, value in list(vars(module).items())
         if (inspect.isfunction(value) and name.startswith("test_") and name not in SUITE_MAKERS)
         or (inspect.isclass(value) and name.startswith("Test") and is_plain_class(value))
         if value.__module__ == module.__name__ and getattr(value, "__test__", True)
+        if is_named or not (may_be_base(name) if inspect.isclass(value) else is_helper(value))
     ]
+
+
+def is_helper(value: Any) -> bool:
+    """Outside a file with a test's name, a function that needs arguments or returns a value serves other tests."""
+    if value.__code__.co_argcount > len(value.__defaults__ or ()):
+        return True
+    try:
+        return re.search(r"^\s+return +\S|: return +\S", inspect.getsource(value), re.MULTILINE) is not None
+    except OSError:
+        return False
 
 
 def is_plain_class(kind: type) -> bool:
