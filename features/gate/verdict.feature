@@ -66,6 +66,33 @@ Feature: The verdict follows the run, never the source text
     Then the gate says "unable_to_evaluate"
     And the project's tests never reached that server
 
+  Scenario: A test's own mistake stays its own while it handles a refused connection
+    Given a project with these files:
+      """
+      test_api.py: |
+        import socket, unittest
+        def call():
+            with socket.socket() as deaf:
+                deaf.bind(("127.0.0.1", 0))
+                socket.create_connection(deaf.getsockname())
+        class Api(unittest.TestCase):
+            def test_sum(self):
+                try: call()
+                except OSError: self.assertEqual([1 + 1], [3])
+            def test_name(self):
+                try: call()
+                except OSError: misspelt
+            def test_down(self):
+                try: call()
+                except OSError: self.fail("the service is down")
+      """
+    When I ask the gate for a verdict
+    Then the gate says "fail" with 0 passed, 3 failed
+    And an error of the gate mentions "test_sum" and "Lists differ"
+    And an error of the gate mentions "test_name" and "NameError"
+    And a warning of the gate mentions "test_down" and "live network"
+    And no warning of the gate mentions "loopback"
+
   @every-backend
   Scenario: A server in a thread or a hook never makes a test fail
     Given a project with these files:

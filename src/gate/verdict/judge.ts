@@ -29,7 +29,7 @@ export function judge(
     const cause = findCause(failure, project);
     const [title, evidence] = [titleOf(failure), failure.output || failure.message];
     if (cause.kind === 'network') {
-      const description = `${title} needs a live network or a loopback server, which this sandbox does not give. Mock the call.`;
+      const description = `${title} needs a live network, or a server that it cannot reach from the sandbox. Mock the call.`;
       warnings.push({ ...warn(description), evidence });
     } else if (cause.kind === 'module' && layers.length > 0) {
       const paths = layers.map(({ path }) => path).join(', ');

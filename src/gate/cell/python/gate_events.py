@@ -7,6 +7,7 @@ import json
 import os
 import socket
 import sys
+import traceback
 from typing import Any
 
 MOST_TEXT = 6000
@@ -14,6 +15,7 @@ MOST_CAUSES = 16
 LOOKUPS = ("socket.getaddrinfo", "socket.gethostbyname")
 SENDS = ("socket.connect", "socket.sendto")
 SPAWNS = ("subprocess.Popen", "os.system", "os.posix_spawn")
+MISTAKES = (NameError, TypeError, AttributeError, LookupError, ArithmeticError)
 
 
 class Events:
@@ -98,10 +100,18 @@ def is_address(host: object) -> bool:
 def list_causes(error: BaseException) -> list[BaseException]:
     found = [error]
     for each in found:
-        for cause in (each.__cause__, each.__context__):
+        for cause in (each.__cause__, None if stands_alone(each) else each.__context__):
             if cause is not None and len(found) < MOST_CAUSES and not any(cause is known for known in found):
                 found.append(cause)
     return found
+
+
+def stands_alone(error: BaseException) -> bool:
+    """A slip or a failed check owes nothing to the error that was being handled. A plain fail() passes that one on."""
+    if not isinstance(error, AssertionError):
+        return isinstance(error, MISTAKES)
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)][-2:]
+    return [frame.f_code.co_name for frame in frames if "__unittest" in frame.f_globals] != ["fail"]
 
 
 def spell(error: BaseException) -> str:

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import Any
 
-from gate_events import Events
+from gate_events import Events, clip
 
 # Older projects list their tests in a function of one of these names.
 SUITE_MAKERS = ("test_suite", "test_main", "test_all")
@@ -159,16 +159,14 @@ class Result(unittest.TestResult):
         self.events.start(self.file, self.file, whole=True)
 
     def addError(self, test: unittest.TestCase, err: Any) -> None:
-        super().addError(test, err)
-        self.note(test, self.events.describe(err[1], self.errors.pop()[1]))
+        self.note(test, self.describe(test, err, ""))
 
     def addFailure(self, test: unittest.TestCase, err: Any) -> None:
         self.addError(test, err)
 
     def addSubTest(self, test: unittest.TestCase, subtest: unittest.TestCase, err: Any) -> None:
         if err is not None:
-            super().addError(test, err)
-            self.note(test, self.events.describe(err[1], f"{subtest}\n{self.errors.pop()[1]}"))
+            self.note(test, self.describe(test, err, f"{subtest}\n"))
         self.events.network = "none"
 
     def addSkip(self, test: unittest.TestCase, reason: str) -> None:
@@ -182,6 +180,12 @@ class Result(unittest.TestResult):
 
     def addUnexpectedSuccess(self, test: unittest.TestCase) -> None:
         self.note(test, {"message": "The test is marked as an expected failure, but passed.", "network": "none"})
+
+    def describe(self, test: unittest.TestCase, err: Any, heading: str) -> dict[str, str]:
+        # To format an error, unittest cuts its own frames off the traceback, and they tell fail() from a check.
+        failure = self.events.describe(err[1], "")
+        super().addError(test, err)
+        return {**failure, "output": clip(heading + self.errors.pop()[1])}
 
     def note(self, test: unittest.TestCase, failure: dict[str, str]) -> None:
         if self.current is None:
