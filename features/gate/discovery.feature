@@ -112,6 +112,18 @@ Feature: Finding tests, and choosing their runner
       | module   |
       | commonjs |
 
+  Scenario: A TypeScript namespace that holds code is named as the gate's limit
+    Given a project with these files:
+      """
+      types.ts: 'export namespace Shape { export type Sides = number }; export const text = "namespace A { 1 }";'
+      a.test.ts: import test from 'node:test'; import { text } from './types'; test('a', () => text.length);
+      code.ts: export namespace Shape { export const sides = 4 }
+      b.test.ts: import test from 'node:test'; import { Shape } from './code'; test('b', () => Shape.sides);
+      """
+    When I ask the gate for a verdict
+    Then the gate says "unable_to_evaluate" with 1 passed, 1 failed
+    And a warning of the gate mentions "namespace that holds code" and "code.ts"
+
   @needs-system-pytest
   Scenario Outline: pytest runs only where the project declares it
     Given the project's runner pytest is installed

@@ -1,8 +1,9 @@
 import { basename } from 'node:path/posix';
 import type { Project } from '../project/project.js';
+import { NAMESPACE_LIMIT } from '../runners/namespace-limit.js';
 import type { TestResult } from '../runners/runner.js';
 
-export type Cause = { kind: 'own' | 'network' } | { kind: 'module'; module: string };
+export type Cause = { kind: 'own' | 'network' | 'namespace' } | { kind: 'module'; module: string };
 
 /** The system's words for a refused call. They count only for a test that was seen to make a socket or a process. */
 const REFUSED =
@@ -30,6 +31,7 @@ export function findCause(failure: TestResult, project: Project): Cause {
   const { message = '', output = '', type, network, whole } = failure;
   // A file that fails to load has no error of its own, only what it printed.
   const said = whole && !type ? `${message}\n${output}` : message;
+  if (said.includes(NAMESPACE_LIMIT)) return { kind: 'namespace' };
   const module = /Assertion/.test(type ?? '')
     ? undefined
     : MISSING.map((pattern) => pattern.exec(said)?.[1]).find(Boolean);

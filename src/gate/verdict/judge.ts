@@ -1,6 +1,7 @@
 import { groupBy, hasTestName, languageOf } from '../project/conventions.js';
 import type { Layer } from '../project/layers.js';
 import type { Project } from '../project/project.js';
+import { NAMESPACE_LIMIT } from '../runners/namespace-limit.js';
 import type { Report, TestResult } from '../runners/runner.js';
 import { findCause } from './causes.js';
 import type { Finding, Verdict } from './verdict.js';
@@ -30,6 +31,9 @@ export function judge(
     const [title, evidence] = [titleOf(failure), failure.output || failure.message];
     if (cause.kind === 'network') {
       const description = `${title} needs a live network, or a server that it cannot reach from the sandbox. Mock the call.`;
+      warnings.push({ ...warn(description), evidence });
+    } else if (cause.kind === 'namespace') {
+      const description = `${NAMESPACE_LIMIT}, which ${title} needs. Use a module in its place, or Jest or Vitest.`;
       warnings.push({ ...warn(description), evidence });
     } else if (cause.kind === 'module' && layers.length > 0) {
       const paths = layers.map(({ path }) => path).join(', ');

@@ -1,1 +1,2 @@
+export { tokenizer } from 'acorn';
 export { transform } from 'sucrase';

@@ -1,13 +1,40 @@
 import { createRequire } from 'node:module';
+import { NAMESPACE_LIMIT } from '../../runners/namespace-limit.js';
 import type * as Sucrase from './sucrase.js';
 
 /** A file that declares no test but loads one of these is a script of assertions, and counts as one test. */
 export const ASSERTION_LIBRARY = /^(node:)?(assert|chai|expect|expect\.js|should|tape|tap|uvu)(\/|$)/;
 
-/** Strips types, and moves no line. The compiler is slow to load, so it is a file of its own. */
+/** Strips types, and moves no line. */
 export function compile(source: string, filePath: string, toCommonJs: boolean): string {
-  const { transform } = createRequire(import.meta.url)('./sucrase.cjs') as typeof Sucrase;
-  return transform(source.replace(/^\uFEFF/, ''), {
+  const code = strip(source, filePath, toCommonJs);
+  if (losesCode(source, filePath)) throw new SyntaxError(`${NAMESPACE_LIMIT}, as in ${filePath}.`);
+  return code;
+}
+
+/** Sucrase drops a namespace whole. Were it a bare block, any code in it would be left over. */
+function losesCode(source: string, filePath: string): boolean {
+  const asBlocks = source.replace(/(?:\bexport\s+)?\b(?<!declare\s+)namespace[ \t]+[\w$.]+\s*\{/g, '{');
+  if (asBlocks === source) return false;
+  const measure = (text: string): number =>
+    [...loadCompiler().tokenizer(strip(text, filePath, false), { ecmaVersion: 'latest' })].filter(
+      ({ type }) => !['{', '}', ';'].includes(type.label),
+    ).length;
+  try {
+    return measure(asBlocks) > measure(source);
+  } catch {
+    // Within an ambient declaration a block need not parse, and there is no code.
+    return false;
+  }
+}
+
+/** It is slow to load, so it is a file of its own. */
+function loadCompiler(): typeof Sucrase {
+  return createRequire(import.meta.url)('./sucrase.cjs') as typeof Sucrase;
+}
+
+function strip(source: string, filePath: string, toCommonJs: boolean): string {
+  return loadCompiler().transform(source.replace(/^\uFEFF/, ''), {
     filePath,
     transforms: [
       'typescript',
