@@ -4,6 +4,7 @@ import { type Language, languageOf } from './project/conventions.js';
 import { Listing } from './project/digest.js';
 import type { Layer } from './project/layers.js';
 import { Project } from './project/project.js';
+import { findStrayTests } from './project/stray-tests.js';
 import { runSteps, type Site } from './run/run-steps.js';
 import { openLayer } from './run/scratch-copy.js';
 import { planGo } from './runners/go.js';
@@ -65,11 +66,16 @@ export async function evaluate(assignment: Assignment): Promise<Evaluation> {
     const lack = await findLackOfSandbox(assignment.executor);
     if (lack) return { ...unrun, verdict: abstain(lack) };
 
-    const { reports, callIds } = await runLanguages({ ...assignment, project }, files, assignment.isSelection);
+    const { reports, callIds, cautions } = await runLanguages(
+      { ...assignment, project },
+      files,
+      assignment.isSelection,
+    );
     if (assignment.signal?.aborted) return { ...unrun, verdict: abstain('The run was cancelled.') };
-    const judgement = judge(reports, { project, layers, files });
-    const { status } = judgement.verdict;
     const results = reports.flatMap((report) => report.results);
+    if (!assignment.isSelection) cautions.push(...(await noteStrayTests(project, files, results)));
+    const judgement = judge(reports, { project, layers, files, cautions });
+    const { status } = judgement.verdict;
     const evaluation = { ...judgement, results, callIds };
     if (status === 'unable_to_evaluate') return { ...evaluation, digests: [] };
     const digests = forRecord ? await Promise.all(before.map((listing) => listing.digest())) : [];
@@ -92,9 +98,10 @@ async function runLanguages(
   site: Site,
   files: string[],
   isSelection: boolean,
-): Promise<{ reports: Report[]; callIds: string[] }> {
+): Promise<{ reports: Report[]; callIds: string[]; cautions: string[] }> {
   const reports: Report[] = [];
   const callIds: string[] = [];
+  const cautions: string[] = [];
   let remainingMs = site.timeoutMs;
   for (const [language, plan] of PLANNERS) {
     const own = files.filter((file) => languageOf(file) === language);
@@ -108,11 +115,20 @@ async function runLanguages(
     else if (job.steps.length > 0) {
       const { call, reports: added } = await runSteps(site, job, remainingMs);
       reports.push(...added);
+      cautions.push(...(job.cautions ?? []));
       callIds.push(call.id);
       remainingMs -= call.durationMs - call.queuedMs;
     }
   }
-  return { reports, callIds };
+  return { reports, callIds, cautions };
+}
+
+async function noteStrayTests(project: Project, files: string[], results: TestResult[]): Promise<string[]> {
+  const strays = await findStrayTests(project, new Set([...files, ...results.map(({ file }) => file)]));
+  if (strays.length === 0) return [];
+  return [
+    `These files seem to hold tests, and were not run. Name them *.test.js, or list them in files: ${strays.slice(0, 10).join(', ')}`,
+  ];
 }
 
 /** An executor may be set to run tools without these guarantees. Tests never run without them. */

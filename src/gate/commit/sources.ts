@@ -2,6 +2,7 @@ import { basename } from 'node:path/posix';
 import type { FileChange } from '../../index.js';
 import { belongsToTests, folderOf, languageOf } from '../project/conventions.js';
 import type { Project } from '../project/project.js';
+import { declaresNodeTest } from '../project/stray-tests.js';
 import { matchPatterns } from './patterns.js';
 import { hasOwnTest, isNewAndEmpty } from './related-tests.js';
 
@@ -21,7 +22,7 @@ export async function findSources(
   for (const change of changes) {
     const { path, type } = change;
     if (type === 'directory' || (isNewAndEmpty(change) && !languageOf(path))) continue;
-    const looksLikeTest = belongsToTests(path) || (languageOf(path) === 'node' && tests.includes(path));
+    const looksLikeTest = belongsToTests(path) || (tests.includes(path) && (await declaresNodeTest(project, path)));
     if (looksLikeTest && !(await hasOwnTest(project, tests, path))) continue;
     const match = patterns && matchPatterns(patterns, path);
     if (match ? match === 'taken' : isCode(path, project)) sources.push(change);

@@ -44,6 +44,10 @@ export function belongsToTests(path: string): boolean {
   return isSpec || hasTestName(path) || TEST_FOLDER.test(path) || basename(path) === 'conftest.py';
 }
 
+export function isTestData(path: string): boolean {
+  return DATA_FOLDER.test(path);
+}
+
 export function hasTestName(path: string): boolean {
   return /^test_.*\.py$|_test\.(py|go)$|\.(test|spec)\.([cm]?[jt]s|[jt]sx)$/s.test(basename(path));
 }

@@ -1,6 +1,6 @@
 import { relative, resolve } from 'node:path';
 import { InlineToolError } from '../../index.js';
-import { isMochaDefault } from '../runners/node-choice.js';
+import { isTakenByScript } from '../runners/node-places.js';
 import { foldersAbove, isTestFile, isUnder, languageOf, within } from './conventions.js';
 import type { Project } from './project.js';
 
@@ -9,7 +9,7 @@ export async function discover(project: Project, chosen?: string[]): Promise<str
   const found: string[] = [];
   for (const path of project.files) {
     const isEmptyPackage = path.endsWith('/__init__.py') && project.find(path)?.size === 0;
-    if ((isTestFile(path) && !isEmptyPackage) || (await isMochaDefault(project, path))) found.push(path);
+    if ((isTestFile(path) && !isEmptyPackage) || (await isTakenByScript(project, path))) found.push(path);
   }
   return chosen ? [...new Set(chosen.flatMap((given) => select(project, found, given)))].sort() : found;
 }

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { folderOf, foldersAbove, languageOf, within } from '../project/conventions.js';
+import { foldersAbove, within } from '../project/conventions.js';
 import type { Project } from '../project/project.js';
+import type { NodeRunner } from './test-script.js';
 
 const NODE_RUNNERS = ['vitest', 'jest', 'mocha'] as const;
-type NodeRunner = (typeof NODE_RUNNERS)[number] | 'node --test';
 
 export interface Choice {
   runner: NodeRunner;
@@ -43,14 +43,7 @@ export async function chooseRunner(
   return { runner: imported ?? shipped ?? 'node --test', folder, script: '' };
 }
 
-/** With mocha, any file directly in `test/` is a test. */
-export async function isMochaDefault(project: Project, path: string): Promise<boolean> {
-  if (!/(^|\/)test\/[^/.][^/]*$/.test(path) || languageOf(path) !== 'node') return false;
-  const choice = await findDeclared(project, path);
-  return choice?.runner === 'mocha' && folderOf(path) === within(choice.folder, 'test');
-}
-
-async function findDeclared(project: Project, file: string): Promise<Choice | undefined> {
+export async function findDeclared(project: Project, file: string): Promise<Choice | undefined> {
   const known = declared.get(project) ?? new Map<string, Promise<Choice | undefined>>();
   declared.set(project, known);
   for (const folder of foldersAbove(file)) {

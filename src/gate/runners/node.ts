@@ -8,11 +8,9 @@ import { type Choice, chooseRunner } from './node-choice.js';
 import { noteRefusals } from './node-refusals.js';
 import { readEvents } from './read-events.js';
 import { addFailedExit, type Job, loadNodeFiles, type Request, type Step } from './runner.js';
+import { readTestScript } from './test-script.js';
 
 const PROGRAMS = { mocha: 'mocha/bin/_mocha', jest: 'jest/bin/jest.js', vitest: 'vitest/vitest.mjs' };
-/** The options of a package's test command that say how to load the tests. The command itself is never run. */
-const KEPT_OPTIONS =
-  /(?<=\s)(--ui|-u(?= +(?:bdd|tdd|qunit|exports))|--require|-r|--timeout|--config|--env|--environment)[ =]+['"]?([^\s'"&|;-][^\s'"&|;]*)|(?<=\s)--globals(?=\s|$)/g;
 const PRELOAD = ['--import', `${BASE}/preload.mjs`];
 
 export async function planNode(request: Request): Promise<Job> {
@@ -30,17 +28,23 @@ export async function planNode(request: Request): Promise<Job> {
     choices.push({ ...(await chooseRunner(project, file, (name) => locate(name, file) !== undefined)), file });
 
   const steps: Step[] = [];
+  const cautions: string[] = [];
   for (const group of groupBy(choices, ({ runner, folder }) => `${runner}/${folder}`).values()) {
     const [{ runner, folder, script, file }] = group as [(typeof group)[number]];
     const paths = group.map((each) => seenFrom(folder, each.file));
     const orders = `orders-${steps.length}.json`;
-    files[orders] = JSON.stringify(paths);
+    const { kept, dropped } = readTestScript(script, runner);
+    if (dropped.length > 0) {
+      const manifest = within(folder, 'package.json');
+      cautions.push(`The tests ran without these parts of the test script in ${manifest}: ${dropped.join(', ')}`);
+    }
+    files[orders] = JSON.stringify({ files: paths, options: kept.flat() });
     const modules = runner === 'node --test' ? '' : locate(runner, file);
     const absolute = group.map((each) => locateCopy(project, each.file));
     const words =
       runner === 'node --test'
         ? [...PRELOAD, `${BASE}/node-test.cjs`, `${BASE}/${orders}`]
-        : spellRunner(runner, `${modules ?? ''}/${PROGRAMS[runner]}`, script, absolute);
+        : spellRunner(runner, `${modules ?? ''}/${PROGRAMS[runner]}`, script, kept.flat(), absolute);
     const hasEvents = runner === 'node --test' || runner === 'mocha';
     const command: Command = {
       cwd: locateCopy(project, folder),
@@ -61,15 +65,17 @@ export async function planNode(request: Request): Promise<Job> {
   // Every resolver looks in the node_modules folders above a file, and the copy lies below this one.
   const links = [...packages].map(([name, target]): [string, string] => [`node_modules/${name}`, target]);
   const folders = ['node_modules', ...links.map(([path]) => path.replace(/\/[^/]*$/, ''))];
-  return { driver, files, steps, links, folders };
+  return { driver, files, steps, links, folders, cautions };
 }
 
 /** One test at a time, in order, so that a verdict does not depend on the number of cores. */
-function spellRunner(runner: keyof typeof PROGRAMS, program: string, script: string, files: string[]): string[] {
-  const own = script.slice(script.indexOf(runner)).split(/[&|;]/)[0] ?? '';
-  const kept = [...own.matchAll(KEPT_OPTIONS)].flatMap(([whole, name, value]) =>
-    name && value ? [name, value] : [whole],
-  );
+function spellRunner(
+  runner: keyof typeof PROGRAMS,
+  program: string,
+  script: string,
+  kept: string[],
+  files: string[],
+): string[] {
   const report = `${BASE}/report.json`;
   if (runner === 'mocha') {
     const options = [

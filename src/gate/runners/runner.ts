@@ -19,6 +19,8 @@ export interface Job extends Pick<Layout, 'files'>, Partial<Pick<Layout, 'folder
   driver: Pick<InlineTool, 'language' | 'code'>;
   readPaths?: string[];
   steps: Step[];
+  /** How this run differs from the project's own. They change no status. */
+  cautions?: string[];
 }
 
 /** One runner, started in one folder. */

@@ -17,7 +17,7 @@ export interface Judgement {
 /** The one place that turns what the runners reported into a status. It reads no source text. */
 export function judge(
   reports: Report[],
-  { project, layers, files }: { project: Project; layers: Layer[]; files: string[] },
+  { project, layers, files, cautions }: { project: Project; layers: Layer[]; files: string[]; cautions: string[] },
 ): Judgement {
   const results = reports.flatMap((report) => report.results);
   const tests = count(results);
@@ -66,7 +66,8 @@ export function judge(
     status === 'unable_to_evaluate'
       ? (warnings[0]?.description ?? RAN_NO_TEST)
       : `${tests.passed}/${tests.total} tests passed${others.join('')}`;
-  const findings = [...errors, ...warnings, ...(status === 'pass' ? noteIdleFiles(files, results) : []), ...notes];
+  const idle = status === 'pass' ? noteIdleFiles(files, results) : [];
+  const findings = [...errors, ...warnings, ...cautions.map(warn), ...idle, ...notes];
   return { verdict: { status, evaluator_pass: status === 'pass', findings, summary, tests }, failures };
 }
 

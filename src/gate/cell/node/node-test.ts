@@ -24,20 +24,24 @@ async function main(): Promise<void> {
   const [orders = ''] = process.argv.slice(2);
   const root = process.cwd();
   process.setMaxListeners(0);
-  for (const file of JSON.parse(fs.readFileSync(orders, 'utf8')) as string[]) {
-    await runFile(file, resolve(root, file), `${orders}.ending`);
+  const { files, options } = JSON.parse(fs.readFileSync(orders, 'utf8')) as Record<'files' | 'options', string[]>;
+  // The project's options are for the tests' processes alone. Node 20 hands these on, and later ones take `execArgv`.
+  process.execArgv.push(...options);
+  for (const file of files) {
+    await runFile(file, resolve(root, file), `${orders}.ending`, options);
   }
   send({ event: 'end' });
 }
 
-async function runFile(file: string, path: string, endingFile: string): Promise<void> {
+async function runFile(file: string, path: string, endingFile: string, execArgv: string[]): Promise<void> {
   fs.writeFileSync(endingFile, '');
   process.env.GATE_ENDING = endingFile;
   start(file, file, true);
   const titles: string[] = [];
   let [count, hasFailed] = [0, false];
   let crash: string | undefined;
-  for await (const { type, data } of run({ files: [path] }) as AsyncIterable<RunnerEvent>) {
+  const settings = { files: [path], execArgv };
+  for await (const { type, data } of run(settings) as AsyncIterable<RunnerEvent>) {
     if (['test:stdout', 'test:stderr'].includes(type)) writeAll(2, data.message ?? '');
     if (type === 'test:diagnostic' && /^(Error|Warning): /.test(data.message ?? ''))
       writeAll(2, `${data.message ?? ''}\n`);
