@@ -8,8 +8,9 @@ import type { TestResult } from '../runners/runner.js';
 import { headlineOf, RAN_NO_TEST, titleOf } from '../verdict/judge.js';
 import { clip, fit, type Verdict } from '../verdict/verdict.js';
 import type { Attempt, Failure } from './attempt.js';
+import { type Declared, readDeclaredTests } from './declared-tests.js';
 import { Ledger } from './ledger.js';
-import { findRelatedTests, suggestTestFile } from './related-tests.js';
+import { findRelatedTests, isNewAndEmpty, suggestTestFile } from './related-tests.js';
 import { findSources } from './sources.js';
 
 const MOST_FAILURES = 50;
@@ -29,11 +30,20 @@ export interface Round {
   broken: string[];
 }
 
+interface Plan {
+  changes: FileChange[];
+  duties: (MissingTest & { related: string[] })[];
+  files: string[];
+  declared: Map<string, Declared>;
+}
+
 /** Tests one draft, round after round. Whatever one round ran, each later one runs too. */
 export class Trial {
   readonly attempts: Attempt[] = [];
   /** Every source file that the draft has changed in any round. */
   readonly sources = new Set<string>();
+  /** The changed code that the host's patterns neither take nor leave out. */
+  unnamed: string[] = [];
   private readonly testFiles = new Set<string>();
   private readonly ledger = new Ledger();
 
@@ -44,13 +54,13 @@ export class Trial {
 
   async run(): Promise<Round> {
     const [startedAt, start] = [new Date().toISOString(), performance.now()];
-    let plan: Awaited<ReturnType<Trial['plan']>> = { changes: [], duties: [], files: [] };
+    let plan: Plan = { changes: [], duties: [], files: [], declared: new Map() };
     const { verdict, results, failures } = await evaluate({
       ...this.site,
       isSelection: true,
       choose: async (project) => (plan = await this.plan(project)).files,
     });
-    const { changes, duties, files } = plan;
+    const { changes, duties, files, declared } = plan;
     const hasNoTest = results.every(({ outcome }) => outcome === 'skipped') && verdict.summary === RAN_NO_TEST;
     const isJudged = verdict.status !== 'unable_to_evaluate' || hasNoTest;
     const hasPassed = (test: string): boolean =>
@@ -63,8 +73,8 @@ export class Trial {
     if (files.length === 0 && this.attempts.length === 0) return { changes, missingTests, broken: [] };
 
     const { broken, evaded } =
-      isJudged || files.length === 0 ? this.ledger.compare(results) : { broken: [], evaded: [] };
-    this.ledger.add(results);
+      isJudged || files.length === 0 ? this.ledger.compare(results, declared) : { broken: [], evaded: [] };
+    this.ledger.add(results, declared);
     const gone = [...evaded, ...broken.filter((test) => !results.some((now) => isSameFailure(now, test)))];
     const absent = verdict.status === 'fail' ? evaded : gone;
     const describeAbsence = ({ name, file, outcome }: TestResult): TestResult => {
@@ -85,19 +95,19 @@ export class Trial {
     return { attempt, changes, missingTests, broken: broken.map(titleOf) };
   }
 
-  private async plan(
-    project: Project,
-  ): Promise<{ changes: FileChange[]; duties: (MissingTest & { related: string[] })[]; files: string[] }> {
+  private async plan(project: Project): Promise<Plan> {
     const changes = await this.site.target.changes();
-    const sources = findSources(changes, project, this.patterns);
     const tests = await discover(project);
+    const { sources, unnamed } = await findSources(changes, project, tests, this.patterns);
+    this.unnamed = unnamed;
     const duties = [];
     for (const source of sources) {
       const related = await findRelatedTests(project, tests, source);
+      if (isNewAndEmpty(source) && related.length === 0) continue;
       this.sources.add(source.path);
       for (const test of related) this.testFiles.add(test);
-      // Nobody writes a test for a file that is gone.
-      if (source.kind === 'deleted') continue;
+      // Nobody writes a test for a file that is gone, or empty.
+      if (source.kind === 'deleted' || isNewAndEmpty(source)) continue;
       const isFile = related.length === 1 && languageOf(source.path) !== 'rust';
       duties.push({
         source: source.path,
@@ -106,10 +116,11 @@ export class Trial {
       });
     }
     const isIdle =
-      this.attempts.length === 0 && (sources.length === 0 || duties.some(({ related }) => related.length === 0));
+      this.attempts.length === 0 && (this.sources.size === 0 || duties.some(({ related }) => related.length === 0));
     const changed = new Set(changes.map(({ path }) => path));
     for (const test of tests) if (changed.has(test)) this.testFiles.add(test);
-    return { changes, duties, files: isIdle ? [] : tests.filter((test) => this.testFiles.has(test)) };
+    const files = isIdle ? [] : tests.filter((test) => this.testFiles.has(test));
+    return { changes, duties, files, declared: await readDeclaredTests(project, files) };
   }
 }
 

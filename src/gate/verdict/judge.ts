@@ -1,6 +1,7 @@
 import { groupBy, hasTestName, languageOf } from '../project/conventions.js';
 import type { Layer } from '../project/layers.js';
 import type { Project } from '../project/project.js';
+import { NAMESPACE_LIMIT } from '../runners/namespace-limit.js';
 import type { Report, TestResult } from '../runners/runner.js';
 import { findCause } from './causes.js';
 import type { Finding, Verdict } from './verdict.js';
@@ -16,7 +17,7 @@ export interface Judgement {
 /** The one place that turns what the runners reported into a status. It reads no source text. */
 export function judge(
   reports: Report[],
-  { project, layers, files }: { project: Project; layers: Layer[]; files: string[] },
+  { project, layers, files, cautions }: { project: Project; layers: Layer[]; files: string[]; cautions: string[] },
 ): Judgement {
   const results = reports.flatMap((report) => report.results);
   const tests = count(results);
@@ -29,7 +30,10 @@ export function judge(
     const cause = findCause(failure, project);
     const [title, evidence] = [titleOf(failure), failure.output || failure.message];
     if (cause.kind === 'network') {
-      const description = `${title} needs a live network or a loopback server, which this sandbox does not give. Mock the call.`;
+      const description = `${title} needs a live network, or a server that it cannot reach from the sandbox. Mock the call.`;
+      warnings.push({ ...warn(description), evidence });
+    } else if (cause.kind === 'namespace') {
+      const description = `${NAMESPACE_LIMIT}, which ${title} needs. Use a module in its place, or Jest or Vitest.`;
       warnings.push({ ...warn(description), evidence });
     } else if (cause.kind === 'module' && layers.length > 0) {
       const paths = layers.map(({ path }) => path).join(', ');
@@ -62,7 +66,8 @@ export function judge(
     status === 'unable_to_evaluate'
       ? (warnings[0]?.description ?? RAN_NO_TEST)
       : `${tests.passed}/${tests.total} tests passed${others.join('')}`;
-  const findings = [...errors, ...warnings, ...(status === 'pass' ? noteIdleFiles(files, results) : []), ...notes];
+  const idle = status === 'pass' ? noteIdleFiles(files, results) : [];
+  const findings = [...errors, ...warnings, ...cautions.map(warn), ...idle, ...notes];
   return { verdict: { status, evaluator_pass: status === 'pass', findings, summary, tests }, failures };
 }
 
