@@ -48,3 +48,16 @@ Feature: Memory, process and write limits
     Given an executor with { limits: { maxMemoryBytes: 268435456 } }
     When I run the typescript tool `import fs from 'node:fs/promises'; await fs.readdir('.'); return Buffer.alloc(50e6, 1).length as number`
     Then the call returns 50000000
+
+  Scenario: Scratch files that vanish as they are measured do not count as large
+    Given a python tool:
+      """
+      import os, time
+      os.chdir(os.environ["TMPDIR"])
+      end = time.monotonic() + 4
+      while time.monotonic() < end:
+          with open("brief", "wb") as file: file.write(b"x")
+          os.remove("brief")
+      """
+    When I execute the inline tool
+    Then the call succeeds

@@ -57,7 +57,8 @@ export async function measureScratch({ folder }: Cell, stdinBytes: number, force
   // A tool can open its stdin again, for writing.
   let bytes = Math.max(0, (fs.statSync(`${folder}/stdin`, { throwIfNoEntry: false })?.size ?? 0) - stdinBytes);
   await walk(new DiskTree(`${folder}/scratch`, force), '', (_, entry) => {
-    if (entry.type === 'file') bytes += entry.size / entry.nlink;
+    // A file that is removed just as it is looked up has no links.
+    if (entry.type === 'file') bytes += entry.size / Math.max(1, entry.nlink);
     return true;
   });
   return bytes;
