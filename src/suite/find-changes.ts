@@ -1,7 +1,6 @@
-import { createScope } from '../workspace/scanner.js';
+import { ancestorsOf, createScope } from '../workspace/scanner.js';
 import type { Evidence } from './adapters/host-adapter.js';
 import type { Outcome } from './assertions/check-assertions.js';
-import { listParents } from './assertions/check-writes.js';
 import { type Change, envDiff, scan, type Snapshot } from './files/snapshot.js';
 
 interface Scene {
@@ -31,9 +30,9 @@ async function observeChanges({ dir, fixture }: Scene): Promise<Change[]> {
 function findMissed(writes: Change[], observed: Change[]): Change[] {
   const scope = createScope({});
   const known = new Set([...writes, ...observed.filter(({ path }) => scope.isIgnored(path))].map(({ path }) => path));
-  const parents = new Set([...known].flatMap(listParents));
+  const parents = new Set([...known].flatMap(ancestorsOf));
   const deleted = new Set(writes.flatMap(({ path, kind }) => (kind === 'deleted' ? [path] : [])));
   const isImplied = ({ path, kind }: Change): boolean =>
-    kind === 'added' ? parents.has(path) : kind === 'deleted' && listParents(path).some((each) => deleted.has(each));
+    kind === 'added' ? parents.has(path) : kind === 'deleted' && ancestorsOf(path).some((each) => deleted.has(each));
   return observed.filter((change) => !known.has(change.path) && !isImplied(change));
 }

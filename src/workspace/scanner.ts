@@ -13,7 +13,7 @@ export { createScope, type Scope } from './scope.js';
 export { DiskTree } from './tree/disk-tree.js';
 export type { Entry } from './tree/entry.js';
 export { copyBytes, hashFile, readBytes } from './tree/file-bytes.js';
-export { decodeName, encodePath, isInside, isTreePath } from './tree/paths.js';
+export { ancestorsOf, decodeName, encodePath, isInside, isTreePath, parentOf } from './tree/paths.js';
 export { removeTree } from './tree/remove-tree.js';
 export { resolveInside } from './tree/resolve-inside.js';
 export { createFinder, type Tree, walk } from './tree/tree.js';

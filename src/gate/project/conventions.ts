@@ -1,4 +1,5 @@
 import { basename, extname } from 'node:path/posix';
+import { ancestorsOf, parentOf } from '../../workspace/scanner.js';
 
 export type Language = 'python' | 'node' | 'go' | 'rust';
 
@@ -53,14 +54,11 @@ export function hasTestName(path: string): boolean {
 }
 
 /** The folder of a path in the tree, "" for the root. */
-export function folderOf(path: string): string {
-  return path.slice(0, Math.max(0, path.lastIndexOf('/')));
-}
+export const folderOf = parentOf;
 
 /** The folders above a path, nearest first, and the root last. */
 export function foldersAbove(path: string): string[] {
-  const folder = folderOf(path);
-  return folder === '' ? [''] : [folder, ...foldersAbove(folder)];
+  return [...ancestorsOf(path), ''];
 }
 
 export function within(folder: string, path: string): string {

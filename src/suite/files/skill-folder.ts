@@ -5,7 +5,7 @@ import { isGenerated } from '../../skills/folder.js';
 import type { Skill } from '../../skills/index.js';
 import { isManifestName } from '../../skills/manifest.js';
 import { MIB } from '../../skills/read-file.js';
-import { isInside } from '../../workspace/scanner.js';
+import { ancestorsOf, isInside } from '../../workspace/scanner.js';
 import { type DiskFolder, leadsOutside, measureFolder, readFolder } from './folder.js';
 
 export interface SkillFolder extends DiskFolder {
@@ -65,6 +65,6 @@ function listScriptPaths({ root, tools }: Skill): Set<string> {
     const file = typeof script === 'string' && posix.resolve(root, script);
     return file && isInside(file, root) && fs.existsSync(file) ? [file, fs.realpathSync(file)] : [];
   });
-  const paths = files.map((file) => posix.relative(root, file).split('/'));
-  return new Set(paths.flatMap((names) => names.map((_, index) => names.slice(0, index + 1).join('/'))));
+  const paths = files.map((file) => posix.relative(root, file));
+  return new Set(paths.flatMap((path) => [path, ...ancestorsOf(path)]));
 }
