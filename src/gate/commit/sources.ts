@@ -3,7 +3,7 @@ import type { FileChange } from '../../index.js';
 import { belongsToTests, folderOf, languageOf } from '../project/conventions.js';
 import type { Project } from '../project/project.js';
 import { declaresNodeTest } from '../project/stray-tests.js';
-import { matchPatterns } from './patterns.js';
+import { compilePatterns } from './patterns.js';
 import { hasOwnTest, isNewAndEmpty } from './related-tests.js';
 
 const SETTINGS =
@@ -17,6 +17,7 @@ export async function findSources(
   tests: string[],
   patterns?: string[],
 ): Promise<{ sources: FileChange[]; unnamed: string[] }> {
+  const matchPatterns = patterns && compilePatterns(patterns);
   const sources = [];
   const unnamed = [];
   for (const change of changes) {
@@ -24,7 +25,7 @@ export async function findSources(
     if (type === 'directory' || (isNewAndEmpty(change) && !languageOf(path))) continue;
     const looksLikeTest = belongsToTests(path) || (tests.includes(path) && (await declaresNodeTest(project, path)));
     if (looksLikeTest && !(await hasOwnTest(project, tests, path))) continue;
-    const match = patterns && matchPatterns(patterns, path);
+    const match = matchPatterns?.(path);
     if (match ? match === 'taken' : isCode(path, project)) sources.push(change);
     else if (match === 'unnamed' && isCode(path, project)) unnamed.push(path);
   }

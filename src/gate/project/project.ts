@@ -19,6 +19,8 @@ export class Project {
   /** The project's own files. */
   readonly files: string[] = [];
   readonly find: (path: string) => Entry | undefined;
+  /** Each changed source is looked for in every test, so a file is read once. */
+  private readonly texts = new Map<string, Promise<string>>();
 
   private constructor(readonly tree: Tree) {
     this.find = createFinder(tree);
@@ -57,7 +59,9 @@ export class Project {
   async read(path: string): Promise<string> {
     const file = this.locate(path);
     if (!file || (this.find(file)?.size ?? 0) > MOST_TEXT_BYTES) return '';
-    return readBytes(this.tree.locate(file)).then(decodeText, () => '');
+    const text = this.texts.get(file) ?? readBytes(this.tree.locate(file)).then(decodeText, () => '');
+    this.texts.set(file, text);
+    return text;
   }
 
   listForeign(folder: string): string[] {
