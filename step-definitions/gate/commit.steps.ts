@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { Given, Then, When } from '@cucumber/cucumber';
-import { type Feedback, testAndCommit } from 'inline-tool-executor/gate';
+import { type CommitOutcome, type Feedback, testAndCommit } from 'inline-tool-executor/gate';
 import { PROJECT, type Scenario } from '../support/world.js';
 import { gateOf, openProject, picture, show } from './state.js';
 
@@ -30,6 +30,14 @@ function narrow(actual: any, wanted: any): any {
 
 function assertHas(actual: unknown, wanted: unknown) {
   assert.deepEqual(narrow(actual, wanted), wanted);
+}
+
+function assertEnding(outcome: CommitOutcome, status: string, committed: boolean, attempts: string) {
+  assert.deepEqual(
+    [outcome.status, outcome.committed, outcome.attempts.length],
+    [status, committed, Number(attempts)],
+    show(outcome),
+  );
 }
 
 Given(/^a draft for the gate that writes (\{.*\})$/, async function (this: Scenario, files) {
@@ -67,11 +75,7 @@ When(/^I send the draft through the gate(?: with (\{.*\}))?$/, async function (t
 
 Then(/^the gate commits the draft as "(\w+)" after (\d) attempts?$/, async function (this: Scenario, status, count) {
   const { outcome, before } = gateOf(this);
-  assert.deepEqual(
-    [outcome.status, outcome.committed, outcome.attempts.length],
-    [status, true, Number(count)],
-    show(outcome),
-  );
+  assertEnding(outcome, status, true, count);
   assert.notDeepEqual(picture(this.sandboxDir), before);
   await assert.rejects(this.draft.changes(), { code: 'closed' });
 });
@@ -80,11 +84,7 @@ Then(
   /^the gate holds the draft back as "([\w-]+)" after (\d) attempts?$/,
   async function (this: Scenario, status, count) {
     const { outcome, before } = gateOf(this);
-    assert.deepEqual(
-      [outcome.status, outcome.committed, outcome.attempts.length],
-      [status, false, Number(count)],
-      show(outcome),
-    );
+    assertEnding(outcome, status, false, count);
     assert.deepEqual(picture(this.sandboxDir), before);
     assert.ok((await this.draft.changes()).length > 0);
   },
