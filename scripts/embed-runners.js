@@ -6,6 +6,7 @@ import { buildSync } from 'esbuild';
 fs.rmSync('src/generated', { recursive: true, force: true });
 fs.mkdirSync('src/generated');
 embed('landlock-launcher', readPython('src/sandbox/landlock/launcher', 'launcher'));
+if (fs.existsSync('src/workspace/helper')) embed('workspace-helper', readPython('src/workspace/helper', 'helper'));
 embed('python-runner', readPython('src/languages/python/runner', 'python'));
 embed('javascript-runner', {
   'javascript/main.cjs': bundle('main', { format: 'cjs' }),
