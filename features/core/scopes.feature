@@ -19,6 +19,13 @@ Feature: Scopes
       | { protectPaths: ["app/(auth)/**"] }              | app/(auth)/page.tsx   | protected  |
       | { protectPaths: ["app/[id]"] }                   | app/[id]/page.tsx     | protected  |
       | { protectPaths: ["*.@(pem)"] }                   | key.pem               | protected  |
+      | { protectPaths: ["app/[...slug]"] }              | app/[...slug]/a.tsx   | protected  |
+      | { protectPaths: ["[[...all]]/*.{ts,js}"] }       | [[...all]]/a.js       | protected  |
+      | { protectPaths: ["a (b (c))"] }                  | in/a (b (c))/key      | protected  |
+      | { protectPaths: ["{a,b}"] }                      | {a,b}/key             | protected  |
+      | { protectPaths: ["src//keys"] }                  | src/keys/id           | protected  |
+      | { protectPaths: ["src/./keys/."] }               | src/keys/id           | protected  |
+      | { writePaths: ["out", "./!x"] }                  | y                     | writePaths |
 
   Scenario Outline: What lands, and what is dropped unreported
     Given a writable skill context with <scope>
@@ -32,6 +39,8 @@ Feature: Scopes
       | { writePaths: ["out/*.txt"] }                | out/__pycache__/a.pyc   | out, out/fine.txt                  |
       | {}                                           | node_modules/.cache/x   | out, out/fine.txt                  |
       | { ignorePaths: [.vscode] }                   | .vscode/settings.json   | out, out/fine.txt                  |
+      | { ignorePaths: ["[...slug]"] }               | [...slug]/a             | out, out/fine.txt                  |
+      | { writePaths: ["out//", "a (b (c))"] }       | a (b (c))/d             | a (b (c)), a (b (c))/d, out, out/fine.txt |
 
   @every-backend
   Scenario: Ignored files move with their folder, unreported

@@ -9,6 +9,7 @@ export { findJsonSchemaIssues } from '../tool/json-schema.js';
 export { formatPath, parseOptions } from '../tool/parse-options.js';
 /** @internal */
 export { findSchemaProblem } from '../tool/schema.js';
+export { createMatcher } from './matcher.js';
 export { createScope, type Scope } from './scope.js';
 export { DiskTree } from './tree/disk-tree.js';
 export type { Entry } from './tree/entry.js';

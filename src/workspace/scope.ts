@@ -1,6 +1,5 @@
-import picomatch from 'picomatch';
 import { InlineToolError } from '../tool/errors.js';
-import { ancestorsOf } from './tree/paths.js';
+import { compileGlobs, spellGlob } from './matcher.js';
 
 /** The host later runs or trusts what these hold. */
 const PROTECTED = ['.git', '.husky', '.envrc', '.vscode', '.mcp.json', '.claude', '.assay', '.aiwg'];
@@ -36,27 +35,15 @@ function compile(
   entries: string[],
   { anyDepth, nocase }: { anyDepth: boolean; nocase: boolean },
 ): (path: string) => boolean {
-  const spell = (glob: string): string =>
-    anyDepth && !glob.includes('/') ? `**/${glob}` : glob.replace(/^(\.?\/)+/, '');
+  const spell = (glob: string): string => spellGlob(glob, anyDepth);
   const listed = [...defaults, ...entries.filter((glob) => !glob.startsWith('!'))].map(spell);
   const negated = entries.filter((glob) => glob.startsWith('!')).map((glob) => spell(glob.slice(1)));
   const lifts = (negation: string, glob: string): boolean => glob === negation || glob === `**/${negation}`;
 
-  const cover = (globs: string[]): ((path: string) => boolean) => {
-    // The `s` flag lets `**` cross a line break in a name, which would otherwise hide what lies below it.
-    const patterns = globs.map((glob) =>
-      picomatch.makeRe(quoteParentheses(glob) || '**', { dot: true, flags: nocase ? 'is' : 's' }),
-    );
-    return (path) => [path, ...ancestorsOf(path)].some((step) => patterns.some((pattern) => pattern.test(step)));
-  };
+  const cover = (globs: string[]): ((path: string) => boolean) => compileGlobs(globs, nocase);
   const isListed = cover(listed.filter((glob) => !negated.some((negation) => lifts(negation, glob))));
   const isExcepted = cover(negated.filter((negation) => !listed.some((glob) => lifts(negation, glob))));
   return (path) => isListed(path) && !isExcepted(path);
-}
-
-/** Folders are named `(auth)` or `copy (2)`. Only `(a|b)`, `@(a)` and their like are patterns. */
-function quoteParentheses(glob: string): string {
-  return glob.replace(/(?<![?*+@!\\])\(([^()|\\]*)\)/g, '\\($1\\)');
 }
 
 function dropRoot(glob: string, roots: string[]): string {
