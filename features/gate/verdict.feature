@@ -66,6 +66,7 @@ Feature: The verdict follows the run, never the source text
     Then the gate says "unable_to_evaluate"
     And the project's tests never reached that server
 
+  @every-backend
   Scenario: A test's own mistake stays its own while it handles a refused connection
     Given a project with these files:
       """

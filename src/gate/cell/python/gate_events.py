@@ -29,12 +29,13 @@ class Events:
         self.pid = os.getpid()
         self.count = 0
         self.network = "none"
+        self.has_left_host = False
         self.has_sockets = can_make_sockets()
         sys.addaudithook(self.observe)
 
     def start(self, name: str, file: str, whole: bool = False) -> None:
         self.count += 1
-        self.network = "none"
+        self.network, self.has_left_host = "none", False
         self.write(self.output_fd, f"\n{self.mark}#{self.count}\n".encode())
         self.send(event="start", name=name, file=file, whole=whole, section=self.count)
 
@@ -43,7 +44,11 @@ class Events:
 
     def describe(self, error: BaseException, output: str) -> dict[str, str]:
         """A fixture's error is raised again for each test that uses it, so what was seen stays with the error."""
-        network = vars(error).setdefault("__gate_network__", self.network)
+        # With no loopback the socket itself is refused. A test that catches that and then slips has met no more than
+        # the refused connection to localhost that it would have met elsewhere.
+        is_own = not self.has_left_host and isinstance(error.__context__, OSError) and stands_alone(error)
+        seen = "possible" if is_own and self.network == "refused" else self.network
+        network = vars(error).setdefault("__gate_network__", seen)
         message = "\n".join(f"{type(each).__name__}: {spell(each)}" for each in list_causes(error))
         return {"type": type(error).__name__, "message": clip(message), "output": clip(output), "network": network}
 
@@ -68,6 +73,7 @@ class Events:
             is_refused = False
         else:
             return
+        self.has_left_host |= is_refused and event != "socket.__new__"
         seen = "refused" if is_refused else "possible"
         if self.network not in (seen, "refused"):
             self.network = seen
