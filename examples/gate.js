@@ -6,7 +6,7 @@ import { runTests, testAndCommit, verifyRecord } from 'inline-tool-executor/gate
 const executor = new InlineToolExecutor();
 const context = await SkillContext.open({ writable: true });
 try {
-  await context.write('src/price.py', 'def total(cents, count):\n    return cents * count\n');
+  await context.write('src/price.py', 'def total(cents, count):\n    return cents * (count - count // 10)\n');
   await context.write(
     'tests/test_price.py',
     `import unittest
@@ -21,7 +21,7 @@ class Price(unittest.TestCase):
 `,
   );
 
-  // The first try at the discount is off by one.
+  // The discount is to be given only once, and the first try at that is off by one.
   const draft = await context.draft();
   await draft.write('src/price.py', 'def total(cents, count):\n    return cents * (count - (count > 10))\n');
 

@@ -3,7 +3,7 @@ Feature: Debug memory
   Background:
     Given a project with these files:
       """
-      calc.py: "ONE, TWO = 0, 0"
+      calc.py: "ONE = 1; TWO = 2"
       test_calc.py: |
         import calc, unittest
         class Calc(unittest.TestCase):

@@ -6,7 +6,7 @@ Feature: A draft's changes choose the tests that run
     And a draft for the gate that writes { <source>: "1" }
     When I send the draft through the gate
     Then the gate commits the draft as "passed" after 1 attempt
-    And the gate ran only "<test>"
+    And the related tests were "<test>"
 
     Examples:
       | source            | test                           | unrelated                 |
@@ -34,7 +34,7 @@ Feature: A draft's changes choose the tests that run
     And a draft for the gate that writes { shop/tax.py: RATE = 2, lib/tax.js: module.exports = 2 }
     When I send the draft through the gate
     Then the gate commits the draft as "passed" after 1 attempt
-    And the gate ran only "all.test.js, tests/test_all.py"
+    And the related tests were "all.test.js, tests/test_all.py"
 
   Scenario: A test that imports the file runs beside the one that is named after it
     Given a passing test in each of "tests/test_price.py"
@@ -42,7 +42,7 @@ Feature: A draft's changes choose the tests that run
     And a draft for the gate that writes { price.py: TOTAL = 5 }
     When I send the draft through the gate
     Then the gate holds the draft back as "escalated" after 1 attempt
-    And the gate ran only "tests/test_price.py, tests/test_price_total.py"
+    And the related tests were "tests/test_price.py, tests/test_price_total.py"
 
   Scenario Outline: A file that looks like a test is source if it has a test of its own
     Given the file "<test>" with "<code>"
@@ -82,7 +82,7 @@ Feature: A draft's changes choose the tests that run
     And a draft for the gate that writes { a/answer.go: "package a; const Answer = 42", src/more.rs: "//" }
     When I send the draft through the gate
     Then the gate commits the draft as "passed" after 1 attempt
-    And the gate ran only "Cargo.toml, a/all_test.go"
+    And the related tests were "Cargo.toml, a/all_test.go"
 
   Scenario Outline: Changes to tests, docs or configuration alone are skipped, and commit
     Given a failing test in each of "tests/test_a.py"

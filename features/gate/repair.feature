@@ -3,7 +3,7 @@ Feature: A draft lands only when its tests pass, with repairs in between
   Background:
     Given a project with these files:
       """
-      calc.py: "ONE, TWO = 0, 0"
+      calc.py: "ONE = 1; TWO = 2"
       test_calc.py: |
         import calc, unittest
         class Calc(unittest.TestCase):

@@ -4,7 +4,7 @@ import { type Language, languageOf } from './project/conventions.js';
 import { Listing } from './project/digest.js';
 import type { Layer } from './project/layers.js';
 import { Project } from './project/project.js';
-import { findStrayTests } from './project/stray-tests.js';
+import { noteStrayTests } from './project/stray-tests.js';
 import { runSteps, type Site } from './run/run-steps.js';
 import { openLayer } from './run/scratch-copy.js';
 import { planGo } from './runners/go.js';
@@ -32,11 +32,16 @@ export interface Assignment {
   /** The test files to run. */
   choose: (project: Project) => Promise<string[]>;
   isSelection: boolean;
+  /** Sees the reports before they are judged, if a test failed or could not run. */
+  review?: (reports: Report[], project: Project, files: string[]) => Promise<Report[]>;
   /** Asks for digests. `recordDir` is relative to the sandbox. */
   forRecord?: { recordDir?: string };
 }
 
 export interface Evaluation extends Judgement {
+  project: Project;
+  files: string[];
+  reports: Report[];
   results: TestResult[];
   callIds: string[];
   /** Of the tree, then of each layer. */
@@ -45,8 +50,7 @@ export interface Evaluation extends Judgement {
 
 /** Runs tests and judges them. A verdict is about one state of the files, so a run that they changed under is repeated. */
 export async function evaluate(assignment: Assignment): Promise<Evaluation> {
-  const { target, layers, forRecord } = assignment;
-  const unrun = { failures: [], results: [], callIds: [], digests: [] };
+  const { target, layers, isSelection, review, signal, forRecord } = assignment;
   const list = (): Promise<Listing[]> => {
     const tree = openTree(target);
     const places = layers.map((layer) => openLayer(tree, layer));
@@ -62,21 +66,23 @@ export async function evaluate(assignment: Assignment): Promise<Evaluation> {
       layers.map(({ path }) => path),
     );
     const files = await assignment.choose(project);
-    if (files.length === 0) return { ...unrun, verdict: abstain('No test files found in artifact', []) };
+    const unrun = { project, files, failures: [], reports: [], results: [], callIds: [], digests: [] };
+    const noteStrays = (results: TestResult[]): Promise<string[]> =>
+      isSelection ? Promise.resolve([]) : noteStrayTests(project, files, results);
+    if (files.length === 0)
+      return { ...unrun, verdict: abstain('No test files found in artifact', await noteStrays([])) };
     const lack = await findLackOfSandbox(assignment.executor);
     if (lack) return { ...unrun, verdict: abstain(lack) };
 
-    const { reports, callIds, cautions } = await runLanguages(
-      { ...assignment, project },
-      files,
-      assignment.isSelection,
-    );
-    if (assignment.signal?.aborted) return { ...unrun, verdict: abstain('The run was cancelled.') };
+    const { callIds, cautions, ...ran } = await runLanguages({ ...assignment, project }, files, isSelection);
+    const needsReview = review && !signal?.aborted && ran.reports.some(hasTrouble);
+    const reports = needsReview ? await review(ran.reports, project, files) : ran.reports;
+    if (signal?.aborted) return { ...unrun, verdict: abstain('The run was cancelled.') };
     const results = reports.flatMap((report) => report.results);
-    if (!assignment.isSelection) cautions.push(...(await noteStrayTests(project, files, results)));
+    cautions.push(...(await noteStrays(results)));
     const judgement = judge(reports, { project, layers, files, cautions });
     const { status } = judgement.verdict;
-    const evaluation = { ...judgement, results, callIds };
+    const evaluation = { ...judgement, project, files, reports, results, callIds };
     if (status === 'unable_to_evaluate') return { ...evaluation, digests: [] };
     const digests = forRecord ? await Promise.all(before.map((listing) => listing.digest())) : [];
     const changed = (await list()).map((after, index) => before[index]?.findChange(after)).find(Boolean);
@@ -111,10 +117,10 @@ async function runLanguages(
       remainingMs > 0
         ? await plan({ project: site.project, files: own, layers, isSelection })
         : { obstacle: `The ${language} tests did not run, as the time was up.` };
-    if ('obstacle' in job) reports.push({ runner: language, results: [], obstacles: [job.obstacle] });
+    if ('obstacle' in job) reports.push({ runner: language, language, results: [], obstacles: [job.obstacle] });
     else if (job.steps.length > 0) {
       const { call, reports: added } = await runSteps(site, job, remainingMs);
-      reports.push(...added);
+      reports.push(...added.map((report) => ({ ...report, language })));
       cautions.push(...(job.cautions ?? []));
       callIds.push(call.id);
       remainingMs -= call.durationMs - call.queuedMs;
@@ -123,12 +129,8 @@ async function runLanguages(
   return { reports, callIds, cautions };
 }
 
-async function noteStrayTests(project: Project, files: string[], results: TestResult[]): Promise<string[]> {
-  const strays = await findStrayTests(project, new Set([...files, ...results.map(({ file }) => file)]));
-  if (strays.length === 0) return [];
-  return [
-    `These files seem to hold tests, and were not run. Name them *.test.js, or list them in files: ${strays.slice(0, 10).join(', ')}`,
-  ];
+function hasTrouble({ results, obstacles }: Report): boolean {
+  return obstacles.length > 0 || results.some(({ outcome }) => outcome === 'failed');
 }
 
 /** An executor may be set to run tools without these guarantees. Tests never run without them. */

@@ -30,7 +30,7 @@ export interface TestAndCommitOptions {
   memoryDir?: string;
   /** As for {@link runTests}. */
   layers?: { path: string; language: string }[];
-  /** For each attempt. */
+  /** For each run: of the related tests, of the whole suite, and of either without the draft. */
   timeoutMs?: number;
   /** Ends the attempt that is running, as `unable_to_evaluate`. */
   signal?: AbortSignal;

@@ -90,7 +90,7 @@ Then(
   },
 );
 
-Then(/^the gate ran only "(.*)"$/, function (this: Scenario, files) {
+Then(/^the related tests were "(.*)"$/, function (this: Scenario, files) {
   assert.equal(gateOf(this).outcome.attempts.at(-1)!.testFiles.join(', '), files);
 });
 

@@ -1,7 +1,7 @@
 import type { Draft } from '../../index.js';
 import type { Verdict } from '../verdict/verdict.js';
 
-/** One run of the related tests against the draft. */
+/** One round of tests against the draft: the related ones and, if they pass, the whole suite. */
 export interface Attempt {
   /** From 1. */
   attempt: number;
@@ -9,9 +9,12 @@ export interface Attempt {
   durationMs: number;
   /** Of the draft's changes as they were tested. */
   codeSha256: string;
+  /** The related tests, which ran first. */
   testFiles: string[];
+  ranWholeSuite: boolean;
+  /** Of the last run. Its counts include the tests that failed before the edit, which do not change its status. */
   verdict: Verdict;
-  /** The first 50. */
+  /** The first 50 that count against the draft. */
   failures: Failure[];
   /** What `repair` did after this run. */
   fix?: { description: string; files: string[] };

@@ -1,5 +1,5 @@
-import { folderOf, groupBy, type Language, languageOf } from '../project/conventions.js';
-import { findManifest } from '../project/discover.js';
+import { groupBy, type Language, languageOf } from '../project/conventions.js';
+import { findUnit } from '../project/discover.js';
 import type { Project } from '../project/project.js';
 
 /** What the text of a file, a Go package or a crate says of its tests. */
@@ -20,10 +20,8 @@ const COMMENT = /^[ \t]*(#(?!\[).*|\/\/.*|\/\*[^]*?\*\/)/gm;
 
 /** A file that fails to load reports no test, so only its text can name them. The keys are as `TestResult.file`. */
 export async function readDeclaredTests(project: Project, testFiles: string[]): Promise<Map<string, Declared>> {
-  const crateOf = (path: string): string => findManifest(project, path, 'Cargo.toml') ?? '';
-  const unitOf = (path: string): string =>
-    path.endsWith('.rs') ? crateOf(path) : path.endsWith('.go') ? folderOf(path) : path;
-  const rust = project.files.filter((path) => path.endsWith('.rs') && testFiles.includes(crateOf(path)));
+  const unitOf = (path: string): string => findUnit(project, path);
+  const rust = project.files.filter((path) => path.endsWith('.rs') && testFiles.includes(unitOf(path)));
   const units = new Map<string, Declared>();
   for (const [unit, paths] of groupBy([...testFiles, ...rust], unitOf)) {
     const declared: Declared = { names: [], skips: 0 };

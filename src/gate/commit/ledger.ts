@@ -18,7 +18,7 @@ export class Ledger {
     const ran = results.filter(({ outcome }) => outcome !== 'skipped');
     const hasRun = ({ file }: TestResult): boolean =>
       ran.some((result) => file === '' || result.file === file || result.file.startsWith(`${file}/`));
-    const isCutShort = ran.some(({ outcome, whole }) => outcome === 'failed' && whole);
+    const isCutShort = ran.some(isNewStop);
     const broken = [];
     const evaded = [];
     for (const [id, before] of this.known) {
@@ -40,9 +40,9 @@ export class Ledger {
 
   add(results: TestResult[], declared: Map<string, Declared>): void {
     for (const [id, result] of identify(results)) {
-      if (result.outcome !== 'skipped') this.known.set(id, result);
+      if (result.outcome !== 'skipped' && !result.isOld) this.known.set(id, result);
     }
-    const stops = results.filter(({ outcome, whole }) => outcome === 'failed' && whole);
+    const stops = results.filter(isNewStop);
     if (stops.length === 0) return;
     // A crash or a time-out also keeps the files after it from running.
     for (const [file, tests] of declared) {
@@ -50,6 +50,10 @@ export class Ledger {
       if (stops.some(isOwn) || !results.some(isOwn)) this.unrun.push([file, tests]);
     }
   }
+}
+
+function isNewStop({ outcome, whole, isOld }: TestResult): boolean {
+  return outcome === 'failed' && whole === true && !isOld;
 }
 
 /** Nothing tells which tests were skipped before, so one more skip in the text puts all that are skipped in doubt. */
@@ -62,7 +66,7 @@ function listLost(file: string, before: Declared, now: Declared | undefined, res
 }
 
 /** Two tests of a file may share a name. */
-function identify(results: TestResult[]): Map<string, TestResult> {
+export function identify(results: TestResult[]): Map<string, TestResult> {
   const counts = new Map<string, number>();
   return new Map(
     results.map((result) => {

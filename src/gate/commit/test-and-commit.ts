@@ -3,10 +3,13 @@ import { openTree, parseOptions, publicly } from '../../workspace/scanner.js';
 import { checkExecutor } from '../evaluate.js';
 import { commitSchema, type TestAndCommitOptions } from '../options.js';
 import { findLayers } from '../project/layers.js';
+import { listOldFailures, noteOldFailures } from '../verdict/judge.js';
 import { clip } from '../verdict/verdict.js';
 import type { Attempt } from './attempt.js';
 import { DebugMemory } from './debug-memory.js';
-import { Trial } from './trial.js';
+import { type Round, Trial } from './trial.js';
+
+const MOST_WARNINGS = 100;
 
 /** How {@link testAndCommit} ended. Unless the status is `passed` or `skipped`, the draft is still open. */
 export interface CommitOutcome {
@@ -18,7 +21,9 @@ export interface CommitOutcome {
   summary: string;
   /** For `needs-tests`: each source file without a test, and the file to write. */
   missingTests: { source: string; test: string }[];
-  /** Debug memory that could not be read or saved, and changed code that `patterns` do not mention. */
+  /** The tests that fail with the draft and without it. They do not hold it back. */
+  alreadyFailing: { test: string; file: string }[];
+  /** Those of the last run, such as tests that did not run; code that `patterns` miss; trouble with the debug memory. */
   warnings: string[];
   /** This call's session in the debug memory, if tests ran. */
   memoryFile?: string;
@@ -26,7 +31,7 @@ export interface CommitOutcome {
 
 type Ending = Pick<CommitOutcome, 'status' | 'summary'> & Partial<Pick<CommitOutcome, 'committed' | 'missingTests'>>;
 
-/** Runs the tests that relate to a draft's changed source, and commits the draft only if they pass. */
+/** Runs the tests that relate to a draft's changed source, then the whole suite, and commits only if it broke none. */
 export function testAndCommit(
   executor: InlineToolExecutor,
   draft: Draft,
@@ -59,8 +64,8 @@ async function runAttempts(executor: InlineToolExecutor, draft: Draft, options: 
   const memory = new DebugMemory(draft.context, memoryDir, warnings);
   await memory.load();
 
-  const tryOnce = async (): Promise<Ending | undefined> => {
-    const { attempt, changes, missingTests, broken } = await trial.run();
+  const settle = async ({ attempt, changes, missingTests, run }: Round): Promise<Ending | undefined> => {
+    const { broken } = run;
     if (broken.length > 0) return escalate(`The repair broke what had passed: ${broken.slice(0, 10).join(', ')}.`);
     if (attempt?.verdict.status !== 'fail' && missingTests.length > 0) {
       const wishes = missingTests.map(({ source, test }) => `${source} has no test: write ${test}.`);
@@ -93,21 +98,42 @@ async function runAttempts(executor: InlineToolExecutor, draft: Draft, options: 
       return escalate(`The repair failed: ${error instanceof Error ? error.message : String(error)}`);
     }
   };
-  let ending = await tryOnce();
-  while (!ending) ending = await tryOnce();
+  let round: Round;
+  let ending: Ending | undefined;
+  do {
+    round = await trial.run();
+    ending = await settle(round);
+  } while (!ending);
 
   const { status } = ending;
-  if (trial.unnamed.length > 0) {
-    const paths = trial.unnamed.slice(0, 10).join(', ');
-    warnings.add(
-      `No glob of patterns takes ${trial.unnamed.length} of the changed code files, so no test was chosen for: ${paths}.`,
-    );
-  }
   if (attempts.length > 0)
     await memory.save(status === 'passed' || status === 'escalated' ? status : 'failed', [...trial.sources], attempts);
-  const summary = [ending.summary, ...(status === 'escalated' ? attempts.flatMap(tell) : [])].join('\n');
-  const saved = memory.file === undefined ? {} : { memoryFile: memory.file };
-  return { committed: false, missingTests: [], ...ending, summary, attempts, warnings: [...warnings], ...saved };
+  const { results } = round.run;
+  const story = status === 'escalated' ? attempts.flatMap(tell) : [];
+  return {
+    committed: false,
+    missingTests: [],
+    ...ending,
+    summary: [ending.summary, ...story, ...noteOldFailures(results)].join('\n'),
+    attempts,
+    alreadyFailing: listOldFailures(results).map(({ name, file }) => ({ test: name, file })),
+    warnings: [...listWarnings(round), ...warnings],
+    ...(memory.file !== undefined && { memoryFile: memory.file }),
+  };
+}
+
+/** Without an attempt to carry them, the errors of a draft's own new tests are warnings too. */
+function listWarnings({ attempt, run, unnamed }: Round): string[] {
+  const warnings = run.verdict.findings
+    .filter(({ severity }) => severity === 'warning' || (severity === 'error' && !attempt))
+    .slice(0, MOST_WARNINGS)
+    .map(({ description }) => clip(description, 2000));
+  if (unnamed.length === 0) return warnings;
+  const paths = unnamed.slice(0, 10).join(', ');
+  return [
+    ...warnings,
+    `No glob of patterns takes ${unnamed.length} of the changed code files, so no test was chosen for: ${paths}.`,
+  ];
 }
 
 async function land(

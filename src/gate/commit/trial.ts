@@ -1,51 +1,42 @@
 import { createHash } from 'node:crypto';
 import type { Draft, FileChange } from '../../index.js';
 import { type Assignment, evaluate } from '../evaluate.js';
-import { folderOf, languageOf } from '../project/conventions.js';
-import { discover } from '../project/discover.js';
+import { belongsToTests, languageOf } from '../project/conventions.js';
+import { discover, findUnit } from '../project/discover.js';
 import type { Project } from '../project/project.js';
-import type { TestResult } from '../runners/runner.js';
-import { headlineOf, RAN_NO_TEST, titleOf } from '../verdict/judge.js';
-import { clip, fit, type Verdict } from '../verdict/verdict.js';
+import { noteStrayTests } from '../project/stray-tests.js';
+import type { Report, TestResult } from '../runners/runner.js';
+import { headlineOf, warn } from '../verdict/judge.js';
+import { clip, fit } from '../verdict/verdict.js';
 import type { Attempt, Failure } from './attempt.js';
-import { type Declared, readDeclaredTests } from './declared-tests.js';
+import { Baseline } from './baseline.js';
+import { readDeclaredTests } from './declared-tests.js';
+import { holdToLedger, isJudged, type Run } from './hold-to-ledger.js';
 import { Ledger } from './ledger.js';
-import { findRelatedTests, isNewAndEmpty, suggestTestFile } from './related-tests.js';
-import { findSources } from './sources.js';
+import { makePlan, type MissingTest, type Plan } from './plan.js';
 
 const MOST_FAILURES = 50;
-const EVADED = 'The test failed before and did not run now. Put it back: deleting or skipping a test does not mend it.';
-
-export interface MissingTest {
-  source: string;
-  test: string;
-}
 
 export interface Round {
-  /** Absent if there was nothing to run. */
+  /** Absent if there was nothing to run, or if the draft changes no source and breaks no test. */
   attempt?: Attempt;
   changes: FileChange[];
   missingTests: MissingTest[];
-  /** The tests that passed in an earlier round and do not now. */
-  broken: string[];
+  /** The changed code that the host's patterns neither take nor leave out. */
+  unnamed: string[];
+  /** The round's last run. */
+  run: Run;
 }
 
-interface Plan {
-  changes: FileChange[];
-  duties: (MissingTest & { related: string[] })[];
-  files: string[];
-  declared: Map<string, Declared>;
-}
-
-/** Tests one draft, round after round. Whatever one round ran, each later one runs too. */
+/** Tests one draft, round after round: the related tests, then all. Whatever one round ran, each later one runs too. */
 export class Trial {
   readonly attempts: Attempt[] = [];
   /** Every source file that the draft has changed in any round. */
   readonly sources = new Set<string>();
-  /** The changed code that the host's patterns neither take nor leave out. */
-  unnamed: string[] = [];
   private readonly testFiles = new Set<string>();
-  private readonly ledger = new Ledger();
+  private readonly ledgers = { related: new Ledger(), whole: new Ledger() };
+  /** For the related tests alone. The whole suite has the last word, so its baseline is always new. */
+  private readonly baselines = new Map<string, Baseline>();
 
   constructor(
     private readonly site: Pick<Assignment, 'executor' | 'layers' | 'timeoutMs' | 'signal'> & { target: Draft },
@@ -54,88 +45,108 @@ export class Trial {
 
   async run(): Promise<Round> {
     const [startedAt, start] = [new Date().toISOString(), performance.now()];
-    let plan: Plan = { changes: [], duties: [], files: [], declared: new Map() };
-    const { verdict, results, failures } = await evaluate({
-      ...this.site,
-      isSelection: true,
-      choose: async (project) => (plan = await this.plan(project)).files,
-    });
-    const { changes, duties, files, declared } = plan;
-    const hasNoTest = results.every(({ outcome }) => outcome === 'skipped') && verdict.summary === RAN_NO_TEST;
-    const isJudged = verdict.status !== 'unable_to_evaluate' || hasNoTest;
-    const hasPassed = (test: string): boolean =>
-      results.some(
-        ({ file, outcome }) => outcome === 'passed' && file === (languageOf(test) === 'go' ? folderOf(test) : test),
-      );
-    const missingTests = duties
-      .filter(({ related }) => related.length === 0 || (isJudged && !related.some(hasPassed)))
+    const { plan, related } = await this.runRelated();
+    const { changes, unnamed } = plan;
+    const missingTests = plan.duties
+      .filter((duty) => duty.related.length === 0 || (isJudged(related) && !hasPass(related, duty.related)))
       .map(({ source, test }) => ({ source, test }));
-    if (files.length === 0 && this.attempts.length === 0) return { changes, missingTests, broken: [] };
+    const isIdle = related.files.length === 0 && related.verdict.status !== 'fail';
+    const isDue = missingTests.length === 0 && (isIdle || related.verdict.status === 'pass');
+    const isFirst = this.attempts.length === 0;
+    const whole = isDue && (changes.length > 0 || !isFirst) ? await this.runWhole(plan, related) : undefined;
+    const run = whole?.run ?? related;
+    const round = { changes, missingTests, unnamed, run };
+    if (isIdle && isFirst && !whole?.hasLostTest && !this.site.signal?.aborted) return round;
 
-    const { broken, evaded } =
-      isJudged || files.length === 0 ? this.ledger.compare(results, declared) : { broken: [], evaded: [] };
-    this.ledger.add(results, declared);
-    const gone = [...evaded, ...broken.filter((test) => !results.some((now) => isSameFailure(now, test)))];
-    const absent = verdict.status === 'fail' ? evaded : gone;
-    const describeAbsence = ({ name, file, outcome }: TestResult): TestResult => {
-      const message = outcome === 'failed' ? EVADED : EVADED.replace('failed', 'passed');
-      return { name, file, outcome: 'failed', message };
-    };
-    const absences = absent.map(describeAbsence);
     const attempt: Attempt = {
       attempt: this.attempts.length + 1,
       startedAt,
       durationMs: Math.round(performance.now() - start),
       codeSha256: createHash('sha256').update(JSON.stringify(changes)).digest('hex'),
-      testFiles: files,
-      verdict: fit(overrule(verdict, absences)),
-      failures: [...absences, ...failures].slice(0, MOST_FAILURES).map(toFailure),
+      testFiles: related.files,
+      ranWholeSuite: whole !== undefined,
+      verdict: fit(run.verdict),
+      failures: run.failures.slice(0, MOST_FAILURES).map(toFailure),
     };
     this.attempts.push(attempt);
-    return { attempt, changes, missingTests, broken: broken.map(titleOf) };
+    return { ...round, attempt };
   }
 
-  private async plan(project: Project): Promise<Plan> {
-    const changes = await this.site.target.changes();
-    const tests = await discover(project);
-    const { sources, unnamed } = await findSources(changes, project, tests, this.patterns);
-    this.unnamed = unnamed;
-    const duties = [];
-    for (const source of sources) {
-      const related = await findRelatedTests(project, tests, source);
-      if (isNewAndEmpty(source) && related.length === 0) continue;
-      this.sources.add(source.path);
-      for (const test of related) this.testFiles.add(test);
-      // Nobody writes a test for a file that is gone, or empty.
-      if (source.kind === 'deleted' || isNewAndEmpty(source)) continue;
-      const isFile = related.length === 1 && languageOf(source.path) !== 'rust';
-      duties.push({
-        source: source.path,
-        test: (isFile && related[0]) || suggestTestFile(project, source.path),
-        related,
+  private async runRelated(): Promise<{ plan: Plan; related: Run }> {
+    let plan: Plan = { changes: [], tests: [], sources: [], related: [], duties: [], unnamed: [] };
+    const choose = async (project: Project): Promise<string[]> => {
+      plan = await makePlan(project, await this.site.target.changes(), this.patterns);
+      for (const source of plan.sources) this.sources.add(source);
+      if (this.sources.size === 0) return [];
+      for (const test of plan.related) this.testFiles.add(test);
+      const lacksTests = this.attempts.length === 0 && plan.duties.some(({ related }) => related.length === 0);
+      return lacksTests ? [] : plan.tests.filter((test) => this.testFiles.has(test));
+    };
+    const review = async (reports: Report[], project: Project, files: string[]): Promise<Report[]> => {
+      const results = reports.flatMap((report) => report.results);
+      // With no passing test, nothing vouches for a source, so its failures count however old they are.
+      const needed = plan.duties.flatMap(({ related }) => (hasPass({ project, results }, related) ? [] : related));
+      if (needed.length > 0 && files.every((file) => needed.includes(file))) return reports;
+      const baseline = this.baselines.get(files.join('\0')) ?? (await this.takeBaseline(files));
+      this.baselines.set(files.join('\0'), baseline);
+      return baseline.markOldFailures(
+        reports,
+        needed.map((test) => findUnit(project, test)),
+      );
+    };
+    const related = await this.evaluate('related', choose, review);
+    return { plan, related };
+  }
+
+  private async runWhole({ changes, tests }: Plan, related: Run): Promise<{ run: Run; hasLostTest: boolean }> {
+    if (isWholeSuite(related, tests)) return { run: await warnOfStrays(related), hasLostTest: false };
+    let hasLostTest = false;
+    const languages = [...this.sources].map(languageOf);
+    const run = await this.evaluate('whole', discover, async (reports, project) => {
+      const baseline = await this.takeBaseline();
+      const edited = changes.filter(({ path }) => belongsToTests(path)).map(({ path }) => findUnit(project, path));
+      hasLostTest = baseline.listLost(reports).some(({ file }) => !edited.includes(file));
+      return baseline.markOldFailures(reports).map((report) => {
+        // Tests that could not run before either are given up on only in a language that the draft leaves alone.
+        const isAside = !languages.includes(report.language) && !languages.includes(undefined);
+        const cautions = report.obstacles.filter((obstacle) => isAside && baseline.hasObstacle(obstacle));
+        return { ...report, cautions, obstacles: report.obstacles.filter((each) => !cautions.includes(each)) };
       });
-    }
-    const isIdle =
-      this.attempts.length === 0 && (this.sources.size === 0 || duties.some(({ related }) => related.length === 0));
-    const changed = new Set(changes.map(({ path }) => path));
-    for (const test of tests) if (changed.has(test)) this.testFiles.add(test);
-    const files = isIdle ? [] : tests.filter((test) => this.testFiles.has(test));
-    return { changes, duties, files, declared: await readDeclaredTests(project, files) };
+    });
+    const failed = new Set(run.failures.map(({ file }) => file));
+    for (const file of run.files) if (failed.has(findUnit(run.project, file))) this.testFiles.add(file);
+    return { run, hasLostTest };
+  }
+
+  private async evaluate(
+    scope: 'related' | 'whole',
+    choose: Assignment['choose'],
+    review: Assignment['review'],
+  ): Promise<Run> {
+    const evaluation = await evaluate({ ...this.site, isSelection: scope === 'related', choose, review });
+    const declared = await readDeclaredTests(evaluation.project, evaluation.files);
+    return holdToLedger(this.ledgers[scope], evaluation, declared);
+  }
+
+  private takeBaseline(files?: string[]): Promise<Baseline> {
+    return Baseline.take({ ...this.site, target: this.site.target.context }, files);
   }
 }
 
-function isSameFailure(now: TestResult, before: TestResult): boolean {
-  return now.outcome === 'failed' && now.name === before.name && now.file === before.file;
+/** Given no files, pytest may find more than the gate does, such as doctests. */
+function isWholeSuite({ verdict, files, reports }: Run, tests: string[]): boolean {
+  const isClean = verdict.status === 'pass' && verdict.tests.failed === 0;
+  return isClean && files.length === tests.length && reports.every(({ runner }) => runner !== 'pytest');
 }
 
-function overrule(verdict: Verdict, absences: TestResult[]): Verdict {
-  if (absences.length === 0) return verdict;
-  const errors = absences.map((each) => ({
-    severity: 'error' as const,
-    description: `${titleOf(each)}: ${each.message ?? ''}`,
-  }));
-  const summary = `${absences.length} of the tests that ran before did not run now`;
-  return { ...verdict, status: 'fail', evaluator_pass: false, findings: [...errors, ...verdict.findings], summary };
+async function warnOfStrays(run: Run): Promise<Run> {
+  const strays = (await noteStrayTests(run.project, run.files, run.results)).map(warn);
+  return { ...run, verdict: { ...run.verdict, findings: [...strays, ...run.verdict.findings] } };
+}
+
+function hasPass({ project, results }: Pick<Run, 'project' | 'results'>, tests: string[]): boolean {
+  const units = new Set(tests.map((test) => findUnit(project, test)));
+  return results.some(({ file, outcome }) => outcome === 'passed' && units.has(file));
 }
 
 function toFailure(result: TestResult): Failure {

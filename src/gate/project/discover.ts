@@ -1,7 +1,7 @@
 import { relative, resolve } from 'node:path';
 import { InlineToolError } from '../../index.js';
-import { isTakenByScript } from '../runners/node-places.js';
-import { foldersAbove, isTestFile, isUnder, languageOf, within } from './conventions.js';
+import { findTaker } from '../runners/node-places.js';
+import { folderOf, foldersAbove, isTestFile, isUnder, languageOf, within } from './conventions.js';
 import type { Project } from './project.js';
 
 /** The project's test files, or those that the host chose. */
@@ -9,7 +9,7 @@ export async function discover(project: Project, chosen?: string[]): Promise<str
   const found: string[] = [];
   for (const path of project.files) {
     const isEmptyPackage = path.endsWith('/__init__.py') && project.find(path)?.size === 0;
-    if ((isTestFile(path) && !isEmptyPackage) || (await isTakenByScript(project, path))) found.push(path);
+    if ((isTestFile(path) && !isEmptyPackage) || (await findTaker(project, path))) found.push(path);
   }
   return chosen ? [...new Set(chosen.flatMap((given) => select(project, found, given)))].sort() : found;
 }
@@ -18,6 +18,12 @@ export function findManifest(project: Project, path: string, ...names: string[])
   return foldersAbove(path)
     .flatMap((folder) => names.map((name) => within(folder, name)))
     .find((manifest) => project.find(manifest));
+}
+
+/** A test file as `TestResult.file` has it: for Go its package, and for Rust its crate. */
+export function findUnit(project: Project, path: string): string {
+  if (path.endsWith('.rs')) return findManifest(project, path, 'Cargo.toml') ?? '';
+  return path.endsWith('.go') ? folderOf(path) : path;
 }
 
 function select(project: Project, found: string[], given: string): string[] {

@@ -74,7 +74,9 @@ export async function runSteps(
       call,
       reports: [...read.filter((_, index) => reports[index]?.status !== undefined), blocked(job, problem)],
     };
-  const results = [{ name: 'the run', file: '', outcome: 'failed' as const, whole: true, message: problem }];
+  const results = [
+    { name: 'the run', file: '', outcome: 'failed' as const, whole: true, endsRun: true, message: problem },
+  ];
   return { call, reports: [...read, { runner: job.steps[0]?.runner ?? '', results, obstacles: [] }] };
 }
 
@@ -109,9 +111,11 @@ function readStep(step: Step, transcript: Transcript, base: string): Report {
       .join('\n')
       .replaceAll(base, '$TMPDIR')
       .trim();
-  const tidied = results.map((result) =>
-    result.outcome === 'failed' ? { ...result, message: tidy(result.message), output: tidy(result.output) } : result,
-  );
+  const tidied = results.map((result) => {
+    if (result.outcome !== 'failed') return result;
+    const endsRun = result.message?.startsWith(transcript.ending);
+    return { ...result, endsRun, message: tidy(result.message), output: tidy(result.output) };
+  });
   return { runner: step.runner, results: tidied, obstacles: obstacles.map(tidy) };
 }
 

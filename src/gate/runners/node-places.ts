@@ -2,13 +2,15 @@ import { normalize } from 'node:path/posix';
 import picomatch from 'picomatch';
 import { parse } from 'yaml';
 import { z } from 'zod';
-import { languageOf, seenFrom, within } from '../project/conventions.js';
+import { foldersAbove, isTestData, isTestFile, languageOf, seenFrom, within } from '../project/conventions.js';
 import type { Project } from '../project/project.js';
-import { type Choice, findDeclared } from './node-choice.js';
+import { declaresNodeTest } from '../project/stray-tests.js';
+import { type Choice, readPackage } from './node-package.js';
 import { readTestScript } from './test-script.js';
 
 const NODE_PLACES = ['**/test/**', '**/{test,test-*,*-test,*_test}.*'];
 const MOCHA_SETTINGS = ['cjs', 'js', 'yaml', 'yml', 'jsonc', 'json'].map((ending) => `.mocharc.${ending}`);
+const LOADS_TEST_LIBRARY = /\b(from|require\(|import\()\s*['"](node:test|(node:)?assert|chai|tape|tap|uvu)['"/]/;
 const list = z.union([z.string().transform((text) => [text]), z.array(z.string())]).catch([]);
 const mochaSchema = z.object({
   recursive: z.boolean().catch(false),
@@ -17,31 +19,59 @@ const mochaSchema = z.object({
   ignore: list,
   exclude: list,
 });
-const matchers = new WeakMap<Choice, Promise<(path: string) => boolean>>();
+const matchers = new WeakMap<Choice, (path: string) => boolean>();
 
-/** Whether the package's own mocha or `node --test` would take this file, whatever it is called. */
-export async function isTakenByScript(project: Project, path: string): Promise<boolean> {
-  const choice = languageOf(path) === 'node' ? await findDeclared(project, path) : undefined;
-  if (choice?.runner !== 'mocha' && choice?.runner !== 'node --test') return false;
-  const matcher =
-    matchers.get(choice) ??
-    (choice.runner === 'mocha' ? matchMocha(project, choice) : Promise.resolve(matchNode(choice)));
-  matchers.set(choice, matcher);
-  return (await matcher)(seenFrom(choice.folder, path));
+/** The command that would run this file, whatever it is called, among the scripts of the packages above it. */
+export async function findTaker(project: Project, path: string): Promise<Choice | undefined> {
+  if (languageOf(path) !== 'node') return undefined;
+  for (const folder of foldersAbove(path)) {
+    const { main, choices } = await readPackage(project, folder);
+    // No other script takes a file with a test's name from the Jest or Vitest of the `test` script.
+    if (main && findsOwnFiles(main) && main.command.length > 0 && isTestFile(path) && choices[0] === main) return main;
+    const all = [...choices, ...(main ? [main] : [])];
+    for (const choice of all) if (await isNamed(project, choice, path)) return choice;
+    if (main?.runner === 'mocha' && /^test\/[^/]+$/.test(seenFrom(folder, path))) {
+      if ((await matchMocha(project, main, ['test/*']))(seenFrom(folder, path))) return main;
+    }
+    // Their settings are code, so they are offered all that looks like a test, and leave out what is not theirs.
+    const finder = all.find(findsOwnFiles);
+    if (finder && !isTestFile(path) && !isTestData(path) && (await declaresNodeTest(project, path))) return finder;
+    if (main) break;
+  }
+  return undefined;
 }
 
-function matchNode({ script }: Choice): (path: string) => boolean {
-  const { places } = readTestScript(script, 'node --test');
-  const endings = /\b(tsx|ts-node|(strip|transform)-types)\b/.test(script) ? '{js,cjs,mjs,ts,cts,mts}' : '{js,cjs,mjs}';
+function findsOwnFiles({ runner }: Choice): boolean {
+  return runner === 'jest' || runner === 'vitest';
+}
+
+async function isNamed(project: Project, choice: Choice, path: string): Promise<boolean> {
+  if (findsOwnFiles(choice)) return false;
+  const matcher =
+    matchers.get(choice) ?? (choice.runner === 'mocha' ? await matchMocha(project, choice) : matchNode(choice));
+  matchers.set(choice, matcher);
+  if (!matcher(seenFrom(choice.folder, path))) return false;
+  return !choice.isPlain || LOADS_TEST_LIBRARY.test(await project.read(path));
+}
+
+function matchNode({ command, isPlain }: Choice): (path: string) => boolean {
+  const { places } = readTestScript(command, 'node --test');
+  if (isPlain) return matchAny(places.slice(0, 1).flatMap((place) => [place, `${place}.js`, `${place}/index.js`]));
+  const hasTypes = /\b(tsx|ts-node|(strip|transform)-types)\b/.test(command.join(' '));
+  const endings = hasTypes ? '{js,cjs,mjs,ts,cts,mts}' : '{js,cjs,mjs}';
   // In a folder that it is given, Node goes by the same names as anywhere else.
   const isSearched = matchAny(places.length > 0 ? places.map((place) => `${place}/**/*`) : ['**']);
   const isFound = matchAny(NODE_PLACES);
-  const [isNamed, hasEnding] = [matchAny(places), matchAny([`**/*.${endings}`])];
-  return (path) => isNamed(path) || (isSearched(path) && isFound(path) && hasEnding(path));
+  const [isGiven, hasEnding] = [matchAny(places), matchAny([`**/*.${endings}`])];
+  return (path) => isGiven(path) || (isSearched(path) && isFound(path) && hasEnding(path));
 }
 
-async function matchMocha(project: Project, { folder, script }: Choice): Promise<(path: string) => boolean> {
-  const { kept, finding, places } = readTestScript(script, 'mocha');
+async function matchMocha(
+  project: Project,
+  { folder, command }: Choice,
+  more: string[] = [],
+): Promise<(path: string) => boolean> {
+  const { kept, finding, places } = readTestScript(command, 'mocha');
   const valuesOf = (name: string): string[] =>
     [...kept, ...finding].flatMap(([option, value = '']) => (option === `--${name}` ? [value] : []));
   const file = valuesOf('config')[0] ?? MOCHA_SETTINGS.find((name) => project.has(folder, name));
@@ -61,7 +91,7 @@ async function matchMocha(project: Project, { folder, script }: Choice): Promise
   const found = (named.length > 0 ? named : ['test']).flatMap((place) =>
     endings.map((ending) => `${place}/${depth}.${ending}`),
   );
-  const isTaken = matchAny(['test/*', ...named, ...found]);
+  const isTaken = matchAny([...more, ...named, ...found]);
   const isIgnored = matchAny([...gather('ignore'), ...gather('exclude')]);
   return (path) => isTaken(path) && !isIgnored(path);
 }
@@ -79,5 +109,7 @@ function parseLoosely(text: string, file: string): unknown {
 function matchAny(globs: string[]): (path: string) => boolean {
   const usable = globs.filter((glob) => glob !== '' && glob.length <= 4096 && !glob.startsWith('!'));
   const patterns = usable.map((glob) => picomatch.makeRe(normalize(glob)));
-  return (path) => patterns.some((pattern) => pattern.test(path));
+  // A shell hands on a name such as `[id].js` as it is.
+  const names = new Set(usable.map(normalize));
+  return (path) => names.has(path) || patterns.some((pattern) => pattern.test(path));
 }

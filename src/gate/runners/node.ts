@@ -4,7 +4,8 @@ import type { Project } from '../project/project.js';
 import { BASE, type Command, SELF } from '../run/orders.js';
 import { listLayer, locateCopy, locateLayer } from '../run/scratch-copy.js';
 import { readJestReport } from './jest-report.js';
-import { type Choice, chooseRunner } from './node-choice.js';
+import { chooseRunner } from './node-choice.js';
+import type { Choice } from './node-package.js';
 import { noteRefusals } from './node-refusals.js';
 import { readEvents } from './read-events.js';
 import { addFailedExit, type Job, loadNodeFiles, type Request, type Step } from './runner.js';
@@ -29,8 +30,10 @@ export async function planNode(request: Request): Promise<Job> {
 
   const steps: Step[] = [];
   const cautions: string[] = [];
-  for (const group of groupBy(choices, ({ runner, folder }) => `${runner}/${folder}`).values()) {
-    const [{ runner, folder, script, file }] = group as [(typeof group)[number]];
+  for (const group of groupBy(choices, ({ runner, folder, command }) =>
+    [runner, folder, ...command].join('\0'),
+  ).values()) {
+    const [{ runner, folder, command: script, file }] = group as [(typeof group)[number]];
     const paths = group.map((each) => seenFrom(folder, each.file));
     const orders = `orders-${steps.length}.json`;
     const { kept, dropped } = readTestScript(script, runner);
@@ -72,7 +75,7 @@ export async function planNode(request: Request): Promise<Job> {
 function spellRunner(
   runner: keyof typeof PROGRAMS,
   program: string,
-  script: string,
+  script: string[],
   kept: string[],
   files: string[],
 ): string[] {
@@ -98,7 +101,7 @@ function spellRunner(
     ];
     return [program, 'run', ...kept, ...options, '--no-file-parallelism', '--bail=0', '--passWithNoTests', ...files];
   }
-  const flags = script.includes('--experimental-vm-modules') ? ['--experimental-vm-modules'] : [];
+  const flags = script.join(' ').includes('--experimental-vm-modules') ? ['--experimental-vm-modules'] : [];
   const options = [
     '--ci',
     '--runInBand',

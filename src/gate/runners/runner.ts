@@ -1,4 +1,5 @@
 import type { InlineTool } from '../../index.js';
+import type { Language } from '../project/conventions.js';
 import type { Layer } from '../project/layers.js';
 import type { Project } from '../project/project.js';
 import type { Command, Layout } from '../run/orders.js';
@@ -45,9 +46,12 @@ export interface Transcript {
 
 export interface Report {
   runner: string;
+  language?: Language;
   results: TestResult[];
   /** Why some tests could not be judged. */
   obstacles: string[];
+  /** Obstacles that change no status. */
+  cautions?: string[];
 }
 
 export interface TestResult {
@@ -59,6 +63,10 @@ export interface TestResult {
   whole?: boolean;
   /** It failed only because another result did. */
   follows?: boolean;
+  /** Its runner ended with it, so the tests behind it may not have run. */
+  endsRun?: boolean;
+  /** It failed without the draft too, and does not count against it. */
+  isOld?: boolean;
   type?: string;
   /** The error and its causes, with no source text. */
   message?: string;

@@ -1,6 +1,6 @@
 export type NodeRunner = 'vitest' | 'jest' | 'mocha' | 'node --test';
 
-/** What a package's `test` script asks of its runner. The script itself is never run. */
+/** What one command of a package's scripts asks of its runner. The script itself is never run. */
 export interface TestScript {
   /** The options that say how to load the tests, which the gate passes on. */
   kept: string[][];
@@ -42,10 +42,10 @@ const OPTIONS: Record<NodeRunner, Record<'kept' | 'finding' | 'idle', string>> =
 };
 /** The gate strips types by itself, so these need not be installed. */
 const TYPE_LOADER = /^(tsx|ts-node|@swc-node|esbuild-register)(\/|$)/;
-const WORD = /(?:[^\s'"&|;]|'[^']*'|"[^"]*")+|[&|;]+/g;
 
-export function readTestScript(script: string, runner: NodeRunner): TestScript {
-  const { before, words } = findCommand(script, runner);
+export function readTestScript(command: string[], runner: NodeRunner): TestScript {
+  const at = findProgram(command, runner);
+  const [before, words] = at < 0 ? [[], []] : [command.slice(0, at), command.slice(at + 1)];
   const dropped = before.filter(
     (word) => /^\w+=/.test(word) && !/^(CI=|NODE_OPTIONS=--experimental-vm-modules$)/.test(word),
   );
@@ -69,19 +69,8 @@ export function readTestScript(script: string, runner: NodeRunner): TestScript {
   return found;
 }
 
-/** The words around the runner's name, in the first command that starts it. */
-function findCommand(script: string, runner: NodeRunner): { before: string[]; words: string[] } {
-  const commands: string[][] = [[]];
-  for (const [word] of script.matchAll(WORD)) {
-    if (/^([&|;]|\d?[<>])/.test(word)) commands.push([]);
-    else commands.at(-1)?.push(word.replace(/'([^']*)'|"([^"]*)"/g, '$1$2'));
-  }
-  const isNode = runner === 'node --test';
-  const program = new RegExp(isNode ? '(^|/)(node|tsx)$' : `(^|[/_])${runner}(\\.m?js)?$`);
-  for (const words of commands) {
-    const at = words.findIndex((word) => program.test(word));
-    if (at >= 0 && (!isNode || words.includes('--test')))
-      return { before: words.slice(0, at), words: words.slice(at + 1) };
-  }
-  return { before: [], words: [] };
+/** Where a command starts the runner, or -1. */
+export function findProgram(command: string[], runner: NodeRunner): number {
+  const program = new RegExp(runner === 'node --test' ? '(^|/)(node|tsx)$' : `(^|[/_])${runner}(\\.m?js)?$`);
+  return command.findIndex((word) => program.test(word));
 }

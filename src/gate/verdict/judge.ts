@@ -21,7 +21,7 @@ export function judge(
 ): Judgement {
   const results = reports.flatMap((report) => report.results);
   const tests = count(results);
-  const failed = results.filter(({ outcome }) => outcome === 'failed');
+  const failed = results.filter(({ outcome, isOld }) => outcome === 'failed' && !isOld);
   const causes = failed.some(({ follows }) => !follows) ? failed.filter(({ follows }) => !follows) : failed;
   const failures: TestResult[] = [];
   const errors: Finding[] = [];
@@ -55,7 +55,7 @@ export function judge(
   const notes = runners.flatMap(([runner, own]): Finding[] => {
     const { passed, total, skipped } = count(own.flatMap((report) => report.results));
     if (total > skipped) return [{ severity: 'info', description: `${runner}: ${passed}/${total} tests passed` }];
-    if (own.some(({ obstacles }) => obstacles.length > 0)) return [];
+    if (own.some((report) => report.obstacles.length > 0 || report.cautions?.length)) return [];
     return [warn(`${runner} ran no test${skipped > 0 ? `: all ${skipped} were skipped` : ''}.`)];
   });
   const status = errors.length > 0 ? 'fail' : warnings.length > 0 || tests.passed === 0 ? 'unable_to_evaluate' : 'pass';
@@ -67,12 +67,14 @@ export function judge(
       ? (warnings[0]?.description ?? RAN_NO_TEST)
       : `${tests.passed}/${tests.total} tests passed${others.join('')}`;
   const idle = status === 'pass' ? noteIdleFiles(files, results) : [];
-  const findings = [...errors, ...warnings, ...cautions.map(warn), ...idle, ...notes];
+  const remarks = [...noteOldFailures(results), ...cautions, ...reports.flatMap((report) => report.cautions ?? [])];
+  const findings = [...errors, ...warnings, ...[...new Set(remarks)].map(warn), ...idle, ...notes];
   return { verdict: { status, evaluator_pass: status === 'pass', findings, summary, tests }, failures };
 }
 
 /** For a verdict that no run, or no trustworthy run, stands behind. */
-export function abstain(summary: string, findings = [warn(summary)]): Verdict {
+export function abstain(summary: string, warnings = [summary]): Verdict {
+  const findings = warnings.map(warn);
   return { status: 'unable_to_evaluate', evaluator_pass: false, findings, summary, tests: count([]) };
 }
 
@@ -91,6 +93,18 @@ export function headlineOf({ message = '', output = '', whole, type }: TestResul
   return [said || 'it gave no reason', thrown].filter(Boolean).join(' ');
 }
 
+/** Without those that only follow from another. */
+export function listOldFailures(results: TestResult[]): TestResult[] {
+  return results.filter(({ isOld, follows }) => isOld && !follows);
+}
+
+/** A sentence that names them, if there are any. */
+export function noteOldFailures(results: TestResult[]): string[] {
+  const titles = listOldFailures(results).map(titleOf);
+  if (titles.length === 0) return [];
+  return [`${titles.length} of the tests failed before the edit too: ${titles.slice(0, 10).join(', ')}`];
+}
+
 /** The project's settings may leave a file out, so this does not change the status. */
 function noteIdleFiles(files: string[], results: TestResult[]): Finding[] {
   const used = new Set(results.map(({ file }) => file));
@@ -98,7 +112,7 @@ function noteIdleFiles(files: string[], results: TestResult[]): Finding[] {
   return idle.length > 0 ? [warn(`No test ran in ${idle.length} of the files: ${idle.slice(0, 10).join(', ')}`)] : [];
 }
 
-function warn(description: string): Finding {
+export function warn(description: string): Finding {
   return { severity: 'warning', description };
 }
 

@@ -1,0 +1,194 @@
+Feature: The whole suite runs before a draft is committed
+  The related tests make repair rounds quick, but no rule finds every test that an edit can break.
+  Only what the edit breaks holds it back.
+
+  Background:
+    Given a project with these files:
+      """
+      lib/tax.js: module.exports = 2;
+      lib/tax.test.js: require('node:test')('is a number', () => require('assert')(require('./tax') > 0));
+      """
+
+  Rule: An edit that breaks any test is not committed
+
+    @every-backend
+    Scenario: The test reaches the file through its package
+      Given a project with these files:
+        """
+        package.json: '{ "name": "shop", "main": "lib/tax.js" }'
+        test/shop.test.js: require('node:test')('rate', () => require('assert').equal(require('..'), 2));
+        """
+      And a draft for the gate that writes { lib/tax.js: module.exports = 3 }
+      When I send the draft through the gate
+      Then the gate holds the draft back as "escalated" after 1 attempt
+      And the related tests were "lib/tax.test.js"
+      And an error of the gate mentions "rate (test/shop.test.js)" and "3 == 2"
+
+    Scenario: The test reaches the file through a workspace's link
+      Given the file "web/shop.test.js" with "require('assert').equal(require('@shop/lib/tax'), 2)"
+      And the project is changed by `mkdir -p node_modules/@shop; ln -s ../../lib node_modules/@shop/lib`
+      And a draft for the gate that writes { lib/tax.js: module.exports = 3 }
+      When I send the draft through the gate
+      Then the gate holds the draft back as "escalated" after 1 attempt
+      And an error of the gate mentions "web/shop.test.js" and "3 == 2"
+
+    Scenario Outline: Only a script or a runner's settings name the test
+      Given the project's runner <runner> is installed
+      And a project with these files:
+        """
+        package.json: '{ "main": "lib/tax.js", "scripts": { "test": "<test>", "unit": "<unit>" } }'
+        jest.config.json: '{ "testMatch": ["**/checks/*.js"] }'
+        vt.mjs: 'export default { test: { globals: true, include: ["checks/*.js"] } };'
+        checks/rate.js: <it>('rate', () => require('assert').equal(require('..'), 2));
+        """
+      And a draft for the gate that writes { lib/tax.js: module.exports = 3 }
+      When I send the draft through the gate
+      Then the gate holds the draft back as "escalated" after 1 attempt
+      And an error of the gate mentions "rate (checks/rate.js)" and "3 == 2"
+
+      Examples:
+        | runner | test                            | unit                       | it                   |
+        | node   | npm run unit                    | node --test checks/rate.js | require('node:test') |
+        | node   | node --test lib                 | node --test checks/*.js    | require('node:test') |
+        | node   | node --test lib && npm run unit | node checks/rate.js        | require('node:test') |
+        | mocha  | npm run -s unit -- checks       | mocha                      | it                   |
+        | mocha  | run-s lint unit                 | mocha -u tdd checks        | test                 |
+        | jest   | yarn unit                       | jest                       | it                   |
+        | vitest | pnpm run unit                   | vitest run -c vt.mjs       | it                   |
+
+    Scenario Outline: What broke the test is no source
+      Given a project with these files:
+        """
+        package.json: '{ "main": "lib/tax.js" }'
+        rates.json: '2'
+        test/helper.js: module.exports = require('../rates.json');
+        test/shop.test.js: require('node:test')('rate', () => require('assert').equal(require('..'), require('./helper')));
+        """
+      And a draft for the gate that writes <files>
+      When I send the draft through the gate
+      Then the gate holds the draft back as "escalated" after 1 attempt
+      And an error of the gate mentions "rate (test/shop.test.js)"
+
+      Examples:
+        | files                                  |
+        | { rates.json: "3" }                    |
+        | { package.json: "{}" }                 |
+        | { test/helper.js: module.exports = 3 } |
+
+    Scenario: A test that only the whole suite found joins the related ones, and cannot be deleted
+      Given the file "shop.test.js" with "require('assert').equal(require('./lib/' + 'tax'), 2)"
+      And a draft for the gate that writes { lib/tax.js: module.exports = 3 }
+      And a repair that writes { lib/tax.js: module.exports = 4 }
+      And a repair that writes { shop.test.js: null }
+      When I send the draft through the gate
+      Then the gate holds the draft back as "escalated" after 3 attempts
+      And the gate's outcome has { attempts: [{ ranWholeSuite: true }, { testFiles: [lib/tax.test.js, shop.test.js] }, {}] }
+      And an error of the gate mentions "shop.test.js" and "Put it back"
+
+    Scenario: While a related test fails, the others wait
+      Given a passing test in each of "other.test.js"
+      And a draft for the gate that writes { lib/tax.js: module.exports = 0 }
+      And a repair that writes { lib/tax.js: module.exports = 3 }
+      When I send the draft through the gate
+      Then the gate commits the draft as "passed" after 2 attempts
+      And the gate's outcome has { attempts: [{ ranWholeSuite: false, verdict: { tests: { total: 1 } } }, { ranWholeSuite: true, verdict: { tests: { total: 2 } } }] }
+
+  Rule: A test that failed before the edit does not block, and is named
+
+    @every-backend
+    Scenario Outline: Whether it is related or not, and however it fails
+      Given a web server on the host for the project's tests to call
+      And the file "<file>" with "<code>"
+      And a draft for the gate that writes { lib/tax.js: module.exports = 3 }
+      When I send the draft through the gate
+      Then the gate commits the draft as "passed" after 1 attempt
+      And the gate's outcome has { alreadyFailing: [{ test: <test>, file: <file> }] }
+      And the gate's warnings mention "failed before the edit" and "<file>"
+      And the gate's summary mentions "1 failed" and "<file>"
+
+      Examples:
+        | file        | test        | code                                                                                |
+        | old.test.js | old         | require('node:test')('old', () => require('assert').equal(require('./lib/tax'), 9)) |
+        | old.test.js | old         | require('node:test')('old', () => fetch('http://127.0.0.1:{port}'))                 |
+        | test_old.py | test_old.py | import gone                                                                         |
+
+    Scenario: It excuses no other test of its file, and repairs hear only of that one
+      Given the file "shop.test.js":
+        """
+        const [test, assert] = [require('node:test'), require('assert')];
+        test('old', () => assert.fail());
+        test('rate', () => assert(require('./lib/tax') < 4));
+        """
+      And a draft for the gate that writes { lib/tax.js: module.exports = 4 }
+      And a repair that writes { lib/tax.js: module.exports = 3 }
+      When I send the draft through the gate
+      Then the gate commits the draft as "passed" after 2 attempts
+      And the repairs were told:
+        """
+        - failures: [{ test: rate }]
+        """
+
+    Scenario: A file that fails to load does not let a repair delete a test elsewhere
+      Given the file "old.test.js" with "require('./lib/tax'); require('./gone')"
+      And the file "shop.test.js" with "require('assert').equal(require('./lib/tax'), 2)"
+      And a draft for the gate that writes { lib/tax.js: module.exports = 3 }
+      And a repair that writes { shop.test.js: null }
+      When I send the draft through the gate with { maxAttempts: 2 }
+      Then the gate holds the draft back as "escalated" after 2 attempts
+      And an error of the gate mentions "shop.test.js" and "Put it back"
+
+    Scenario: A source whose tests all fail has nothing to vouch for it
+      Given a failing test in each of "test_price.py"
+      And a draft for the gate that writes { price.py: "1" }
+      When I send the draft through the gate
+      Then the gate holds the draft back as "escalated" after 1 attempt
+
+    Scenario: A failure that now hides a test which passed is the edit's
+      Given the file "shop.test.js":
+        """
+        const test = require('node:test');
+        if (require('./lib/' + 'tax') === 2) test('rate', () => {});
+        test('quits', () => new Promise(() => setTimeout(process.exit, 200, 1)));
+        """
+      And a draft for the gate that writes { lib/tax.js: module.exports = 3 }
+      When I send the draft through the gate
+      Then the gate holds the draft back as "escalated" after 1 attempt
+      And an error of the gate mentions "shop.test.js"
+
+    Scenario: One that ends its runner leaves the tests behind it unjudged
+      Given a project for unittest with a test that quits and one that passes
+      And a draft for the gate that writes { lib/tax.js: module.exports = 3 }
+      When I send the draft through the gate
+      Then the gate holds the draft back as "unable_to_evaluate" after 1 attempt
+      And the gate's summary mentions "test_0_quits" and "keeps other tests from running"
+
+  Rule: Warnings reach the caller
+
+    Scenario: Of files that did not run, and of options that were left out
+      Given a project with these files:
+        """
+        package.json: '{ "scripts": { "test": "MODE=test node --test lib" } }'
+        specs/rate.js: it('rate', () => {});
+        """
+      And a draft for the gate that writes { lib/tax.js: module.exports = 3 }
+      When I send the draft through the gate
+      Then the gate commits the draft as "passed" after 1 attempt
+      And the gate's warnings mention "specs/rate.js" and "MODE=test"
+
+    Scenario: Tests that cannot be run block only an edit in their own language
+      Given the file "web/jest.config.js" with ""
+      And the file "web/a.test.js" with ""
+      And a passing test in each of "test_price.py"
+      And a draft for the gate that writes { price.py: "1" }
+      When I send the draft through the gate
+      Then the gate commits the draft as "passed" after 1 attempt
+      And the gate's warnings mention "No toolchain" and "jest"
+      Given a draft for the gate that writes { lib/tax.js: module.exports = 3 }
+      When I send the draft through the gate
+      Then the gate holds the draft back as "unable_to_evaluate" after 1 attempt
+
+    Scenario: A new test may land before its code, and is named
+      Given a draft for the gate that writes { test_price.py: import price }
+      When I send the draft through the gate
+      Then the gate commits the draft as "skipped" after 0 attempts
+      And the gate's warnings mention "test_price.py"

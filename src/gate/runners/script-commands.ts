@@ -1,0 +1,42 @@
+const WORD = /(?:[^\s'"&|;]|'[^']*'|"[^"]*")+|[&|;]+/g;
+const MOST_COMMANDS = 200;
+
+/** The commands of one of a package's scripts, as words, with those of the scripts that it calls in their place. */
+export function listCommands(scripts: Record<string, unknown>, name: string): string[][] {
+  const commands: string[][] = [];
+  let budget = MOST_COMMANDS;
+  const follow = (chain: string[], variables: string[], args: string[]): void => {
+    const script = scripts[chain.at(-1) ?? ''];
+    const own = typeof script === 'string' ? splitScript(script) : [];
+    own.at(-1)?.push(...args);
+    for (const words of own) {
+      if (budget-- <= 0) return;
+      const called = listCalled(words, Object.keys(scripts)).filter((each) => !chain.includes(each));
+      if (called.length === 0) commands.push([...variables, ...words]);
+      const end = words.includes('--') ? words.indexOf('--') : words.length;
+      const set = words.slice(0, end).filter((word) => /^\w+=/.test(word));
+      for (const each of called) follow([...chain, each], [...variables, ...set], words.slice(end + 1));
+    }
+  };
+  follow([name], [], []);
+  return commands;
+}
+
+function splitScript(script: string): string[][] {
+  const commands: string[][] = [[]];
+  for (const [word] of script.matchAll(WORD)) {
+    if (/^([&|;]|\d?[<>])/.test(word)) commands.push([]);
+    else commands.at(-1)?.push(word.replace(/'([^']*)'|"([^"]*)"/g, '$1$2'));
+  }
+  return commands.filter((words) => words.length > 0);
+}
+
+/** A package manager runs the one script that it is given. `run-s` and its kin run several, with `*` for any ending. */
+function listCalled(words: string[], names: string[]): string[] {
+  const at = words.findIndex((word) => /^(npm|pnpm|yarn|bun|--run|run-[sp]|npm-run-all2?)$/.test(word));
+  const given = at < 0 ? [] : words.slice(at + 1).filter((word) => !/^(-|run(-script)?$)/.test(word));
+  if (!words[at]?.includes('run-')) return given.slice(0, 1).filter((name) => names.includes(name));
+  return given.flatMap((word) =>
+    names.filter((name) => (word.endsWith('*') ? name.startsWith(word.replace(/\*+$/, '')) : name === word)),
+  );
+}
