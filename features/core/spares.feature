@@ -77,6 +77,18 @@ Feature: Spares
       | writable  | the host replaces the whole folder "{sandbox}" |
       | read-only | the host replaces the whole folder "{sandbox}" |
 
+  Scenario Outline: A spare is not taken for a new directory that has the inode number of an earlier one
+    Given a <mode> skill context
+    And a spare waits on a directory that was replaced, and an earlier inode number has recurred
+    And the file "in" with "new"
+    When I run the python tool `print(open("in").read())`
+    Then the call prints "new"
+
+    Examples:
+      | mode      |
+      | writable  |
+      | read-only |
+
   Scenario: A spare shows a read path that was replaced
     Given a writable skill context with { readPaths: ["{skill}"] }
     And a spare is ready

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import type { Blueprint } from './blueprint.js';
 import { Cell } from './cell/cell.js';
 
@@ -25,11 +26,15 @@ export class Spares {
   constructor(private readonly most: number) {}
 
   /** A spare that is still starting is handed out too, as it is ahead of a new cell. */
-  async take({ spareKey }: Blueprint): Promise<Cell | undefined> {
-    const shelf = this.shelves.get(spareKey ?? '');
+  async take(blueprint: Blueprint): Promise<Cell | undefined> {
+    const shelf = this.shelves.get(blueprint.spareKey ?? '');
     if (!shelf) return undefined;
     shelf.timer.refresh();
     const cell = await shelf.spares.shift()?.catch(() => undefined);
+    if (cell && !isIntact(cell)) {
+      void this.retire(Promise.resolve(cell));
+      return this.take(blueprint);
+    }
     cell?.keepHostAlive(true);
     if (cell && !cell.isReady && !cell.stage.isCostly?.()) shelf.wanted = Math.min(shelf.wanted + 1, this.most);
     return cell;
@@ -129,4 +134,9 @@ export class Spares {
     this.ending.add(ending);
     return ending;
   }
+}
+
+/** While a spare waits, the host may replace the directory, and a cleaner may take the spare's empty folders. */
+function isIntact({ stage, folder }: Cell): boolean {
+  return stage.isIntact() && ['job', 'scratch/home', 'scratch/tmp'].every((part) => fs.existsSync(`${folder}/${part}`));
 }

@@ -1,7 +1,7 @@
 import { quotePaths, Refusal } from '../tool/errors.js';
 import { CAPS } from '../tool/limits.js';
 import type { Content, Version } from './tree/entry.js';
-import { ancestorsOf } from './tree/paths.js';
+import { createAncestorSearch } from './tree/paths.js';
 
 /** One path that a call, a draft or a revert changed. */
 export interface FileChange {
@@ -51,14 +51,10 @@ export function toFileChanges(changes: readonly Change[]): FileChange[] {
  */
 export function assignOwners(changes: Change[], find: (path: string) => Content | undefined): void {
   const [uid, gid] = [process.geteuid?.() ?? 0, process.getegid?.() ?? 0];
-  const folders = new Map<string, Content | undefined>();
-  const lookUp = (path: string): Content | undefined => {
-    if (!folders.has(path)) folders.set(path, find(path));
-    return folders.get(path);
-  };
+  const findFolder = createAncestorSearch(find);
   for (const change of changes) {
     if (!change.after) continue;
-    const folder = [...ancestorsOf(change.path), ''].map(lookUp).find(Boolean);
+    const folder = findFolder(change.path);
     const inherited = uid === 0 && folder ? folder : { uid, gid: folder && folder.mode & 0o2000 ? folder.gid : gid };
     const owner = change.before ?? inherited;
     change.after = { ...change.after, uid: owner.uid, gid: owner.gid };

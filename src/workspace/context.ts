@@ -139,7 +139,10 @@ async function openWorkspace(options: z.output<typeof optionsSchema>): Promise<W
   const scope = createScope(options);
   const stateDir = openStateFolder(options.stateDir);
   const sandboxDir = fs.realpathSync((await makeTemporaryFolder({ prefix: TEMPORARY_PREFIX, keep: true })).path);
-  const lease = await Lease.take(stateDir);
+  const lease = await Lease.take(stateDir).catch((error: unknown) => {
+    fs.rmdirSync(sandboxDir);
+    throw error;
+  });
   noteTemporarySandbox(lease, sandboxDir);
   const journalDir = lease.name('journal');
   const workspace = new Workspace({ ...options, scope, sandboxDir, isTemporary: true, stateDir, journalDir }, lease);

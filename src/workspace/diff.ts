@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { MIB } from '../tool/limits.js';
 import type { Change } from './change-set.js';
+import { isSound, refuseDamaged } from './commit/damage.js';
 import { SHOWN_BYTES } from './commit/journal.js';
 import { type Content, isDirectory } from './tree/entry.js';
 import { readBytes } from './tree/file-bytes.js';
@@ -46,7 +47,7 @@ export async function renderDiff(subjects: DiffSubject[]): Promise<string> {
       notes.push(`Files ${names} differ (too large to show)`);
       continue;
     }
-    const [old, next] = [await readSide(before, oldSource), await readSide(after, source)];
+    const [old, next] = [await readSide(path, before, oldSource), await readSide(path, after, source)];
     if (old === 'binary' || next === 'binary') notes.push(`Binary files ${names} differ (binary content is not shown)`);
     else if (before?.type === after?.type) patch += await renderFile(path, old, next);
     else patch += (await renderFile(path, old, undefined)) + (await renderFile(path, undefined, next));
@@ -55,9 +56,10 @@ export async function renderDiff(subjects: DiffSubject[]): Promise<string> {
   return notes.flatMap((note) => (isImplied(note) ? [] : [`# ${note}\n`])).join('') + patch;
 }
 
-async function readSide(content: Content | undefined, file: string | undefined): Promise<Side | 'binary' | undefined> {
+async function readSide(path: string, content: Content | undefined, file = ''): Promise<Side | 'binary' | undefined> {
   if (!content || isDirectory(content)) return undefined;
-  const bytes = content.target === undefined ? await readBytes(file ?? '') : Buffer.from(encodePath(content.target));
+  if (content.type === 'file' && !(await isSound(file, content))) throw refuseDamaged(path, file);
+  const bytes = content.target === undefined ? await readBytes(file) : Buffer.from(encodePath(content.target));
   return isUtf8(bytes) && !bytes.includes(0) ? { mode: gitModeOf(content), text: bytes.toString() } : 'binary';
 }
 

@@ -2,7 +2,7 @@ import { basename } from 'node:path/posix';
 import type { Change } from './change-set.js';
 import type { Scope } from './scope.js';
 import { type Content, isDirectory } from './tree/entry.js';
-import { hashFile } from './tree/file-bytes.js';
+import { hashFile, hashIfReadable } from './tree/file-bytes.js';
 import { createPace } from './tree/pace.js';
 import { parentOf } from './tree/paths.js';
 import type { Tree } from './tree/tree.js';
@@ -70,8 +70,7 @@ function createTwinTest(removed: Change[], base: Tree): (change: Change) => Prom
   return async ({ path, after, source }) => {
     const group = after && groups.get(describe(path, after));
     if (!group || source === undefined) return group !== undefined;
-    for (const each of group.unread.splice(0))
-      group.digests.add(await hashFile(base.locate(each)).catch(() => undefined));
+    for (const each of group.unread.splice(0)) group.digests.add(await hashIfReadable(base.locate(each)));
     return group.digests.has(await hashFile(source));
   };
 }

@@ -4,9 +4,9 @@ import { assignOwners, type Change, refuseTooManyChanges } from './change-set.js
 import { dropIgnored } from './ignored.js';
 import type { Scope } from './scope.js';
 import { type Content, isSameContent, isSameVersion } from './tree/entry.js';
-import { hashFile } from './tree/file-bytes.js';
+import { hashFile, hashIfReadable } from './tree/file-bytes.js';
 import { createPace } from './tree/pace.js';
-import { ancestorsOf, byPath, childOf, parentOf } from './tree/paths.js';
+import { byPath, childOf, listNewAncestors, parentOf } from './tree/paths.js';
 import { resolveInside } from './tree/resolve-inside.js';
 import { createFinder, type Tree } from './tree/tree.js';
 
@@ -50,9 +50,8 @@ export async function checkScope(changes: Change[], base: Tree, scope: Scope): P
     'the path is protected',
     'Leave it alone, or lift the protection with an entry such as "!.git" in protectPaths.',
   );
-  const needed = new Set(
-    changes.flatMap(({ path, after }) => (after && scope.isWritable(path) ? ancestorsOf(path) : [])),
-  );
+  const needed = new Set<string>();
+  for (const { path, after } of changes) if (after && scope.isWritable(path)) listNewAncestors(path, needed);
   await refuse(
     ({ path, before }) => !scope.isWritable(path) && !(needed.has(path) && !before),
     "the path is outside the context's writePaths",
@@ -86,7 +85,7 @@ function createOutcomeFinder(changes: Change[], base: Tree): (path: string) => C
 
 /** The digest counts only if the file is still the one that the call saw. A rival's bytes could equal the call's own. */
 async function hashBefore(change: Change, before: NonNullable<Change['before']>, base: Tree): Promise<void> {
-  const sha256 = await hashFile(base.locate(change.path)).catch(() => undefined);
+  const sha256 = await hashIfReadable(base.locate(change.path));
   const current = base.stat(change.path);
   // Reading a file that its owner may not read moves its `ctime`.
   const expected = before.mode & 0o400 ? before : { ...before, ctimeMs: current?.ctimeMs };

@@ -25,7 +25,7 @@ export interface Base {
   open(): Tree;
   /** What a draft lays over the directory. Absent while there is nothing to lay. */
   layer?: {
-    /** Builds the layer as a folder for an overlay, once. */
+    /** Builds the layer as a folder for an overlay, unless the one that it built before is still whole. */
     build(mknod: string): Promise<string>;
     lifetime: Lifetime;
   };

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { InlineToolError, publicly } from '../tool/errors.js';
 import { type Change, toFileChanges } from './change-set.js';
+import { isSound, refuseDamaged } from './commit/damage.js';
 import type { CommitRecord } from './commit/record.js';
 import { locateUndo } from './commit/slots.js';
 import { renderDiff } from './diff.js';
@@ -91,8 +92,9 @@ async function invert(record: CommitRecord, undoFolder: string): Promise<Change[
       continue;
     }
     const source = locateUndo(undoFolder, index, 'old');
+    if (!(await isSound(source, before))) throw refuseDamaged(path, source);
     // A restored file gets today's time, or a build tool would take what it made from the newer one as current.
-    const restored = { ...before, sha256: await hashFile(source), size: fs.statSync(source).size, mtimeMs: Date.now() };
+    const restored = { ...before, sha256: before.sha256 ?? (await hashFile(source)), mtimeMs: Date.now() };
     changes.push({ path, before: after, after: restored, source, hidden });
   }
   return changes;

@@ -52,19 +52,14 @@ export class Workspace implements Target {
     this.lifetime.onEnd(async () => (await this.held?.catch(() => undefined))?.release());
   }
 
-  /** Taken on first need, and again if someone cleared the state folder. */
+  /** Taken on first need, and mended if someone cleared the state folder. */
   async lease(): Promise<Lease> {
-    const held = (this.held ??= Lease.take(this.settings.stateDir));
-    const lease = await held.catch((error: unknown) => {
+    const lease = await (this.held ??= Lease.take(this.settings.stateDir)).catch((error: unknown) => {
       this.held = undefined;
       throw error;
     });
-    if (fs.existsSync(lease.folder)) return lease;
-    if (this.held === held) {
-      this.held = undefined;
-      await lease.release();
-    }
-    return this.lease();
+    await lease.mend();
+    return lease;
   }
 
   snapshot(): Base {

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { Given, Then, When } from '@cucumber/cucumber';
 import { findProcesses, waitFor } from '../support/processes.js';
@@ -45,3 +46,17 @@ Then('{int} interpreters are waiting', async function (this: Scenario, count) {
 Then('after a while none is waiting', async function (this: Scenario) {
   await waitFor(async () => (await setTimeout(500), findInterpreters(this).length === 0), 60_000);
 });
+
+Given(
+  'a spare waits on a directory that was replaced, and an earlier inode number has recurred',
+  async function (this: Scenario) {
+    // Whether a number recurs is up to the file system. Moving the first directory away and back has the same effect.
+    const first = `${this.sandboxDir}-first`;
+    await this.execute({ code: 'pass' });
+    fs.renameSync(this.sandboxDir, first);
+    fs.mkdirSync(this.sandboxDir);
+    await waitFor(() => findInterpreters(this).length === 1, 15_000);
+    fs.rmdirSync(this.sandboxDir);
+    fs.renameSync(first, this.sandboxDir);
+  },
+);

@@ -1,10 +1,11 @@
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { hasCode } from '../../tool/errors.js';
 import { MIB } from '../../tool/limits.js';
 import { DiskTree } from '../tree/disk-tree.js';
 import { removeTree } from '../tree/remove-tree.js';
-import { type CommitRecord, readRecord } from './record.js';
+import { type CommitRecord, readRecord, readRecordUnlessLost } from './record.js';
 
 /** The largest file that a diff shows, and so the largest whose new bytes are kept. */
 export const SHOWN_BYTES = MIB;
@@ -33,11 +34,12 @@ export class Journal {
   }
 
   nextSequence(): number {
-    return parseInt(this.listRecords().at(-1) ?? '0', 10) + 1;
+    // Undo data may have outlived its record, and must not pass for a later commit's.
+    return Math.max(...[this.listRecords(), this.listUndo()].map((names) => parseInt(names.at(-1) ?? '0', 10))) + 1;
   }
 
   *readAll(): Generator<CommitRecord> {
-    for (const name of this.listRecords()) yield readRecord(this.commits.locate(name));
+    for (const name of this.listRecords()) yield* this.read(name);
   }
 
   /** The commits that landed at or after a time on the file clock. */
@@ -45,7 +47,7 @@ export class Journal {
     if ((this.commits.stat('')?.ctimeMs ?? 0) < since) return;
     for (const name of this.listRecords().reverse()) {
       if ((this.commits.stat(name)?.ctimeMs ?? 0) < since) return;
-      yield readRecord(this.commits.locate(name));
+      yield* this.read(name);
     }
   }
 
@@ -91,6 +93,21 @@ export class Journal {
     await removeTree(trash);
     fs.renameSync(folder, trash);
     await removeTree(trash);
+  }
+
+  /** Keeps a commit's folder that cannot be finished or taken back: it may hold the only copy of a file. */
+  setAside(folder: string): void {
+    const kept = join(this.folder, `damaged-${randomUUID()}`);
+    fs.renameSync(folder, kept);
+    process.emitWarning(
+      `An interrupted commit is damaged, so its directory may be half changed. What it held is kept in "${kept}".`,
+      'InlineToolWarning',
+    );
+  }
+
+  private read(name: string): CommitRecord[] {
+    const record = readRecordUnlessLost(this.commits.locate(name));
+    return record ? [record] : [];
   }
 
   private listRecords(): string[] {

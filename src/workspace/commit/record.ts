@@ -33,9 +33,29 @@ export function toContent({ type, mode, uid, gid, size, mtimeMs, sha256, target 
   return { type, mode, uid, gid, size, mtimeMs, sha256, target };
 }
 
-/** Paths are checked again here, since whatever a record says will be done to the sandbox. */
 export function readRecord(file: string): CommitRecord {
+  return parseRecord(file, fs.readFileSync(file, 'utf8'));
+}
+
+/** Undefined for a record that is gone, or is as a power cut leaves a file: empty, cut short, or with zeros in it. */
+export function readRecordUnlessLost(file: string): CommitRecord | undefined {
+  if (!fs.lstatSync(file, { throwIfNoEntry: false })) return undefined;
   const text = fs.readFileSync(file, 'utf8');
+  try {
+    return parseRecord(file, text);
+  } catch (error) {
+    if (isTorn(text)) return undefined;
+    throw error;
+  }
+}
+
+function isTorn(text: string): boolean {
+  const bare = text.replace(/"(?:[^"\\]|\\.)*"?/g, '');
+  return text.trim() === '' || text.includes('\0') || bare.split('{').length > bare.split('}').length;
+}
+
+/** Paths are checked again here, since whatever a record says will be done to the sandbox. */
+function parseRecord(file: string, text: string): CommitRecord {
   const refuse = (problem: string): InlineToolError =>
     new InlineToolError('invalid-file', `The journal file "${file}" ${problem}`, { paths: [file] });
   let json: unknown;

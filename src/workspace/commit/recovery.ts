@@ -6,18 +6,38 @@ import { createPace } from '../tree/pace.js';
 import { parentOf } from '../tree/paths.js';
 import { createFinder, type Tree } from '../tree/tree.js';
 import { matches } from './conflicts.js';
+import { isSound } from './damage.js';
 import { create, dress, move, removeFile, removeFolder, setMode } from './edits.js';
 import { type Journal, RECORD_FILE } from './journal.js';
-import { type CommitRecord, readRecord } from './record.js';
+import { type CommitRecord, readRecordUnlessLost } from './record.js';
 import { locateSlots } from './slots.js';
 
 /** Finishes or takes back a commit whose host died. The caller holds the directory's lock. */
 export async function recover(tree: Tree, journal: Journal): Promise<void> {
-  if (fs.existsSync(journal.applied)) await finish(readRecord(join(journal.applied, RECORD_FILE)), tree, journal);
-  if (!fs.existsSync(journal.pending)) return;
-  const file = join(journal.pending, RECORD_FILE);
-  if (fs.existsSync(file)) await rollBack(readRecord(file), tree, journal);
-  else await journal.drop(journal.pending);
+  for (const folder of [journal.applied, journal.pending].filter((each) => fs.existsSync(each))) {
+    const record = readRecordUnlessLost(join(folder, RECORD_FILE));
+    if (!record) {
+      if (fs.readdirSync(folder).some((name) => name.endsWith('.old'))) journal.setAside(folder);
+      else await journal.drop(folder);
+    } else if (folder === journal.applied) await finish(record, tree, journal);
+    else if (await canRollBack(record, tree, journal)) await rollBack(record, tree, journal);
+    else journal.setAside(folder);
+  }
+}
+
+/** Without the old files, taking a commit back would remove the new ones and leave neither. */
+async function canRollBack(record: CommitRecord, tree: Tree, journal: Journal): Promise<boolean> {
+  const pace = createPace();
+  const find = createFinder(tree);
+  for (const [index, { path, before, after }] of record.changes.entries()) {
+    await pace();
+    if (before?.type !== 'file') continue;
+    const { old } = locateSlots(record, index, tree, journal.pending);
+    const current = find(path);
+    const isTaken = current ? await matches(tree, path, current, after) : after?.type !== 'file' || exists(old);
+    if (isTaken && !(await isSound(old, before)) && !(await matches(tree, path, current, before))) return false;
+  }
+  return true;
 }
 
 export async function finish(record: CommitRecord, tree: Tree, journal: Journal): Promise<void> {
@@ -36,8 +56,6 @@ export async function rollBack(
   placed?: Set<string>,
 ): Promise<void> {
   const pace = createPace();
-  const disk = new DiskTree('');
-  const exists = (file: string): boolean => disk.stat(file.slice(1)) !== undefined;
   const steps = record.changes.map((change, index) => ({
     ...change,
     ...locateSlots(record, index, tree, journal.pending),
@@ -62,9 +80,10 @@ export async function rollBack(
     }
   }
 
+  // Folders come before what they hold, so the finder meets each one after it is back.
+  const findNow = createFinder(tree);
   for (const { path, before, old } of steps) {
     await pace();
-    const findNow = createFinder(tree);
     if (!before || !isDirectory(findNow(parentOf(path)))) continue;
     const current = findNow(path);
     if (!isDirectory(before)) {
@@ -75,6 +94,10 @@ export async function rollBack(
   }
   await removeSlotsBeside(record, tree, 'old');
   await journal.drop(journal.pending);
+}
+
+function exists(file: string): boolean {
+  return new DiskTree('').stat(file.slice(1)) !== undefined;
 }
 
 function restoreClosedFolders({ closedFolders }: CommitRecord, tree: Tree): void {

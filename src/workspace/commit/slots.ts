@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { hasCode } from '../../tool/errors.js';
 import { isDirectory } from '../tree/entry.js';
-import { ancestorsOf, childOf, encodePath } from '../tree/paths.js';
+import { childOf, createAncestorSearch, encodePath } from '../tree/paths.js';
 import type { Tree } from '../tree/tree.js';
 import type { CheckedChange } from './conflicts.js';
 import type { CommitRecord } from './record.js';
@@ -40,8 +40,9 @@ export function createSlotChooser(
     changes.flatMap(({ path, before, after }) => (isDirectory(before) && isDirectory(after) ? [] : [path])),
   );
   const reachable = new Map<string, boolean>();
+  const findAnchor = createAncestorSearch((folder) => (passing.has(folder) ? undefined : folder));
   return ({ path, before }) => {
-    const anchor = ancestorsOf(path).find((folder) => !passing.has(folder)) ?? '';
+    const anchor = findAnchor(path) ?? '';
     if (!reachable.has(anchor)) reachable.set(anchor, isSameMount(journalFolder, tree, anchor));
     // A file with another name can still be edited through that, so its undo data has to be a copy.
     const isShared = before?.type === 'file' && before.nlink > 1;

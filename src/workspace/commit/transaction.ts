@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { type ChangeSet, refuseConflict } from '../change-set.js';
 import type { CallSummary } from '../invocation.js';
 import { isDirectory, isSameVersion } from '../tree/entry.js';
-import { copyBytes } from '../tree/file-bytes.js';
+import { copyBytes, hashIfReadable } from '../tree/file-bytes.js';
 import { createPace } from '../tree/pace.js';
-import { ancestorsOf } from '../tree/paths.js';
+import { listNewAncestors } from '../tree/paths.js';
 import { createFinder, type Tree } from '../tree/tree.js';
 import { checkConflicts, type CheckedChange } from './conflicts.js';
 import { create, move, removeFolder, setMode, tryToLink } from './edits.js';
@@ -34,6 +34,8 @@ export async function transact(set: ChangeSet, destination: Destination, call?: 
   const { tree, journal, keepHistory } = destination;
   checkRivals(set, journal);
   const changes = await checkConflicts(set.changes, tree);
+  const keepsUndo = call !== undefined && keepHistory > 0;
+  if (keepsUndo) await inTurn(changes, (change) => digestBefore(change, tree));
   const record = describe(changes, destination, call);
   const steps = changes.map((change, index) => ({
     ...change,
@@ -46,7 +48,7 @@ export async function transact(set: ChangeSet, destination: Destination, call?: 
   try {
     fs.writeFileSync(join(journal.pending, 'record.tmp'), JSON.stringify(record));
     fs.renameSync(join(journal.pending, 'record.tmp'), join(journal.pending, RECORD_FILE));
-    await inTurn(steps, (step) => prepare(step, tree, call && keepHistory > 0 ? journal.pending : undefined));
+    await inTurn(steps, (step) => prepare(step, tree, keepsUndo ? journal.pending : undefined));
     await inTurn(steps.toReversed(), (step) => clear(step, tree));
     await inTurn(steps, (step) => place(step, tree).then(() => placed.add(step.path)));
     fs.renameSync(journal.pending, journal.applied);
@@ -72,10 +74,17 @@ function checkRivals({ changes, since }: ChangeSet, journal: Journal): void {
   if (paths.length > 0) throw refuseConflict(paths);
 }
 
+/** The digest is what a revert checks the undo data by. */
+async function digestBefore({ path, before }: CheckedChange, tree: Tree): Promise<void> {
+  if (before?.type === 'file') before.sha256 ??= await hashIfReadable(tree.locate(path));
+}
+
 function describe(changes: CheckedChange[], { tree, journal }: Destination, call?: CallSummary): CommitRecord {
   const chooseSlots = createSlotChooser(changes, tree, journal.folder);
   const find = createFinder(tree);
-  const closedFolders = [...new Set(['', ...changes.flatMap(({ path }) => ancestorsOf(path))])].flatMap((path) => {
+  const folders = new Set(['']);
+  for (const { path } of changes) listNewAncestors(path, folders);
+  const closedFolders = [...folders].flatMap((path) => {
     const entry = find(path);
     return entry && isDirectory(entry) && (entry.mode & 0o700) !== 0o700 ? [{ path, mode: entry.mode }] : [];
   });
@@ -139,7 +148,7 @@ function checkUntouched(path: string, expected: CheckedChange['before'], tree: T
   if (!isSame && current !== expected) throw refuseConflict([path]);
 }
 
-async function inTurn(steps: Step[], act: (step: Step) => unknown): Promise<void> {
+async function inTurn<T>(steps: T[], act: (step: T) => unknown): Promise<void> {
   const pace = createPace();
   for (const step of steps) {
     await act(step);

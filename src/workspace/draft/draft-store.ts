@@ -4,6 +4,7 @@ import pLimit from 'p-limit';
 import { InlineToolError } from '../../tool/errors.js';
 import type { Change, ChangeSet } from '../change-set.js';
 import { checkConflicts, matches } from '../commit/conflicts.js';
+import { isSound, refuseDamaged } from '../commit/damage.js';
 import { create, removeFile } from '../commit/edits.js';
 import { toContent } from '../commit/record.js';
 import { Lifetime } from '../lifetime.js';
@@ -15,7 +16,7 @@ import { removeTree } from '../tree/remove-tree.js';
 import { createFinder, type Tree } from '../tree/tree.js';
 import type { Workspace } from '../workspace.js';
 import { type DraftChange, DraftTree, type Manifest } from './draft-tree.js';
-import { buildLayer } from './layer.js';
+import { buildLayer, isLayerWhole } from './layer.js';
 
 const CLOSED = 'The draft has been committed or discarded; start a new one.';
 
@@ -36,7 +37,6 @@ export class DraftStore implements Target {
     readonly workspace: Workspace,
     private readonly folder: string,
   ) {
-    fs.mkdirSync(folder);
     this.disk = workspace.snapshot().open();
     this.lifetime = new Lifetime(CLOSED, workspace.lifetime);
     const forget = workspace.lifetime.onEnd(() => this.lifetime.end());
@@ -67,7 +67,13 @@ export class DraftStore implements Target {
   /** Hands the changes to `land`. If that succeeds, an edit that was waiting its turn is refused and not lost. */
   seal<T>(land: (changes: Change[]) => Promise<T>): Promise<T> {
     return this.edit(async () => {
-      const result = await land(this.list());
+      const changes = this.list();
+      const pace = createPace();
+      for (const { path, after, source } of changes) {
+        if (after && source && !(await isSound(source, after))) throw refuseDamaged(path, source);
+        await pace();
+      }
+      const result = await land(changes);
       this.isSealed = true;
       return result;
     });
@@ -76,11 +82,16 @@ export class DraftStore implements Target {
   private describe(manifest: Manifest): Base {
     const open = (): Tree => new DraftTree(this.disk, manifest);
     if (manifest.size === 0) return { open };
-    const folder = join(this.folder, String(++this.count));
     const lifetime = new Lifetime();
-    lifetime.onEnd(() => removeTree(folder));
-    let built: Promise<string> | undefined;
-    return { open, layer: { lifetime, build: (mknod) => (built ??= buildLayer(folder, manifest, open(), mknod)) } };
+    const inTurn = pLimit(1);
+    let layer: string | undefined;
+    const build = async (mknod: string): Promise<string> => {
+      if (layer !== undefined && (await isLayerWhole(layer, manifest, open()))) return layer;
+      const folder = join(this.folder, String(++this.count));
+      lifetime.onEnd(() => removeTree(folder));
+      return (layer = await buildLayer(folder, manifest, open(), mknod));
+    };
+    return { open, layer: { lifetime, build: (mknod) => inTurn(build, mknod) } };
   }
 
   private async apply(set: ChangeSet, tree: Tree): Promise<void> {
@@ -93,7 +104,8 @@ export class DraftStore implements Target {
       if (isVoid) this.manifest.delete(change.path);
       else this.manifest.set(change.path, change);
     }
-    if (this.lifetime.workCount <= 1) await this.dropOutdated();
+    // The edit has happened. What cannot be removed now goes with the draft.
+    if (this.lifetime.workCount <= 1) await this.dropOutdated().catch(() => undefined);
   }
 
   /** Copies the bytes in. Nothing of the draft changes until all of them are there. */
@@ -101,6 +113,7 @@ export class DraftStore implements Target {
     const pace = createPace();
     const findOnDisk = createFinder(this.disk);
     const updates = [];
+    fs.mkdirSync(this.folder, { recursive: true });
     for (const { path, before: previous, after, source, hidden } of changes) {
       const { before } = this.manifest.get(path) ?? { before: previous };
       const ino = -++this.count;
@@ -108,7 +121,8 @@ export class DraftStore implements Target {
       if (after && copy) await create(copy, after, source);
       const isVoid = await this.leadsBack({ path, before, after }, findOnDisk(path));
       const entry = after && { ...after, ino, ctimeMs: 0, birthtimeMs: 0, nlink: 1 };
-      updates.push({ change: { path, before, after: entry, source: copy, hidden }, isVoid });
+      const storedMs = copy === undefined ? undefined : fs.statSync(copy).mtimeMs;
+      updates.push({ change: { path, before, after: entry, source: copy, storedMs, hidden }, isVoid });
       await pace();
     }
     return updates;

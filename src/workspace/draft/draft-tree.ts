@@ -1,10 +1,14 @@
+import fs from 'node:fs';
 import type { Change } from '../change-set.js';
+import { refuseDamaged } from '../commit/damage.js';
 import { type Entry, isDirectory } from '../tree/entry.js';
 import { childOf, parentOf } from '../tree/paths.js';
 import { createFinder, type Tree } from '../tree/tree.js';
 
 export interface DraftChange extends Change {
   after?: Entry;
+  /** The time that `source` had when it was stored. */
+  storedMs?: number;
 }
 
 /** A draft's changes by path, each with the directory's own state as its `before`. */
@@ -37,7 +41,10 @@ export class DraftTree implements Tree {
   }
 
   locate(path: string): string {
-    return this.manifest.get(path)?.source ?? this.disk.locate(path);
+    const change = this.manifest.get(path);
+    if (change?.source === undefined) return this.disk.locate(path);
+    if (!isAsStored(change.source, change)) throw refuseDamaged(path, change.source);
+    return change.source;
   }
 
   private groupNames(): Map<string, string[]> {
@@ -50,4 +57,10 @@ export class DraftTree implements Tree {
     }
     return groups;
   }
+}
+
+/** A quick look, for each use of a draft's file. Its commit checks the digest too. */
+function isAsStored(file: string, { after, storedMs }: DraftChange): boolean {
+  const stats = fs.lstatSync(file, { throwIfNoEntry: false });
+  return stats !== undefined && stats.size === after?.size && stats.mtimeMs === storedMs;
 }

@@ -73,7 +73,8 @@ export function createDraft(context: SkillContext, store: DraftStore): Draft {
           return { ...call, changes: toFileChanges(changes), committed: changes.length > 0 };
         }),
       );
-      await discard();
+      // The commit has happened. What cannot be removed now goes with the context.
+      await discard().catch(() => undefined);
       return invocation;
     },
     discard,

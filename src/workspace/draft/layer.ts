@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import { execa } from 'execa';
 import { create, tryToLink } from '../commit/edits.js';
+import { DiskTree } from '../tree/disk-tree.js';
 import { isDirectory } from '../tree/entry.js';
 import { createPace } from '../tree/pace.js';
-import { ancestorsOf, byPath } from '../tree/paths.js';
+import { byPath, listNewAncestors, parentOf } from '../tree/paths.js';
 import { createFinder, type Tree } from '../tree/tree.js';
 import type { Manifest } from './draft-tree.js';
 
@@ -21,16 +22,14 @@ export async function buildLayer(folder: string, manifest: Manifest, tree: Tree,
 
   for (const { path, after, source } of [...manifest.values()].sort(byPath)) {
     await pace();
-    const folders = ancestorsOf(path).reverse();
-    if (!folders.every((each) => isDirectory(find(each)))) continue;
-    for (const each of [...folders, ...(isDirectory(after) ? [path] : [])]) {
-      const entry = made.has(each) ? undefined : find(each);
+    if (!isDirectory(find(parentOf(path)))) continue;
+    for (const each of listNewAncestors(isDirectory(after) ? `${path}/` : path, made).reverse()) {
+      const entry = find(each);
       if (entry) await create(`${layer}/${each}`, entry);
-      made.add(each);
     }
     const file = `${layer}/${path}`;
     if (after) {
-      if (!isDirectory(after) && !(source && tryToLink(source, file))) await create(file, after, source);
+      if (!isDirectory(after) && !(source && tryToLink(tree.locate(path), file))) await create(file, after, source);
     } else if (whiteouts === 0 || !tryToLink(`${folder}/whiteout${whiteouts}`, file)) {
       // The first one, or the last one has as many links as the file system allows.
       const whiteout = `${folder}/whiteout${++whiteouts}`;
@@ -39,4 +38,17 @@ export async function buildLayer(folder: string, manifest: Manifest, tree: Tree,
     }
   }
   return layer;
+}
+
+/** Where a name has gone from a layer, a call would see the directory's file and take it for the draft's. */
+export async function isLayerWhole(layer: string, manifest: Manifest, tree: Tree): Promise<boolean> {
+  const pace = createPace();
+  const [find, findLaid] = [createFinder(tree), createFinder(new DiskTree(layer))];
+  for (const { path, after, source } of manifest.values()) {
+    const laid = findLaid(path);
+    if (laid?.type !== (after?.type ?? 'special') && isDirectory(find(parentOf(path)))) return false;
+    if (source && laid?.mtimeMs !== fs.statSync(tree.locate(path)).mtimeMs) return false;
+    await pace();
+  }
+  return true;
 }

@@ -1,9 +1,11 @@
+import fs from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import type { Change, ChangeSet } from '../change-set.js';
 import type { Base } from '../target.js';
 import type { Mirror } from './mirror.js';
 import type { MirrorPool } from './mirror-pool.js';
 import type { Stage, View } from './stage.js';
+import { refuseHarmedStage } from './witness.js';
 
 const MOST_CHEAP_PATHS = 200;
 
@@ -19,7 +21,13 @@ export class CopyStage implements Stage {
     private readonly pool: MirrorPool,
     private readonly writable: boolean,
   ) {
+    fs.mkdirSync(mirror.tree.root, { recursive: true });
     this.view = { kind: 'bind', source: mirror.tree.root, writable };
+  }
+
+  /** Whatever else has happened to the mirror, `begin` mends. */
+  isIntact(): boolean {
+    return fs.existsSync(this.mirror.tree.root);
   }
 
   async begin(base: Base, workingDir: string): Promise<void> {
@@ -45,6 +53,7 @@ export class CopyStage implements Stage {
     if (!this.base) return { changes: [] };
     // A read-only mirror is walked too: with no isolation, nothing kept the tool from writing to it.
     this.touched = await this.mirror.listTouched(this.base.open());
+    if (this.writable && this.mirror.isHarmed(this.touched)) throw refuseHarmedStage();
     return { changes: this.writable ? this.touched.slice() : [] };
   }
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import type { Lease } from '../state/lease.js';
 import { keyOf } from '../state/state-folder.js';
+import { isTreePath } from '../tree/paths.js';
 import { removeTree } from '../tree/remove-tree.js';
 import { Mirror, type Pair } from './mirror.js';
 
@@ -68,18 +69,15 @@ export class MirrorPool {
     const folder = this.lease.name('mirror');
     try {
       fs.renameSync(this.parkingOf(sandboxDir), folder);
-      const mirror = new Mirror(
-        folder,
-        sandboxDir,
-        deserialize(fs.readFileSync(join(folder, INDEX_FILE))) as Map<string, Pair>,
-      );
-      // Something may have happened to it on disk: a power cut, a cleaner of old files.
-      await mirror.reset(await mirror.listTouched(mirror.tree));
-      return mirror;
+      const index = deserialize(fs.readFileSync(join(folder, INDEX_FILE))) as Map<string, Pair>;
+      // Its first `sync` checks the copy against the index.
+      if ([...index].every(([path, { source, copy }]) => isTreePath(path) && source.type === copy.type))
+        return new Mirror(folder, sandboxDir, index);
     } catch {
-      await removeTree(folder);
-      return new Mirror(folder, sandboxDir);
+      // None is parked, or its index is damaged.
     }
+    await removeTree(folder);
+    return new Mirror(folder, sandboxDir);
   }
 
   private parkingOf(sandboxDir: string): string {

@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import { basename, join } from 'node:path';
 import { hasCode } from '../../tool/errors.js';
 import type { Change } from '../change-set.js';
@@ -7,9 +6,13 @@ import { tickFileClock } from '../state/file-clock.js';
 import { DiskTree } from '../tree/disk-tree.js';
 import { type Entry, isDirectory, isSameVersion } from '../tree/entry.js';
 import { createPace } from '../tree/pace.js';
-import { isInside } from '../tree/paths.js';
+import { isInside, parentOf } from '../tree/paths.js';
 import { removeTree } from '../tree/remove-tree.js';
 import { createFinder, type Tree, walk } from '../tree/tree.js';
+import { Witness } from './witness.js';
+
+/** Looking at every copy between calls takes at most this share of the time. */
+const AUDIT_SHARE = 0.02;
 
 /** A path as it was in the directory, and as its copy was left. */
 export interface Pair {
@@ -22,7 +25,11 @@ export interface Pair {
 /** A private copy of a directory, with an index that tells what has to be copied again and what a call touched. */
 export class Mirror {
   readonly tree: DiskTree;
+  private readonly witness: Witness;
   private workingDir = '';
+  /** On the file clock: when the last `sync` began and ended. */
+  private synced = { from: 0, until: 0 };
+  private nextAudit = 0;
 
   constructor(
     readonly folder: string,
@@ -31,13 +38,14 @@ export class Mirror {
   ) {
     // Tools see this name where nothing can be mounted, and some name their output after it.
     this.tree = new DiskTree(join(folder, 'copy', basename(sandboxDir)));
-    fs.mkdirSync(this.tree.root, { recursive: true });
+    this.witness = new Witness(folder);
   }
 
   /** Brings the copy up to date with one walk of the source. */
   async sync(base: Tree, workingDir: string): Promise<void> {
     const { index, tree } = this;
     const now = await tickFileClock(this.folder);
+    await this.mend();
     this.workingDir = workingDir;
     const seen = new Set<string>();
     await walk(base, '', (path, source) => {
@@ -50,7 +58,17 @@ export class Mirror {
     if (seen.size < index.size) await this.forget([...index.keys()].filter((path) => !seen.has(path)));
     setMode(tree.root, (base.stat('')?.mode ?? 0) | 0o700);
     // Whatever the call writes from here on carries a later time than the copy it replaces.
-    await tickFileClock(this.folder);
+    this.synced = { from: now, until: await tickFileClock(this.folder) };
+  }
+
+  /** Whether something other than the call had a hand in what `listTouched` found. */
+  isHarmed(touched: Change[]): boolean {
+    const isOlderThanCall = ({ path, after }: Change): boolean => {
+      const entry = after?.type === 'file' && this.index.has(path) ? this.tree.stat(path) : undefined;
+      // A file that came with a moved folder is old too, but is another inode.
+      return entry !== undefined && entry.ino === this.index.get(path)?.copy.ino && entry.ctimeMs < this.synced.until;
+    };
+    return touched.length > 0 && (!this.witness.isPresent() || touched.some(isOlderThanCall));
   }
 
   async measure(): Promise<number> {
@@ -96,6 +114,36 @@ export class Mirror {
       else gone.push(path);
     }
     await this.forget(gone);
+  }
+
+  /** Drops what happened to the copy since its last call, which would pass for the next call's doing. */
+  private async mend(): Promise<void> {
+    const start = performance.now();
+    if (!this.witness.isPresent()) this.witness.plant(new Date(0));
+    else if (start < this.nextAudit && (await this.hasSameNames())) return;
+    await this.reset(await this.listTouched(this.tree));
+    this.nextAudit = start + (performance.now() - start) / AUDIT_SHARE;
+  }
+
+  /** Costs a look at each folder, whose time moves when a name in it comes or goes. */
+  private async hasSameNames(): Promise<boolean> {
+    const pace = createPace();
+    const unmet = new Map<string, Set<string>>();
+    const visit = (folder: string): boolean => {
+      const entry = this.tree.stat(folder);
+      if (entry?.type !== 'directory') return false;
+      if (entry.ctimeMs >= this.synced.from) unmet.set(folder, new Set(this.tree.list(folder)));
+      return true;
+    };
+    if (!visit('')) return false;
+    // The index has a folder before all that it holds.
+    for (const [path, { copy }] of this.index) {
+      if (unmet.get(parentOf(path))?.delete(path.slice(path.lastIndexOf('/') + 1)) === false) return false;
+      if (!isDirectory(copy)) continue;
+      if (!visit(path)) return false;
+      await pace();
+    }
+    return [...unmet.values()].every((names) => names.size === 0);
   }
 
   private isCurrent({ source, copy, isUnsure }: Pair, now: Entry): boolean {

@@ -2,15 +2,17 @@ import fs from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import type { LimitFunction } from 'p-limit';
-import type { ChangeSet } from '../change-set.js';
+import { type ChangeSet, refuseConflict } from '../change-set.js';
 import { tickFileClock } from '../state/file-clock.js';
 import type { Base } from '../target.js';
 import { DiskTree } from '../tree/disk-tree.js';
 import type { Entry } from '../tree/entry.js';
 import { removeTree } from '../tree/remove-tree.js';
 import { createFinder, walk } from '../tree/tree.js';
+import { Pin } from './pin.js';
 import { readOverlay } from './read-overlay.js';
 import type { Stage, View } from './stage.js';
+import { refuseHarmedStage, Witness } from './witness.js';
 
 /** The kernel keeps a call's writes in an upper folder, so the cost follows what changed. */
 export class OverlayStage implements Stage {
@@ -18,6 +20,8 @@ export class OverlayStage implements Stage {
   private readonly upper: string;
   /** What lay under each written path when `measure` first saw it. */
   private readonly sighted = new Map<string, Entry | undefined>();
+  private readonly witness: Witness;
+  private readonly pin: Pin;
   private merged?: number;
   private start?: { base: Base; since: number };
 
@@ -32,6 +36,13 @@ export class OverlayStage implements Stage {
     fs.mkdirSync(this.upper);
     fs.chmodSync(this.upper, fs.statSync(lowers[0]).mode);
     this.view = { kind: 'overlay', lowers, upper: { folder: this.upper, work: `${folder}/work` } };
+    this.witness = new Witness(folder);
+    this.witness.plant();
+    this.pin = new Pin(lowers[0]);
+  }
+
+  isIntact(): boolean {
+    return this.pin.holds() && !this.isHarmed();
   }
 
   /** The descriptor outlives the cell. It shows what the upper folder hides, and keeps the unmount off the call. */
@@ -65,17 +76,27 @@ export class OverlayStage implements Stage {
       upper: new DiskTree(this.upper),
       merged: new DiskTree(`/proc/self/fd/${this.merged}`),
     };
-    return { changes: await readOverlay(layers, since, this.sighted), since };
+    const changes = await readOverlay(layers, since, this.sighted);
+    if (this.isHarmed()) throw refuseHarmedStage();
+    if (changes.length > 0 && !this.pin.holds()) throw refuseConflict(changes.map(({ path }) => path));
+    return { changes, since };
   }
 
   async dispose(): Promise<void> {
     const { merged } = this;
     this.merged = undefined;
+    this.pin.release();
     try {
       await setImmediate();
       await removeTree(this.folder);
     } finally {
       if (merged !== undefined) await this.unmounts(() => promisify(fs.close)(merged));
     }
+  }
+
+  private isHarmed(): boolean {
+    // The kernel makes a folder of its own in `work` as it mounts.
+    const work = `${this.folder}/work${this.merged === undefined ? '' : '/work'}`;
+    return !this.witness.isPresent() || !fs.existsSync(this.upper) || !fs.existsSync(work);
   }
 }

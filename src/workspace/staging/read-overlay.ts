@@ -1,5 +1,5 @@
 import type { Change } from '../change-set.js';
-import { type Entry, isDirectory, isSameVersion } from '../tree/entry.js';
+import { type Entry, isDirectory, isSameInode, isSameVersion } from '../tree/entry.js';
 import { childOf, parentOf } from '../tree/paths.js';
 import { createFinder, type Tree, walk } from '../tree/tree.js';
 
@@ -35,8 +35,7 @@ export async function readOverlay(
   // kernel leaves. `docs/changes.md` names the cases that leave none.
   const isStale = (path: string, before: Entry | undefined, written: Entry): boolean => {
     const earlier = sighted.get(path);
-    if (earlier && (!before || (isDirectory(earlier) ? earlier.ino !== before.ino : !isSameVersion(earlier, before))))
-      return true;
+    if (earlier && !(before && (isDirectory(earlier) ? isSameInode : isSameVersion)(earlier, before))) return true;
     if (before && !isDirectory(before)) return isForeign(path, before);
     if (before) return isRecent(before) && isDirectory(written) && before.mode !== written.mode;
     // Making a name moves its folder's time; copying one up from below does not. So this one was there, and is gone.

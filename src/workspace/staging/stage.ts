@@ -1,5 +1,6 @@
 import type { Change, ChangeSet } from '../change-set.js';
 import type { Base } from '../target.js';
+import { Pin } from './pin.js';
 
 /** What a cell is to see as the sandbox. */
 export type View =
@@ -12,6 +13,8 @@ export interface Stage {
   readonly view: View;
   /** Called once the cell has started, with the path at which the host can reach the cell's own view. */
   attach?(mounted: string): void;
+  /** False once a cell that started on this stage would no longer see the sandbox, or could not write. */
+  isIntact(): boolean;
   /** Called just before the job. `workingDir` is where the cell sees the sandbox. */
   begin(base: Base, workingDir: string): Promise<void>;
   /** Called as the job is handed over. From here on only `collect` can tell what the stage holds. */
@@ -27,13 +30,18 @@ export interface Stage {
 }
 
 /** A call that cannot write needs no stage, only a view. */
-export function createReadOnlyStage(view: View): Stage {
+export function createReadOnlyStage(view: View, sandboxDir: string): Stage {
+  const pin = new Pin(sandboxDir);
   return {
     view,
+    isIntact: () => pin.holds(),
     begin: () => Promise.resolve(),
     measure: () => Promise.resolve(0),
     collect: () => Promise.resolve({ changes: [] }),
-    dispose: () => Promise.resolve(),
+    dispose: () => {
+      pin.release();
+      return Promise.resolve();
+    },
   };
 }
 

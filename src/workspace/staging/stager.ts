@@ -4,7 +4,6 @@ import { Refusal } from '../../tool/errors.js';
 import type { Lifetime } from '../lifetime.js';
 import type { Lease } from '../state/lease.js';
 import type { Base } from '../target.js';
-import { removeTree } from '../tree/remove-tree.js';
 import type { Workspace } from '../workspace.js';
 import { CopyStage } from './copy-stage.js';
 import { MirrorPool } from './mirror-pool.js';
@@ -49,9 +48,10 @@ export class Stager {
 
   async choose(workspace: Workspace, base: Base, writable: boolean, overlays?: OverlaySupport): Promise<Staging> {
     const { sandboxDir, staging, isTemporary } = workspace.settings;
+    await this.lease.mend();
     const root = statSandbox(sandboxDir);
     const lifetime = isTemporary ? this.follow(workspace) : undefined;
-    // A replaced directory has another inode, and so another key.
+    // A replaced directory mostly has another inode, and so another key. A stage's pin tells for certain.
     const identity = [root.dev, root.ino, root.mode, root.uid, root.gid, sandboxDir].join(':');
 
     // Root's cell has no capabilities, so it could not read the private files of the directory's owner.
@@ -62,17 +62,19 @@ export class Stager {
         mode: null,
         key: `direct:${identity}`,
         lifetime,
-        create: () => Promise.resolve(createReadOnlyStage(view)),
+        create: () => Promise.resolve(createReadOnlyStage(view, sandboxDir)),
       };
     }
 
     const obstacle =
-      staging === 'copy' ? 'not asked for' : await this.findObstacle(sandboxDir, identity, base, overlays);
+      staging === 'copy'
+        ? 'not asked for'
+        : await this.findObstacle(sandboxDir, `${root.birthtimeMs}:${identity}`, base, overlays);
     if (obstacle === undefined) {
       const layer = await base.layer?.build(overlays?.mknod ?? '');
       const lowers: [string, ...string[]] = layer ? [sandboxDir, layer] : [sandboxDir];
       const create = async (): Promise<Stage> => {
-        if (!writable) return createReadOnlyStage({ kind: 'overlay', lowers });
+        if (!writable) return createReadOnlyStage({ kind: 'overlay', lowers }, sandboxDir);
         if (this.unmounts.pendingCount > MOST_WAITING_UNMOUNTS) await this.unmounts(() => undefined);
         return new OverlayStage(this.lease.name('stage'), lowers, this.unmounts);
       };
@@ -119,11 +121,14 @@ export class Stager {
 
   /** Returns what keeps an overlay from being laid over a folder. */
   async tryMount(sandboxDir: string, overlays: OverlaySupport): Promise<string | undefined> {
-    const folder = this.lease.name('trial');
+    const stage = new OverlayStage(this.lease.name('trial'), [sandboxDir], this.unmounts);
     try {
-      return await overlays.tryMount(new OverlayStage(folder, [sandboxDir], this.unmounts).view);
+      const obstacle = await overlays.tryMount(stage.view);
+      // A shortage passes, and must not be remembered as a fact about the directory.
+      if (obstacle && /EMFILE|ENFILE|EAGAIN|ENOMEM|Too many open files/.test(obstacle)) throw new Error(obstacle);
+      return obstacle;
     } finally {
-      await removeTree(folder);
+      await stage.dispose();
     }
   }
 

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
-import { InlineToolError } from '../../tool/errors.js';
+import { hasCode, InlineToolError } from '../../tool/errors.js';
 import { isInside } from '../tree/paths.js';
 
 const NAME = 'inline-tool-executor';
@@ -15,6 +15,8 @@ export function openStateFolder(given: string | undefined, sandboxDir?: string):
     try {
       return prepare(candidate, sandboxDir);
     } catch (error) {
+      // A shortage is no reason to start a second history in another folder.
+      if (hasCode(error, 'EMFILE', 'ENFILE', 'ENOMEM')) throw error;
       problems.push(`"${candidate}": ${(error as Error).message}`);
     }
   }

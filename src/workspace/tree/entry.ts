@@ -33,6 +33,11 @@ export function isSameVersion(left: Content & Partial<Version>, right: Content &
   );
 }
 
+/** The number of a removed inode is given out again. */
+export function isSameInode(left: Entry, right: Entry): boolean {
+  return left.ino === right.ino && left.birthtimeMs === right.birthtimeMs;
+}
+
 /** Whether two states differ in nothing that is tracked. Files whose bytes have not been read count as different. */
 export function isSameContent(left: Content, right: Content): boolean {
   if (left.type !== right.type) return false;

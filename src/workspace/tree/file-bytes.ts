@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { promisify } from 'node:util';
-import { Refusal } from '../../tool/errors.js';
+import { hasCode, Refusal } from '../../tool/errors.js';
 import { MIB } from '../../tool/limits.js';
 import { withAccess, withParentAccess } from './owner-access.js';
 import { createPace } from './pace.js';
@@ -21,6 +21,14 @@ export function hashFile(file: string): Promise<string> {
     const hash = createHash('sha256');
     await readChunks(fd, size, (chunk) => hash.update(chunk));
     return hash.digest('hex');
+  });
+}
+
+/** Undefined for a file that is gone, replaced or closed to us. Any other failure says nothing about the file. */
+export function hashIfReadable(file: string): Promise<string | undefined> {
+  return hashFile(file).catch((error: unknown) => {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR', 'ELOOP', 'ENXIO', 'EACCES', 'EPERM', 'conflict')) return undefined;
+    throw error;
   });
 }
 

@@ -40,6 +40,27 @@ export function ancestorsOf(path: string): string[] {
   return ancestors;
 }
 
+/** Like `ancestorsOf`, less those in `seen`, which it adds to. Over many deep paths, each folder is met once. */
+export function listNewAncestors(path: string, seen: Set<string>): string[] {
+  const ancestors = [];
+  for (let parent = parentOf(path); parent && !seen.has(parent); parent = parentOf(parent)) {
+    seen.add(parent);
+    ancestors.push(parent);
+  }
+  return ancestors;
+}
+
+/** Returns what `pick` says of the nearest folder above a path that it says anything of. It asks once for each. */
+export function createAncestorSearch<T>(pick: (folder: string) => T | undefined): (path: string) => T | undefined {
+  const answers = new Map<string, T | undefined>();
+  const search = (path: string): T | undefined => {
+    const folder = parentOf(path);
+    if (!answers.has(folder)) answers.set(folder, pick(folder) ?? (folder ? search(folder) : undefined));
+    return answers.get(folder);
+  };
+  return search;
+}
+
 /** Sorts a folder before all that it holds. */
 export function byPath(left: { path: string }, right: { path: string }): number {
   return left.path < right.path ? -1 : Number(left.path > right.path);
