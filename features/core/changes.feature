@@ -83,6 +83,23 @@ Feature: File changes
       | os.symlink("{outside}/secret", "chart.png") | chart.png | points outside |
       | os.symlink("../../x", "docs/up")            | docs/up   | points outside |
 
+  Scenario Outline: A sparse file lands sparse
+    Given <where>
+    When I run the python tool `f = open("disk", "wb"); f.write(b"head"); f.seek(500_000_001); f.write(b"middle"); f.truncate(900 << 20); f.close()`
+    And <landing>
+    Then "disk" takes less than 1 MiB of disk, and has the digest that was reported
+
+    Examples:
+      | where           | landing            |
+      | the call has {} | the call succeeds  |
+      | a draft         | I commit the draft |
+
+  Scenario: Folders nested a thousand deep land, and are taken back
+    When I run the python tool `import os; [(os.mkdir("d"), os.chdir("d")) for _ in range(1000)]`
+    Then the result's changes.length is 1000
+    When I revert the last commit
+    Then the tree is as it was at first
+
   Scenario: No setuid bit lands
     When I run the python tool `import os; open("a", "w"); os.chmod("a", 0o6755)`
     Then "a" has the mode 755

@@ -19,3 +19,24 @@ Feature: Crashes and full disks
       | commit | the same |
       | commit | another  |
       | revert | another  |
+
+  @needs-strace
+  Scenario Outline: Bytes reach the disk before the renames that a power cut could leave without them
+    Then with its state on <place> file system, a commit of `<code>` does "<order>"
+
+    Examples:
+      | place    | code                                         | order                                                              |
+      | the same | open("edited", "w").write("new")             | sync 0.next, sync commit.json, change, applied                     |
+      | the same | os.rename("edited", "moved")                 | sync 1.next, sync commit.json, change, change, applied             |
+      | the same | open("added", "w").write("new")              | change, applied                                                    |
+      | another  | open("edited", "w").write("new")             | sync 0.next, sync commit.json, change, applied, sync journal, tidy |
+
+  @every-backend
+  Scenario Outline: The host runs short of descriptors
+    Then however few descriptors are left for <work>, it lands whole or ends as internal, and works once there are more
+
+    Examples:
+      | work               |
+      | the end of a call  |
+      | a draft's commit   |
+      | a revert           |

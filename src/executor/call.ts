@@ -1,6 +1,7 @@
 import type { InlineTool } from '../tool/inline-tool.js';
 import { checkJson } from '../tool/json-value.js';
 import { applySchema } from '../tool/schema.js';
+import { writerHelper } from '../workspace/commit/writer-helper.js';
 import { checkScope } from '../workspace/review.js';
 import type { Base, Target } from '../workspace/target.js';
 import { type Blueprint, drawBlueprint } from './blueprint.js';
@@ -17,6 +18,8 @@ import type { Run } from './run/run-job.js';
 import type { Services } from './services.js';
 import { collectChanges } from './settle.js';
 import { runInCell } from './take-cell.js';
+
+const LATE_COMMIT_MS = 5000;
 
 /** One call: validate, plan, take a cell, run, settle the changes, record. It never rejects. */
 export async function runCall(
@@ -37,12 +40,13 @@ export async function runCall(
     leaveQueue = await services.queue
       .enter(call.signal)
       .finally(() => (log.facts.queuedMs = Math.round(performance.now() - arrival)));
-    await workspace.heal();
+    await workspace.heal(call.signal);
     const base = target.snapshot();
     const program = await findProgramOf(tool, base.open(), plan.readPaths);
     log.codeSha256 = program.sha256;
 
     await services.depots.use(workspace.settings.stateDir, async (depot) => {
+      writerHelper.keepFor(depot.lifetime);
       const blueprint = await drawBlueprint(services, { depot, workspace, base }, plan, call.env);
       const { backend, staging, unenforced } = blueprint;
       log.facts.sandbox = { isolation: backend.name, staging: staging.mode, warm: false, unenforced };
@@ -72,6 +76,8 @@ export async function warmUp(services: Services, given: unknown, target: Target,
   const { workspace } = target;
   const plan = planCall(acceptTool(given), workspace.settings, services.settings.limits, call);
   await services.depots.use(workspace.settings.stateDir, async (depot) => {
+    writerHelper.keepFor(depot.lifetime);
+    if (!plan.withheld.writes) writerHelper.start(workspace.settings.sandboxDir);
     await services.spares.warm(
       await drawBlueprint(services, { depot, workspace, base: target.snapshot() }, plan, call.env),
     );
@@ -115,10 +121,15 @@ async function settleChanges(
   if (set.changes.length === 0 || (log.error && call.commit !== 'always')) return;
   await checkScope(set.changes, base.open(), scope);
   if (call.commit === 'never' || log.error?.limit === 'maxWriteBytes') return;
-  await target.edit((_, apply) => {
-    if (call.signal?.aborted && call.commit !== 'always') throw refuseCancelled();
-    call.onCommit?.();
-    return apply(set, log.summarize());
-  });
+  // A call that commits although it was cancelled still must not wait long for another host.
+  const isLate = call.signal?.aborted && call.commit === 'always';
+  await target.edit(
+    (_, apply) => {
+      if (call.signal?.aborted && call.commit !== 'always') throw refuseCancelled();
+      call.onCommit?.();
+      return apply(set, log.summarize());
+    },
+    isLate ? AbortSignal.timeout(LATE_COMMIT_MS) : call.signal,
+  );
   log.facts.committed = true;
 }

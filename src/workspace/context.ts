@@ -15,6 +15,8 @@ import { type ChangeTracker, createTracker } from './tracker.js';
 import { removeTree } from './tree/remove-tree.js';
 import { Workspace } from './workspace.js';
 
+const OPEN_WAIT_MS = 2000;
+
 /** Options of {@link SkillContext.open}. */
 export interface ContextOptions {
   /** Made if missing. Without it, a temporary one that `close()` removes. */
@@ -67,7 +69,10 @@ export class SkillContext implements AsyncDisposable {
     return publicly(async () => {
       const workspace = await openWorkspace(parseOptions(optionsSchema, options, 'SkillContext.open'));
       try {
-        await workspace.heal();
+        // A commit whose lock is held is a live host's. Calls wait for it, and unlike this they can be cancelled.
+        await workspace.heal(AbortSignal.timeout(OPEN_WAIT_MS)).catch((error: unknown) => {
+          if (!hasCode(error, 'cancelled')) throw error;
+        });
         await sweep(workspace.settings.stateDir);
       } catch (error) {
         await workspace.lifetime.end();

@@ -17,8 +17,11 @@ export interface Target {
   readonly lifetime: Lifetime;
   /** The state that a call starts from. */
   snapshot(): Base;
-  /** Runs `work` while nothing else changes the target. */
-  edit<T>(work: (tree: Tree, apply: (set: ChangeSet, call?: CallSummary) => Promise<void>) => Promise<T>): Promise<T>;
+  /** Runs `work` while nothing else changes the target. `signal` ends a wait for another host. */
+  edit<T>(
+    work: (tree: Tree, apply: (set: ChangeSet, call?: CallSummary) => Promise<void>) => Promise<T>,
+    signal?: AbortSignal,
+  ): Promise<T>;
 }
 
 export interface Base {

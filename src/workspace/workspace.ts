@@ -1,15 +1,15 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
-import pLimit from 'p-limit';
 import type { ChangeSet } from './change-set.js';
 import { Journal } from './commit/journal.js';
 import { recover } from './commit/recovery.js';
 import { transact } from './commit/transaction.js';
+import { writerHelper } from './commit/writer-helper.js';
 import type { CallSummary, Invocation } from './invocation.js';
 import { Lifetime } from './lifetime.js';
 import type { Scope } from './scope.js';
 import { Lease } from './state/lease.js';
-import { withLock } from './state/lock.js';
+import { DirectoryLock } from './state/lock.js';
 import type { Base, Target } from './target.js';
 import { DiskTree } from './tree/disk-tree.js';
 import type { Tree } from './tree/tree.js';
@@ -39,7 +39,7 @@ export class Workspace implements Target {
   readonly records: Invocation[] = [];
   readonly journal: Journal;
   private readonly tree: DiskTree;
-  private readonly queue = pLimit(1);
+  private readonly lock: DirectoryLock;
   private held?: Promise<Lease>;
 
   constructor(
@@ -48,6 +48,8 @@ export class Workspace implements Target {
   ) {
     this.tree = new DiskTree(settings.sandboxDir);
     this.journal = new Journal(settings.journalDir);
+    this.lock = new DirectoryLock(settings);
+    writerHelper.keepFor(this.lifetime);
     if (lease) this.held = Promise.resolve(lease);
     this.lifetime.onEnd(async () => (await this.held?.catch(() => undefined))?.release());
   }
@@ -66,23 +68,29 @@ export class Workspace implements Target {
     return { open: () => this.tree };
   }
 
-  edit<T>(work: (tree: Tree, apply: (set: ChangeSet, call?: CallSummary) => Promise<void>) => Promise<T>): Promise<T> {
-    const { tree, journal, settings } = this;
-    return this.queue(async () => {
+  edit<T>(
+    work: (tree: Tree, apply: (set: ChangeSet, call?: CallSummary) => Promise<void>) => Promise<T>,
+    signal?: AbortSignal,
+  ): Promise<T> {
+    const { tree, journal } = this;
+    const { sandboxDir, keepHistory, isTemporary } = this.settings;
+    const prepare = async (): Promise<Lease> => {
       const lease = await this.lease();
       if (fs.mkdirSync(journal.folder, { recursive: true, mode: 0o700 })) {
-        fs.symlinkSync(settings.sandboxDir, join(journal.folder, 'directory'));
+        fs.symlinkSync(sandboxDir, join(journal.folder, 'directory'));
       }
-      return withLock({ ...settings, lease }, async () => {
-        await recover(tree, journal);
-        return work(tree, (set, call) => transact(set, { tree, journal, keepHistory: settings.keepHistory }, call));
-      });
-    });
+      return lease;
+    };
+    const recoverAndWork = async (): Promise<T> => {
+      await recover(tree, journal);
+      return work(tree, (set, call) => transact(set, { tree, journal, keepHistory, isTemporary }, call));
+    };
+    return this.lock.run(prepare, recoverAndWork, signal);
   }
 
-  /** Deals with a commit that a dead host left half done. */
-  async heal(): Promise<void> {
-    if (this.journal.isInterrupted()) await this.edit(() => Promise.resolve());
+  /** Deals with a commit that a dead host left half done, or waits for a live host to finish its own. */
+  async heal(signal?: AbortSignal): Promise<void> {
+    if (this.journal.isInterrupted()) await this.edit(() => Promise.resolve(), signal);
   }
 
   remember(call: Invocation): void {

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { Given, Then, When } from '@cucumber/cucumber';
@@ -122,5 +123,15 @@ Then(
     await this.executor.close();
     const result = await this.createExecutor().execute(tool, await this.open(this.contextOptions), { input });
     assert.equal(result.success && result.value, value);
+  },
+);
+
+Then(
+  '{string} takes less than 1 MiB of disk, and has the digest that was reported',
+  async function (this: Scenario, path) {
+    assert.ok(fs.statSync(this.locate(path)).blocks * 512 < 2 ** 20);
+    const hash = createHash('sha256');
+    for await (const chunk of fs.createReadStream(this.locate(path), { highWaterMark: 2 ** 20 })) hash.update(chunk);
+    assert.equal(hash.digest('hex'), this.result.changes[0].sha256);
   },
 );

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { Then } from '@cucumber/cucumber';
 import { startHost, withTmpfs } from '../support/host-program.js';
+import { needsProgram, succeeds } from '../support/requirements.js';
 import { describeTree } from '../support/trees.js';
 import type { Scenario } from '../support/world.js';
 
@@ -23,6 +24,13 @@ function plant(sandboxDir: string) {
   for (const file of ['edited', 'turns', 'gone/file']) fs.writeFileSync(`${sandboxDir}/${file}`, 'old'.repeat(3000));
 }
 
+function chooseStateDir(scenario: Scenario, place: string) {
+  if (place !== 'another') return scenario.names.state;
+  const stateDir = fs.mkdtempSync('/dev/shm/scenario-');
+  scenario.defer(() => fs.rmSync(stateDir, { recursive: true }));
+  return stateDir;
+}
+
 /** Counts the calls that change a file, from a commit's first, and dies before the given one. */
 function dieAt(step: number) {
   let left = Infinity;
@@ -40,9 +48,7 @@ Then(
   /^a host killed at each step of a (commit|revert), with its state on (the same|another) file system, leaves the tree old or new$/,
   { timeout: 900_000 },
   async function (this: Scenario, action, place) {
-    const stateDir = place === 'another' ? fs.mkdtempSync('/dev/shm/scenario-') : this.names.state;
-    if (place === 'another') this.defer(() => fs.rmSync(stateDir, { recursive: true }));
-    const options = { writable: true, stateDir };
+    const options = { writable: true, stateDir: chooseStateDir(this, place) };
     plant(this.sandboxDir);
     const original = describeTree(this.sandboxDir);
     await this.open(options);
@@ -113,5 +119,87 @@ Then(
       console.log(failures > 3);`;
     const { stdout, stderr } = await startHost(this, code, { within: withTmpfs(disk, 3e6) });
     assert.equal(stdout, 'true', stderr);
+  },
+);
+
+needsProgram('@needs-strace', 'strace', () => succeeds('strace', '-o', '/dev/null', 'true'));
+
+Then(
+  /^with its state on (the same|another) file system, a commit of `(.*)` does "(.*)"$/,
+  async function (this: Scenario, place, code, order) {
+    const log = join(this.folder, 'trace');
+    plant(this.sandboxDir);
+    const { stdout, stderr } = await startHost(
+      this,
+      `const context = await SkillContext.open({ sandboxDir, writable: true, stateDir: '${chooseStateDir(this, place)}' });
+      const executor = new InlineToolExecutor({ isolation, spares: 0 });
+      console.log((await executor.execute({ code: 'import os; ${code}' }, context)).committed);
+      await executor.close();`,
+      // With -z a call is one line, written when it has succeeded.
+      { within: ['strace', '-fyz', '-b', 'execve', '-o', log, '-e', 'trace=/sync|rename|unlink'] },
+    );
+    assert.equal(stdout, 'true', stderr);
+    const name = (line: string) => {
+      if (/sync\w*\(/.test(line)) return `sync ${/(\d+\.next|commit\.json)>/.exec(line)?.[1] ?? 'journal'}`;
+      if (line.includes(`"${this.sandboxDir}/`)) return line.includes('rename') ? 'change' : 'tidy';
+      return /\/pending", .*\/applied"/.test(line) ? 'applied' : [];
+    };
+    const events = fs.readFileSync(log, 'utf8').split('\n').flatMap(name);
+    // The first syncs run side by side.
+    const first = events.splice(0, events.indexOf('change')).sort();
+    assert.equal([...first, ...events].join(', '), order);
+  },
+);
+
+Then(
+  /^however few descriptors are left for (.*), it lands whole or ends as internal, and works once there are more$/,
+  async function (this: Scenario, work) {
+    const code = `
+      import assert from 'node:assert/strict';
+      import { createHash } from 'node:crypto';
+      import { z } from 'zod';
+      ${plant}
+      ${describeTree}
+      const [work, tool] = ${JSON.stringify([work, TOOL])};
+      const executor = new InlineToolExecutor({ isolation, spares: 0 });
+      const look = () => describeTree(sandboxDir);
+      const [hoard, outcomes] = [[], new Set()];
+      const starve = (left) => {
+        assert.throws(() => { while (hoard.length < 300) hoard.push(fs.openSync('/dev/null')); }, { code: 'EMFILE' });
+        hoard.splice(0, left).forEach((fd) => fs.closeSync(fd));
+      };
+      const run = async (target, atEnd = () => {}) => {
+        // A schema is applied when the cell is dead, and before its changes are read.
+        const outputSchema = z.any().transform(() => void atEnd());
+        const { error, id } = await executor.execute({ ...tool, outputSchema }, target);
+        if (error) throw error;
+        return id;
+      };
+      plant(sandboxDir);
+      const original = look();
+      await run(await SkillContext.open({ sandboxDir, writable: true }));
+      const [old, next] = work === 'a revert' ? [look(), original] : [original, look()];
+      for (let left = 0; left < 8; left++) {
+        plant(sandboxDir);
+        const context = await SkillContext.open({ sandboxDir, writable: true });
+        const draft = await context.draft();
+        const id = work === 'the end of a call' || (await run(work === 'a revert' ? context : draft));
+        const act = async (prepare) => {
+          if (id === true) return run(context, prepare);
+          prepare();
+          return work === 'a revert' ? context.tracker.revert(id) : draft.commit();
+        };
+        const error = await act(() => starve(left)).then(() => {}, (error) => error);
+        hoard.splice(0).forEach((fd) => fs.closeSync(fd));
+        outcomes.add(error?.code ?? 'landed');
+        assert.deepEqual(look(), error ? old : next);
+        if (error) await act(() => {});
+        assert.deepEqual(look(), next);
+        await context.close();
+      }
+      await executor.close();
+      console.log([...outcomes].sort().join());`;
+    const { stdout, stderr } = await startHost(this, code, { within: ['sh', '-c', 'ulimit -n 256; exec "$@"', 'sh'] });
+    assert.equal(stdout, 'internal,landed', stderr);
   },
 );

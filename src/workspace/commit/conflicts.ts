@@ -3,7 +3,8 @@ import { type Entry, isDirectory, isSameContent, isSameVersion } from '../tree/e
 import { hashFile } from '../tree/file-bytes.js';
 import { createPace } from '../tree/pace.js';
 import { childOf, parentOf } from '../tree/paths.js';
-import { createFinder, type Tree } from '../tree/tree.js';
+import type { Tree } from '../tree/tree.js';
+import { createExactFinder } from './letter-case.js';
 
 export interface CheckedChange extends Change {
   /** As it is in the tree now. */
@@ -13,7 +14,7 @@ export interface CheckedChange extends Change {
 /** Throws unless each path is still what its change began from. Leaves out folders that someone else made too. */
 export async function checkConflicts(changes: readonly Change[], tree: Tree): Promise<CheckedChange[]> {
   const pace = createPace();
-  const find = createFinder(tree);
+  const find = createExactFinder(tree, changes);
   const outcomes = new Map(changes.map(({ path, after }) => [path, after]));
   const parents = new Map<string, boolean>();
   const hasParent = (path: string): boolean => {

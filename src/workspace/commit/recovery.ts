@@ -8,7 +8,9 @@ import { createFinder, type Tree } from '../tree/tree.js';
 import { matches } from './conflicts.js';
 import { isSound } from './damage.js';
 import { create, dress, move, removeFile, removeFolder, setMode } from './edits.js';
+import { flush } from './flush.js';
 import { type Journal, RECORD_FILE } from './journal.js';
+import { createExactFinder } from './letter-case.js';
 import { type CommitRecord, readRecordUnlessLost } from './record.js';
 import { locateSlots } from './slots.js';
 
@@ -28,7 +30,7 @@ export async function recover(tree: Tree, journal: Journal): Promise<void> {
 /** Without the old files, taking a commit back would remove the new ones and leave neither. */
 async function canRollBack(record: CommitRecord, tree: Tree, journal: Journal): Promise<boolean> {
   const pace = createPace();
-  const find = createFinder(tree);
+  const find = createExactFinder(tree, record.changes);
   for (const [index, { path, before, after }] of record.changes.entries()) {
     await pace();
     if (before?.type !== 'file') continue;
@@ -41,6 +43,9 @@ async function canRollBack(record: CommitRecord, tree: Tree, journal: Journal): 
 }
 
 export async function finish(record: CommitRecord, tree: Tree, journal: Journal): Promise<void> {
+  // Otherwise a power cut could leave the commit pending on one disk, and its old files gone from the other.
+  if (record.changes.some(({ before, beside }) => before?.type === 'file' && beside !== undefined))
+    await flush([journal.folder]);
   await removeSlotsBeside(record, tree, 'old');
   await journal.file(record);
 }
@@ -65,7 +70,7 @@ export async function rollBack(
   await removeSlotsBeside(record, tree, 'next');
   for (const { next, beside } of steps) if (beside === undefined) removeFile(next);
 
-  const find = createFinder(tree);
+  const find = createExactFinder(tree, steps);
   for (const { path, before, after, old } of steps.toReversed()) {
     await pace();
     const current = find(path);

@@ -3,22 +3,26 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { type ChangeSet, refuseConflict } from '../change-set.js';
 import type { CallSummary } from '../invocation.js';
-import { isDirectory, isSameVersion } from '../tree/entry.js';
+import { type Content, isDirectory, isSameVersion } from '../tree/entry.js';
 import { copyBytes, hashIfReadable } from '../tree/file-bytes.js';
 import { createPace } from '../tree/pace.js';
 import { listNewAncestors } from '../tree/paths.js';
 import { createFinder, type Tree } from '../tree/tree.js';
 import { checkConflicts, type CheckedChange } from './conflicts.js';
 import { create, move, removeFolder, setMode, tryToLink } from './edits.js';
+import { flush } from './flush.js';
 import { type Journal, RECORD_FILE, SHOWN_BYTES } from './journal.js';
 import { type CommitRecord, JOURNAL_VERSION, toContent } from './record.js';
 import { finish, rollBack } from './recovery.js';
 import { createSlotChooser, locateSlots, locateUndo } from './slots.js';
+import { checkWriters } from './writers.js';
 
 export interface Destination {
   tree: Tree;
   journal: Journal;
   keepHistory: number;
+  /** Such a directory does not outlast a power cut anyway. */
+  isTemporary: boolean;
 }
 
 interface Step extends CheckedChange {
@@ -49,6 +53,13 @@ export async function transact(set: ChangeSet, destination: Destination, call?: 
     fs.writeFileSync(join(journal.pending, 'record.tmp'), JSON.stringify(record));
     fs.renameSync(join(journal.pending, 'record.tmp'), join(journal.pending, RECORD_FILE));
     await inTurn(steps, (step) => prepare(step, tree, keepsUndo ? journal.pending : undefined));
+    if (!destination.isTemporary) await flush(listUnsafe(steps, journal));
+    // As late as can be. The host's own write is its own business.
+    if (call)
+      await checkWriters(
+        steps.flatMap(({ path, before }) => (before?.type === 'file' ? [path] : [])),
+        tree,
+      );
     await inTurn(steps.toReversed(), (step) => clear(step, tree));
     await inTurn(steps, (step) => place(step, tree).then(() => placed.add(step.path)));
     fs.renameSync(journal.pending, journal.applied);
@@ -116,6 +127,19 @@ async function prepare(
   if (source && after && after.size <= SHOWN_BYTES && !tryToLink(source, kept)) await copyBytes(source, kept);
 }
 
+/**
+ * A rename can reach the disk before the bytes that it names. That loses nothing unless the commit takes bytes away,
+ * and then any new file may be where they went. The record lets the next host take a half-done commit back.
+ */
+function listUnsafe(steps: Step[], journal: Journal): string[] {
+  const hasBytes = (content?: Content): boolean => content?.type === 'file' && content.size > 0;
+  if (!steps.some(({ before }) => hasBytes(before))) return [];
+  return [
+    join(journal.pending, RECORD_FILE),
+    ...steps.flatMap(({ after, slots }) => (hasBytes(after) ? [slots.next] : [])),
+  ];
+}
+
 /** Takes away what is deleted or changes type. Called for a folder's contents before the folder. */
 function clear(step: Step, tree: Tree): void {
   const { path, before, after, slots } = step;
@@ -133,8 +157,10 @@ async function place({ path, before, after, slots }: Step, tree: Tree): Promise<
   if (isDirectory(replaced)) return setMode(file, after.mode);
   checkUntouched(path, replaced, tree);
   if (isDirectory(after)) return create(file, after);
-  // A link keeps the old file under its name until the rename, so a reader never finds the path missing.
-  if (replaced && !tryToLink(file, slots.old)) move(file, slots.old);
+  // A second name keeps the old file under its own until the rename, so a reader never finds the path missing. On
+  // macOS, link() would follow a symbolic link, so that is made anew.
+  if (replaced?.type === 'symlink') await create(slots.old, replaced);
+  else if (replaced && !tryToLink(file, slots.old)) move(file, slots.old);
   move(slots.next, file);
 }
 

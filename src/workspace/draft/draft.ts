@@ -68,7 +68,7 @@ export function createDraft(context: SkillContext, store: DraftStore): Draft {
               if (signal?.aborted) throw new InlineToolError('cancelled', 'The commit was cancelled.');
               onCommit?.();
               return apply({ changes }, call);
-            });
+            }, signal);
           }
           return { ...call, changes: toFileChanges(changes), committed: changes.length > 0 };
         }),

@@ -2,11 +2,12 @@ import { basename, join } from 'node:path';
 import { hasCode } from '../../tool/errors.js';
 import type { Change } from '../change-set.js';
 import { create, removeFile, setMode } from '../commit/edits.js';
+import { foldCase } from '../commit/letter-case.js';
 import { tickFileClock } from '../state/file-clock.js';
 import { DiskTree } from '../tree/disk-tree.js';
 import { type Entry, isDirectory, isSameVersion } from '../tree/entry.js';
 import { createPace } from '../tree/pace.js';
-import { isInside, parentOf } from '../tree/paths.js';
+import { childOf, isInside, parentOf } from '../tree/paths.js';
 import { removeTree } from '../tree/remove-tree.js';
 import { createFinder, type Tree, walk } from '../tree/tree.js';
 import { Witness } from './witness.js';
@@ -172,6 +173,9 @@ export class Mirror {
       try {
         await create(file, isDirectory(own) ? own : { ...own, mode: own.mode & 0o777 }, base.locate(path));
       } catch (error) {
+        if (hasCode(error, 'EEXIST') && (await this.removeNamesake(path, base)))
+          return this.refresh(path, given, base, now);
+        if (hasCode(error, 'EEXIST')) throw error;
         removeFile(file);
         // Deleted or replaced under the walk: the next one will find what is there.
         if (hasCode(error, 'ENOENT', 'ENOTDIR', 'ELOOP', 'conflict')) return false;
@@ -197,6 +201,15 @@ export class Mirror {
       this.index.delete(path);
       await pace();
     }
+  }
+
+  /** Where letter case is ignored, the copy of a file that was renamed to another case is in the way of the new one. */
+  private async removeNamesake(path: string, base: Tree): Promise<boolean> {
+    const folder = parentOf(path);
+    const name = this.tree.list(folder).find((each) => foldCase(childOf(folder, each)) === foldCase(path));
+    if (name === undefined || base.list(folder).includes(name)) return false;
+    await this.remove(childOf(folder, name));
+    return true;
   }
 
   /** Takes a path out with all that the index knows below it. */

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { DiskTree } from '../tree/disk-tree.js';
-import { isInside } from '../tree/paths.js';
+import { encodePath, isInside } from '../tree/paths.js';
 import { walk } from '../tree/tree.js';
 
 /** Local file systems whose times run on this kernel's clock, which is how an overlay's conflicts are found. */
@@ -29,7 +29,7 @@ export function findMountObstacle(sandboxDir: string): string | undefined {
 
 /** A cell knows one user and one group, and cannot copy up a file of any other. This takes one walk. */
 export async function findTreeObstacle(sandboxDir: string): Promise<string | undefined> {
-  if (!FILE_SYSTEMS.has(fs.statfsSync(sandboxDir).type >>> 0)) {
+  if (!isOnLocalFileSystem(sandboxDir)) {
     return `its file system is none of ${[...FILE_SYSTEMS.values()].join(', ')}`;
   }
   let foreign = isOwn(fs.statSync(sandboxDir)) ? undefined : '.';
@@ -40,6 +40,10 @@ export async function findTreeObstacle(sandboxDir: string): Promise<string | und
     });
   }
   return foreign && `${JSON.stringify(foreign)} belongs to another user or group`;
+}
+
+export function isOnLocalFileSystem(path: string): boolean {
+  return FILE_SYSTEMS.has(fs.statfsSync(encodePath(path)).type >>> 0);
 }
 
 export function isOwn({ uid, gid }: { uid: number; gid: number }): boolean {

@@ -9,15 +9,18 @@ import { encodePath } from './paths.js';
 
 // Every read of a sandbox's file goes through `withFile`, which follows no link and waits on no FIFO.
 
-const { O_RDONLY, O_NOFOLLOW, O_NONBLOCK, COPYFILE_EXCL, COPYFILE_FICLONE } = fs.constants;
+const { O_RDONLY, O_NOFOLLOW, O_NONBLOCK, COPYFILE_EXCL, COPYFILE_FICLONE, COPYFILE_FICLONE_FORCE } = fs.constants;
 const LARGE_BYTES = 4 * MIB;
+const BLOCK_BYTES = 4096;
+/** Fewer bytes of holes are not worth a slower copy. */
+const SPARSE_BYTES = 64 * 1024;
 
 export function readBytes(file: string): Promise<Buffer> {
-  return withFile(file, (fd, size) => (size > LARGE_BYTES ? promisify(fs.readFile)(fd) : fs.readFileSync(fd)));
+  return withFile(file, (fd, { size }) => (size > LARGE_BYTES ? promisify(fs.readFile)(fd) : fs.readFileSync(fd)));
 }
 
 export function hashFile(file: string): Promise<string> {
-  return withFile(file, async (fd, size) => {
+  return withFile(file, async (fd, { size }) => {
     const hash = createHash('sha256');
     await readChunks(fd, size, (chunk) => hash.update(chunk));
     return hash.digest('hex');
@@ -32,11 +35,15 @@ export function hashIfReadable(file: string): Promise<string | undefined> {
   });
 }
 
-/** Makes a new file with the same bytes, as a clone where the file system can. The caller sets its mode. */
+/** Makes a new file with the same bytes and the same holes, as a clone where the file system can. The caller sets its mode. */
 export function copyBytes(source: string, target: string): Promise<void> {
-  return withFile(source, async (fd, size) => {
+  return withFile(source, async (fd, { size, blocks }) => {
     // On Linux, copying from the descriptor's own name keeps the checks that were made on opening it.
     const from = process.platform === 'linux' ? `/proc/self/fd/${fd}` : encodePath(source);
+    if (size - blocks * 512 >= SPARSE_BYTES) {
+      const cloning = fs.promises.copyFile(from, encodePath(target), COPYFILE_EXCL | COPYFILE_FICLONE_FORCE);
+      return cloning.catch(() => copySparsely(fd, size, target));
+    }
     const copy = [from, encodePath(target), COPYFILE_EXCL | COPYFILE_FICLONE] as const;
     if (size > LARGE_BYTES) {
       try {
@@ -49,12 +56,32 @@ export function copyBytes(source: string, target: string): Promise<void> {
   });
 }
 
-async function withFile<T>(file: string, use: (fd: number, size: number) => T | Promise<T>): Promise<T> {
+/** A plain copy would fill the holes in. Node cannot ask where they are, so this leaves out each block of zeros. */
+async function copySparsely(source: number, size: number, target: string): Promise<void> {
+  const zeros = Buffer.alloc(MIB);
+  const isHole = (bytes: Buffer): boolean => bytes.equals(zeros.subarray(0, bytes.length));
+  const fd = withParentAccess([target], () => fs.openSync(encodePath(target), 'wx', 0o600));
+  let length = 0;
+  try {
+    await readChunks(source, size, (chunk) => {
+      for (let at = isHole(chunk) ? chunk.length : 0; at < chunk.length;) {
+        const block = chunk.subarray(at, at + BLOCK_BYTES);
+        at += isHole(block) ? block.length : fs.writeSync(fd, block, 0, block.length, length + at);
+      }
+      length += chunk.length;
+    });
+    fs.ftruncateSync(fd, length);
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
+async function withFile<T>(file: string, use: (fd: number, stats: fs.Stats) => T | Promise<T>): Promise<T> {
   const fd = withAccess([file], () => fs.openSync(encodePath(file), O_RDONLY | O_NOFOLLOW | O_NONBLOCK));
   try {
     const stats = fs.fstatSync(fd);
     if (!stats.isFile()) throw new Refusal({ code: 'conflict', message: `"${file}" is no longer a regular file.` });
-    return await use(fd, stats.size);
+    return await use(fd, stats);
   } finally {
     fs.closeSync(fd);
   }

@@ -36,7 +36,7 @@ export async function walk(
 }
 
 /** Looks paths up without passing through a link. It remembers folders, so use one finder for one look at a tree. */
-export function createFinder(tree: Tree): (path: string) => Entry | undefined {
+export function createFinder(tree: Pick<Tree, 'stat'>): (path: string) => Entry | undefined {
   const folders = new Map([['', true]]);
   const isFolder = (path: string): boolean => {
     if (!folders.has(path)) folders.set(path, isDirectory(find(path)));
