@@ -57,3 +57,43 @@ export async function largeCommit({ createExecutor, openContext, rounds }) {
   const times = await race({ many: commit(10_000), few: commit(1000) }, rounds / 10, 1500);
   return [compare('committing 10,000 files, over 1,000', times.many, times.few, { most: 12 })];
 }
+
+export async function syncing({ createExecutor, openContext, rounds }) {
+  const [executor, context] = [createExecutor(), await openContext('syncing')];
+  let count = 0;
+  // A commit that only adds a file syncs nothing.
+  const adding = {
+    before: () => executor.warm(context),
+    run: () => expectSuccess(executor.execute({ code: `open("${Date.now()}-${count++}", "w").write("x")` }, context)),
+  };
+  const byHand = async () => {
+    await adding.run();
+    fs.writeFileSync(`${context.sandboxDir}/peer.tmp`, String(count), { flush: true });
+    fs.renameSync(`${context.sandboxDir}/peer.tmp`, `${context.sandboxDir}/peer`);
+  };
+  const times = await race(
+    { replacing: writeAmong(executor, context), adding, peer: { ...adding, run: byHand } },
+    rounds,
+  );
+  return [
+    compare('a call that replaces a file, over one that adds a file', times.replacing, times.adding),
+    compare('the same, over adding a file and then a bare write, `fsync` and rename', times.replacing, times.peer, {
+      most: 1.3,
+    }),
+  ];
+}
+
+export async function nestedFolders({ createExecutor, openContext, rounds }) {
+  const executor = createExecutor();
+  let [context, count] = [undefined, 0];
+  const make = (step) => ({
+    before: async () => executor.warm((context = await openContext(`folders-${Date.now()}-${count++}`))),
+    run: () => expectSuccess(executor.execute({ code: `import os\nfor i in range(1600): ${step}` }, context)),
+  });
+  const times = await race(
+    { nested: make('os.mkdir("d"); os.chdir("d")'), flat: make('os.mkdir(str(i))') },
+    rounds / 10,
+    1500,
+  );
+  return [compare('committing 1,600 nested folders, over as many side by side', times.nested, times.flat, { most: 6 })];
+}

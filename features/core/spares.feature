@@ -89,6 +89,14 @@ Feature: Spares
       | writable  |
       | read-only |
 
+  Scenario: Nothing lands in a directory that took the sandbox's place in mid-call
+    Given the file "{outside}/next/notes.txt" with "host"
+    And a writable skill context holding "notes.txt" with "first"
+    And the host moves "{outside}/next" to "{sandbox}" when the tool calls host.meanwhile()
+    When I run the python tool `open("notes.txt", "a").write("!"); host.meanwhile()`
+    Then the call fails with "conflict"
+    And "notes.txt" holds "host"
+
   Scenario: A spare shows a read path that was replaced
     Given a writable skill context with { readPaths: ["{skill}"] }
     And a spare is ready

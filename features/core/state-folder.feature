@@ -35,8 +35,8 @@ Feature: A state folder that cannot be trusted
       And I run the python tool `open("notes.txt", "a").write("!")`
       Then "notes.txt" holds "first!"
 
-    Scenario: Among many files, with no pause between calls, neither harm reaches the directory
-      Given 3000 more files
+    Scenario: Among many files, which are not all looked at before a call, neither harm reaches the directory
+      Given 100 more files
       And an executor with { spares: 0 }
       And a writable skill context with { staging: copy }
       And I run the python tool `return 1`
@@ -46,7 +46,10 @@ Feature: A state folder that cannot be trusted
       Then the call prints "old"
       When every "notes.txt" in the state folder is emptied
       And I run the python tool `return 1`
-      Then no file has changed
+      Then the call fails with "conflict" and says "state folder"
+      And no file has changed
+      When I run the python tool `print(open("notes.txt").read())`
+      Then the call prints "first"
 
   Rule: Nothing lands from a stage that was harmed in mid-call
 
@@ -59,9 +62,16 @@ Feature: A state folder that cannot be trusted
       And no file has changed
 
       Examples:
-        | staging | things             |
-        | copy    | old files          |
-        | auto    | the stages' files  |
+        | staging | things            |
+        | copy    | old files         |
+        | auto    | the stages' files |
+
+    Scenario: A staged file is emptied after it was read, and before it lands
+      Given a writable skill context
+      And the stages' files are emptied as the commit begins
+      When I run the python tool `open("notes.txt", "w").write("second")`
+      Then the call fails with "internal" and says "damaged"
+      And no file has changed
 
   Rule: A draft's bytes are checked
 

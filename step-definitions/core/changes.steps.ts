@@ -17,7 +17,7 @@ Given(
   'the host moves {string} to {string} when the tool calls host.meanwhile\\()',
   function (this: Scenario, from, to) {
     const meanwhile = () => {
-      if (fs.existsSync(this.locate(to))) fs.renameSync(this.locate(to), this.locate('backup'));
+      if (fs.existsSync(this.locate(to))) fs.renameSync(this.locate(to), this.locate('{outside}/backup'));
       fs.renameSync(this.locate(from), this.locate(to));
     };
     this.call.functions = { meanwhile };

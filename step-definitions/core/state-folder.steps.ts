@@ -81,3 +81,7 @@ Given(
 When('I try to show the last commit', async function (this: Scenario) {
   await this.attempt(() => this.context.tracker.diff(this.result.id));
 });
+
+Given(/^(the stages' files) are emptied as the commit begins$/, function (this: Scenario, part) {
+  this.call.onCommit = () => harm(this, part, 'emptied');
+});

@@ -1,13 +1,12 @@
-import fs from 'node:fs';
 import { InlineToolError, quotePaths } from '../../tool/errors.js';
+import { statFile } from '../tree/disk-tree.js';
 import type { Content } from '../tree/entry.js';
 import { hashIfReadable } from '../tree/file-bytes.js';
-import { encodePath } from '../tree/paths.js';
 
 /** Whether a file in the state folder still holds the bytes that it was kept for. Old records may lack a digest. */
 export async function isSound(file: string, { size, sha256 }: Content): Promise<boolean> {
-  const stats = fs.lstatSync(encodePath(file), { throwIfNoEntry: false });
-  if (!stats?.isFile() || stats.size !== size) return false;
+  const entry = statFile(file);
+  if (entry?.type !== 'file' || entry.size !== size) return false;
   return sha256 === undefined || (await hashIfReadable(file)) === sha256;
 }
 

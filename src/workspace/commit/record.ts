@@ -51,7 +51,7 @@ export function readRecordUnlessLost(file: string): CommitRecord | undefined {
 
 function isTorn(text: string): boolean {
   const bare = text.replace(/"(?:[^"\\]|\\.)*"?/g, '');
-  return text.trim() === '' || text.includes('\0') || bare.split('{').length > bare.split('}').length;
+  return text.trim() === '' || text.includes('\0\0\0\0') || bare.split('{').length > bare.split('}').length;
 }
 
 /** Paths are checked again here, since whatever a record says will be done to the sandbox. */

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { DiskTree } from '../tree/disk-tree.js';
+import { statFile } from '../tree/disk-tree.js';
 import { isDirectory } from '../tree/entry.js';
 import { createPace } from '../tree/pace.js';
 import { parentOf } from '../tree/paths.js';
@@ -102,7 +102,7 @@ export async function rollBack(
 }
 
 function exists(file: string): boolean {
-  return new DiskTree('').stat(file.slice(1)) !== undefined;
+  return statFile(file) !== undefined;
 }
 
 function restoreClosedFolders({ closedFolders }: CommitRecord, tree: Tree): void {

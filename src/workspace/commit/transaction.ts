@@ -3,12 +3,14 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { type ChangeSet, refuseConflict } from '../change-set.js';
 import type { CallSummary } from '../invocation.js';
+import { statFile } from '../tree/disk-tree.js';
 import { type Content, isDirectory, isSameVersion } from '../tree/entry.js';
 import { copyBytes, hashIfReadable } from '../tree/file-bytes.js';
 import { createPace } from '../tree/pace.js';
 import { listNewAncestors } from '../tree/paths.js';
 import { createFinder, type Tree } from '../tree/tree.js';
 import { checkConflicts, type CheckedChange } from './conflicts.js';
+import { refuseDamaged } from './damage.js';
 import { create, move, removeFolder, setMode, tryToLink } from './edits.js';
 import { flush } from './flush.js';
 import { type Journal, RECORD_FILE, SHOWN_BYTES } from './journal.js';
@@ -121,6 +123,8 @@ async function prepare(
   undoFolder?: string,
 ): Promise<void> {
   if (after && !isDirectory(after)) await create(slots.next, after, source);
+  // The source has lain in the state folder for as long as the wait for the lock took.
+  if (source && statFile(slots.next)?.size !== after?.size) throw refuseDamaged(path, source);
   if (undoFolder === undefined) return;
   const [old, kept] = [locateUndo(undoFolder, index, 'old'), locateUndo(undoFolder, index, 'new')];
   if (before?.type === 'file' && slots.old !== old) await copyBytes(tree.locate(path), old);

@@ -12,8 +12,8 @@ import { removeTree } from '../tree/remove-tree.js';
 import { createFinder, type Tree, walk } from '../tree/tree.js';
 import { Witness } from './witness.js';
 
-/** Looking at every copy between calls takes at most this share of the time. */
-const AUDIT_SHARE = 0.02;
+/** Up to this many, a look at every copy before each call costs next to nothing. */
+const FEW_PATHS = 64;
 
 /** A path as it was in the directory, and as its copy was left. */
 export interface Pair {
@@ -30,7 +30,6 @@ export class Mirror {
   private workingDir = '';
   /** On the file clock: when the last `sync` began and ended. */
   private synced = { from: 0, until: 0 };
-  private nextAudit = 0;
 
   constructor(
     readonly folder: string,
@@ -119,11 +118,11 @@ export class Mirror {
 
   /** Drops what happened to the copy since its last call, which would pass for the next call's doing. */
   private async mend(): Promise<void> {
-    const start = performance.now();
+    const isKnown = this.synced.until > 0 && this.index.size > FEW_PATHS;
+    // It stands for copies of any age.
     if (!this.witness.isPresent()) this.witness.plant(new Date(0));
-    else if (start < this.nextAudit && (await this.hasSameNames())) return;
+    else if (isKnown && (await this.hasSameNames())) return;
     await this.reset(await this.listTouched(this.tree));
-    this.nextAudit = start + (performance.now() - start) / AUDIT_SHARE;
   }
 
   /** Costs a look at each folder, whose time moves when a name in it comes or goes. */

@@ -43,6 +43,11 @@ export class DiskTree implements Tree {
   }
 }
 
+/** For a full path. */
+export function statFile(file: string): Entry | undefined {
+  return new DiskTree('').stat(file.slice(1));
+}
+
 function readEntry(file: string): Entry | undefined {
   const stats = fs.lstatSync(encodePath(file), { throwIfNoEntry: false });
   if (!stats) return undefined;
