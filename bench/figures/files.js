@@ -86,14 +86,21 @@ export async function syncing({ createExecutor, openContext, rounds }) {
 export async function nestedFolders({ createExecutor, openContext, rounds }) {
   const executor = createExecutor();
   let [context, count] = [undefined, 0];
-  const make = (step) => ({
+  const make = (step, errorCode) => ({
     before: async () => executor.warm((context = await openContext(`folders-${Date.now()}-${count++}`))),
-    run: () => expectSuccess(executor.execute({ code: `import os\nfor i in range(1600): ${step}` }, context)),
+    run: async () => {
+      const { error } = await executor.execute({ code: `import os\nfor i in range(1600): ${step}` }, context);
+      if (error?.code !== errorCode) throw new Error(error?.message ?? 'The call was not refused.');
+    },
   });
   const times = await race(
-    { nested: make('os.mkdir("d"); os.chdir("d")'), flat: make('os.mkdir(str(i))') },
+    { nested: make('os.mkdir("d"); os.chdir("d")', 'limit'), flat: make('os.mkdir(str(i))') },
     rounds / 10,
     1500,
   );
-  return [compare('committing 1,600 nested folders, over as many side by side', times.nested, times.flat, { most: 6 })];
+  return [
+    compare('refusing 1,600 nested folders, over committing as many side by side', times.nested, times.flat, {
+      most: 1.5,
+    }),
+  ];
 }

@@ -94,9 +94,13 @@ Feature: File changes
       | the call has {} | the call succeeds  |
       | a draft         | I commit the draft |
 
-  Scenario: Folders nested a thousand deep land, and are taken back
-    When I run the python tool `import os; [(os.mkdir("d"), os.chdir("d")) for _ in range(1000)]`
-    Then the result's changes.length is 1000
+  Scenario: Folders may be nested 500 deep, and no deeper
+    When I run the python tool `import os; [(os.mkdir("d"), os.chdir("d")) for _ in range(1600)]`
+    Then the call fails with "limit" and says "500 levels"
+    And the result's error.limit is depth
+    And no file has changed
+    When I run the python tool `import os; [(os.mkdir("d"), os.chdir("d")) for _ in range(500)]`
+    Then the result's changes.length is 500
     When I revert the last commit
     Then the tree is as it was at first
 

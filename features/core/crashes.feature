@@ -36,7 +36,7 @@ Feature: Crashes and full disks
     Then however few descriptors are left for <work>, it lands whole or ends as internal, and works once there are more
 
     Examples:
-      | work               |
-      | the end of a call  |
-      | a draft's commit   |
-      | a revert           |
+      | work                      |
+      | the end of a call         |
+      | a draft's diff and commit |
+      | a revert                  |

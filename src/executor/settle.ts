@@ -1,6 +1,6 @@
 import { Refusal } from '../tool/errors.js';
 import type { Limits } from '../tool/limits.js';
-import { type ChangeSet, type FileChange, toFileChanges } from '../workspace/change-set.js';
+import { type ChangeSet, type FileChange, isTooDeep, refuseTooDeep, toFileChanges } from '../workspace/change-set.js';
 import { distill } from '../workspace/review.js';
 import type { Scope } from '../workspace/scope.js';
 import { sumWritten } from '../workspace/staging/stage.js';
@@ -18,6 +18,7 @@ export async function collectChanges(
   show: (changes: FileChange[]) => void,
 ): Promise<ChangeSet> {
   const { changes: touched, since } = await cell.stage.collect();
+  if (touched.some(isTooDeep)) throw refuseTooDeep();
   if (sumWritten(touched) + (await measureScratch(cell, stdinBytes, true)) > limits.maxWriteBytes) {
     // Without digests, which would mean reading it all.
     const shown = touched.filter(

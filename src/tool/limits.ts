@@ -31,6 +31,7 @@ export const CAPS = {
   valueBytes: 16 * MIB,
   depth: 200,
   changedFiles: 200_000,
+  pathDepth: 500,
 } as const;
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;

@@ -78,3 +78,17 @@ export function refuseTooManyChanges(): Refusal {
     hint: 'Split the work over several calls, or keep scratch files under $TMPDIR.',
   });
 }
+
+/** The kernel resolves a path step by step, so each level makes all work on what lies below it dearer. */
+export function isTooDeep({ path, before }: Pick<Change, 'path' | 'before'>): boolean {
+  return !before && path.length > 2 * CAPS.pathDepth && path.split('/').length > CAPS.pathDepth;
+}
+
+export function refuseTooDeep(): Refusal {
+  return new Refusal({
+    code: 'limit',
+    limit: 'depth',
+    message: `The call made a path more than ${CAPS.pathDepth} levels deep (depth); no change was kept.`,
+    hint: 'Nest folders less deeply.',
+  });
+}

@@ -3,6 +3,7 @@ import { MIB } from '../tool/limits.js';
 import type { Change } from './change-set.js';
 import { isSound, refuseDamaged } from './commit/damage.js';
 import { SHOWN_BYTES } from './commit/journal.js';
+import loadDiff from './load-diff.cjs';
 import { type Content, isDirectory } from './tree/entry.js';
 import { readBytes } from './tree/file-bytes.js';
 import { createPace } from './tree/pace.js';
@@ -37,7 +38,7 @@ export async function renderDiff(subjects: DiffSubject[]): Promise<string> {
       notes.push(`Mode of ${quote(path)} changed from ${before.mode.toString(8)} to ${after.mode.toString(8)}`);
     }
     if (before?.sha256 && before.sha256 === after?.sha256) {
-      patch += await renderFile(path, { mode: gitModeOf(before), text: '' }, { mode: gitModeOf(after), text: '' });
+      patch += renderFile(path, { mode: gitModeOf(before), text: '' }, { mode: gitModeOf(after), text: '' });
       continue;
     }
     if (
@@ -49,8 +50,8 @@ export async function renderDiff(subjects: DiffSubject[]): Promise<string> {
     }
     const [old, next] = [await readSide(path, before, oldSource), await readSide(path, after, source)];
     if (old === 'binary' || next === 'binary') notes.push(`Binary files ${names} differ (binary content is not shown)`);
-    else if (before?.type === after?.type) patch += await renderFile(path, old, next);
-    else patch += (await renderFile(path, old, undefined)) + (await renderFile(path, undefined, next));
+    else if (before?.type === after?.type) patch += renderFile(path, old, next);
+    else patch += renderFile(path, old, undefined) + renderFile(path, undefined, next);
   }
   const isImplied = (note: string): boolean => /^Mode of .* from (644 to 755|755 to 644)$/.test(note);
   return notes.flatMap((note) => (isImplied(note) ? [] : [`# ${note}\n`])).join('') + patch;
@@ -67,7 +68,7 @@ function gitModeOf({ type, mode }: Content): string {
   return type === 'symlink' ? '120000' : mode & 0o100 ? '100755' : '100644';
 }
 
-async function renderFile(path: string, old: Side | undefined, next: Side | undefined): Promise<string> {
+function renderFile(path: string, old: Side | undefined, next: Side | undefined): string {
   if (old?.mode === next?.mode && old?.text === next?.text) return '';
   const [a, b] = [quote(`a/${path}`), quote(`b/${path}`)];
   const lines = [`diff --git ${a} ${b}`];
@@ -75,13 +76,12 @@ async function renderFile(path: string, old: Side | undefined, next: Side | unde
   else if (!next) lines.push(`deleted file mode ${old.mode}`);
   else if (old.mode !== next.mode) lines.push(`old mode ${old.mode}`, `new mode ${next.mode}`);
   const [from, to] = [old?.text ?? '', next?.text ?? ''];
-  if (from !== to)
-    lines.push(`--- ${old ? a : '/dev/null'}`, `+++ ${next ? b : '/dev/null'}`, await renderHunks(from, to));
+  if (from !== to) lines.push(`--- ${old ? a : '/dev/null'}`, `+++ ${next ? b : '/dev/null'}`, renderHunks(from, to));
   return `${lines.join('\n')}\n`;
 }
 
-async function renderHunks(from: string, to: string): Promise<string> {
-  const { structuredPatch } = await import('diff');
+function renderHunks(from: string, to: string): string {
+  const { structuredPatch } = loadDiff();
   const found = structuredPatch('', '', from, to, '', '', { context: 3, maxEditLength: MOST_EDITS })?.hunks;
   const range = (start: number, count: number): string => `${count === 0 ? start - 1 : start},${count}`;
   return (found ?? [replaceWhole(from, to)])

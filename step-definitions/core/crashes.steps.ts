@@ -179,7 +179,8 @@ Then(
       const original = look();
       await run(await SkillContext.open({ sandboxDir, writable: true }));
       const [old, next] = work === 'a revert' ? [look(), original] : [original, look()];
-      for (let left = 0; left < 8; left++) {
+      // One comes first: enough to read a file, too few to import a package.
+      for (const left of [1, 0, 2, 3, 4, 5, 6, 7]) {
         plant(sandboxDir);
         const context = await SkillContext.open({ sandboxDir, writable: true });
         const draft = await context.draft();
@@ -187,6 +188,7 @@ Then(
         const act = async (prepare) => {
           if (id === true) return run(context, prepare);
           prepare();
+          if (work !== 'a revert') assert.match(await draft.diff(), /newnew/);
           return work === 'a revert' ? context.tracker.revert(id) : draft.commit();
         };
         const error = await act(() => starve(left)).then(() => {}, (error) => error);

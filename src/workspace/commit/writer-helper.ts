@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import type { Socket } from 'node:net';
+import { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import pLimit from 'p-limit';
 import { WORKSPACE_HELPER } from '../../generated/workspace-helper.js';
@@ -35,7 +35,8 @@ class WriterHelper {
     const ended = new Promise((resolve) => child.on('error', resolve).on('exit', resolve));
     if (child.pid === undefined) return;
     child.stdin.on('error', () => undefined);
-    for (const handle of [child, child.stdin as Socket, child.stdout as Socket]) handle.unref();
+    child.unref();
+    for (const pipe of [child.stdin, child.stdout]) if (pipe instanceof Socket) pipe.unref();
     this.running = { child, answers: createInterface(child.stdout)[Symbol.asyncIterator](), ended };
     void ended.then(() => this.running?.child === child && (this.running = undefined));
   }

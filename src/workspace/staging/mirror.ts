@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
 import { hasCode } from '../../tool/errors.js';
-import type { Change } from '../change-set.js';
+import { type Change, isTooDeep } from '../change-set.js';
 import { create, removeFile, setMode } from '../commit/edits.js';
 import { foldCase } from '../commit/letter-case.js';
 import { tickFileClock } from '../state/file-clock.js';
@@ -99,7 +99,7 @@ export class Mirror {
     await walk(tree, '', (path, entry) => {
       if (index.has(path)) seen.add(path);
       if (this.isTouched(path, entry)) note(path, entry);
-      return true;
+      return index.has(path) || !isTooDeep({ path });
     });
     if (seen.size < index.size) for (const path of index.keys()) if (!seen.has(path)) note(path);
     return changes;

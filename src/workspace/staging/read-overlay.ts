@@ -1,4 +1,4 @@
-import type { Change } from '../change-set.js';
+import { type Change, isTooDeep } from '../change-set.js';
 import { type Entry, isDirectory, isSameInode, isSameVersion } from '../tree/entry.js';
 import { childOf, parentOf } from '../tree/paths.js';
 import { createFinder, type Tree, walk } from '../tree/tree.js';
@@ -48,7 +48,7 @@ export async function readOverlay(
     if (!before && !after) return false;
     const source = after?.type === 'file' ? upper.locate(path) : undefined;
     changes.push({ path, before, after, source, stale: isStale(path, before, written) });
-    if (!before || !isDirectory(before)) return true;
+    if (!before || !isDirectory(before)) return !isTooDeep({ path, before });
     // A folder that another call made meanwhile is not one that this call emptied.
     const hidden = isDirectory(after) && before.birthtimeMs < since ? listHidden(layers, path) : [];
     // A new name in a folder moves both of its times. That is everyday, so it is suspect only where the folder is emptied.

@@ -23,7 +23,7 @@ export interface Stage {
   isCostly?(): boolean;
   /** The size of the files written so far. Safe while the cell runs. */
   measure(): Promise<number>;
-  /** Everything that the call touched, changed or not. Every process of the cell must be dead. */
+  /** Everything that the call touched, changed or not, down to a path that `isTooDeep`. The cell must be dead. */
   collect(): Promise<ChangeSet>;
   /** Does its work after the current turn of the event loop, so that the call's result goes first. */
   dispose(): Promise<void>;
