@@ -21,6 +21,11 @@ Feature: inline-tool test
     And the gate says "pass" with 1 passed, 0 failed
     And "{folder}/records" holds the promotion record
 
+  Scenario: Warnings are printed, even where no test was found
+    Given the file "specs/price.js" with "it('adds', () => {})"
+    When I run the gate's command with "app"
+    Then the gate's command exits with 3 and prints "warning: These files seem to hold tests"
+
   Scenario: What a test prints cannot steer the terminal
     Given the file "test_a.py" with "raise ValueError('a\x1bc\x07b')"
     When I run the gate's command with "app"

@@ -124,7 +124,7 @@ Feature: Finding tests, and choosing their runner
     Then the gate says "unable_to_evaluate" with 1 passed, 1 failed
     And a warning of the gate mentions "namespace that holds code" and "code.ts"
 
-  @needs-system-pytest
+  @needs-pytest
   Scenario Outline: pytest runs only where the project declares it
     Given the project's runner pytest is installed
     And a passing test in each of "tests/test_a.py"
@@ -141,7 +141,7 @@ Feature: Finding tests, and choosing their runner
       | requirements.txt     | six # we dropped pytest              | with a BOM and CRLF | unittest |
       | setup.py             | setup(description='Like pytest, ok') | with a BOM and CRLF | unittest |
 
-  @needs-system-pytest
+  @needs-pytest
   Scenario: pytest keeps the project's settings, but runs every test
     Given the project's runner pytest is installed
     And a project with these files:
@@ -203,7 +203,7 @@ Feature: Finding tests, and choosing their runner
       | runner   | passed | skipped |
       | unittest | 1      | 0       |
 
-    @needs-system-pytest
+    @needs-pytest
     Examples:
       | runner | passed | skipped |
       | pytest | 2      | 1       |
@@ -262,3 +262,62 @@ Feature: Finding tests, and choosing their runner
     When I ask the gate for a verdict
     Then the gate says "fail" with 2 passed, 1 failed
     And an error of the gate mentions "b/Cargo.toml" and "cannot find value `nothing`"
+
+  Scenario Outline: A TypeScript test finds its files by import.meta.url
+    Given the project's runner <runner> is installed
+    And a project with these files:
+      """
+      package.json: '{ <type>"scripts": { "test": "<script>" } }'
+      src/here.ts: |
+        import { dirname } from 'node:path';
+        import { fileURLToPath } from 'node:url';
+        const __dirname: string = dirname(fileURLToPath(import.meta.url));
+        export const here = __dirname;
+      src/old.cts: 'export const one: number = 1;'
+      test/a.test.ts: |
+        import fs from 'node:fs';
+        import { createRequire } from 'node:module';
+        import { here } from '../src/here.js';
+        const require = createRequire(import.meta.url);
+        <it>('a', () => { fs.statSync(new URL('a.test.ts', import.meta.url)); fs.statSync(`${here}/here.ts`); });
+        <it>('b', () => require('assert').equal(require('../src/old.cts').one, 2));
+      test/c.test.ts: |
+        const require = (await import('node:module')).createRequire(import.meta.url);
+        <it>('d', () => {});
+      test/b.test.ts: |
+        import { here } from '../src/here';
+        <it>('c', () => { require('fs').statSync(`${here}/here.ts`); });
+      """
+    When I ask the gate for a verdict
+    Then the gate says "fail" with 3 passed, 1 failed
+    And an error of the gate mentions "1 == 2"
+
+    Examples:
+      | runner | script      | type              | it                      |
+      | node   | node --test |                   | require('node:test').it |
+      | mocha  | mocha       |                   | it                      |
+      | mocha  | mocha       | "type": "module", | it                      |
+
+  @needs-pytest-9
+  Scenario: A skipped subtest skips no test, and a failed one fails its test
+    Given the project's runner pytest is installed
+    And a project with these files:
+      """
+      pytest.ini: ''
+      test_a.py: |
+        import pytest, unittest
+        class A(unittest.TestCase):
+            def test_skips_one(self):
+                for n in range(3):
+                    with self.subTest(n):
+                        if n == 1: self.skipTest("later")
+        def test_skips_one(subtests):
+            with subtests.test(): pytest.skip("later")
+        def test_skips_all(subtests): pytest.skip("later")
+        def test_fails_one(subtests):
+            with subtests.test(): assert 1 == 2, "wrong sum"
+            with subtests.test(): pass
+      """
+    When I ask the gate for a verdict
+    Then the gate says "fail" with 2 passed, 1 failed and 1 skipped
+    And an error of the gate mentions "test_fails_one" and "wrong sum"

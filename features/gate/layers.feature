@@ -45,7 +45,7 @@ Feature: Dependency layers
       | jest        | node       | echo 'require("absent")' >> it.test.js |
       | vitest      | node       | echo 'import "absent"' >> it.test.js   |
 
-    @needs-system-pytest
+    @needs-pytest
     Examples:
       | runner | language | change                             |
       | pytest | python   | echo 'import absent' >> test_it.py |

@@ -159,6 +159,20 @@ Feature: A draft's changes choose the tests that run
       | .          |
       | *.py       |
 
+  Scenario Outline: A pattern also stands for the path of that very name
+    Given a draft for the gate that writes { "<folder>/price.py": "1" }
+    When I send the draft through the gate with { patterns: ["<pattern>"] }
+    Then the gate holds the draft back as "needs-tests" after 0 attempts
+    When I send the draft through the gate with { patterns: [., "!<pattern>"] }
+    Then the gate commits the draft as "skipped" after 0 attempts
+
+    Examples:
+      | pattern            | folder        |
+      | app/[...slug]      | app/[...slug] |
+      | app/[...slug]/*.py | app/[...slug] |
+      | a (b (c))          | a (b (c))     |
+      | src//keys          | src/keys      |
+
   Scenario: Code that no pattern takes is named
     Given a draft for the gate that writes { src/price.py: "1" }
     When I send the draft through the gate with { patterns: ["scr/**"] }

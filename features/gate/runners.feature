@@ -17,7 +17,7 @@ Feature: Every runner gives the same verdict for the same run
       | jest        |
       | vitest      |
 
-    @needs-system-pytest
+    @needs-pytest
     Examples:
       | runner |
       | pytest |
@@ -47,7 +47,7 @@ Feature: Every runner gives the same verdict for the same run
       | jest        |
       | vitest      |
 
-    @needs-system-pytest
+    @needs-pytest
     Examples:
       | runner |
       | pytest |
@@ -77,7 +77,7 @@ Feature: Every runner gives the same verdict for the same run
       | jest        |
       | vitest      |
 
-    @needs-system-pytest
+    @needs-pytest
     Examples:
       | runner |
       | pytest |
@@ -106,7 +106,7 @@ Feature: Every runner gives the same verdict for the same run
       | jest        |
       | vitest      |
 
-    @needs-system-pytest
+    @needs-pytest
     Examples:
       | runner |
       | pytest |
@@ -135,7 +135,7 @@ Feature: Every runner gives the same verdict for the same run
       | jest        |
       | vitest      |
 
-    @needs-system-pytest
+    @needs-pytest
     Examples:
       | runner |
       | pytest |
@@ -209,6 +209,6 @@ Feature: Every runner gives the same verdict for the same run
   @needs-system-cargo
   Scenario: The system's cargo serves as well as rustup's
     Given a project for cargo test with a test that passes
-    And the gate finds programs only in "/usr/bin"
+    And the gate looks for programs only in "/usr/bin"
     When I ask the gate for a verdict
     Then the gate says "pass" with 1 passed, 0 failed

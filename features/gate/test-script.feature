@@ -38,6 +38,15 @@ Feature: A package's test script is never run, but says which files are tests an
       | node --test 2>&1                         | test/b.js, test/unit/c.mjs, test.js, d-test.js | 4     |
       | tsc && node --test checks src 'it/*.mjs' | checks/deep/b_test.js, it/c.mjs                | 2     |
 
+  Scenario: A place in a script is also the path of that very name
+    Given the file "package.json":
+      """
+      { "scripts": { "test": "node --test 'app/[...slug]' 'a (b (c))/*.js'" } }
+      """
+    And a passing test in each of "app/[...slug]/test.js, a (b (c))/d.js"
+    When I ask the gate for a verdict
+    Then the gate says "pass" with 2 passed, 0 failed
+
   Scenario: A file that Node would run for its name alone is still source
     Given the file "package.json":
       """

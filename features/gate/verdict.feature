@@ -158,7 +158,7 @@ Feature: The verdict follows the run, never the source text
     When I ask the gate for a verdict
     Then the gate says "fail"
 
-  @needs-system-pytest
+  @needs-pytest
   Scenario: Neither is a pytest session that ends itself with 0
     Given the project's runner pytest is installed
     And a project with these files:
@@ -254,7 +254,7 @@ Feature: The verdict follows the run, never the source text
     And the file "web/a.test.js" with ""
     And the project's context has { interpreters: { python: "{outside}/python3" } }
     And I ask the gate for a verdict with { files: [it.test.js] }
-    And the gate finds programs only in "{outside}"
+    And the gate looks for programs only in "{outside}"
     When I ask the gate for a verdict
     Then the gate says "unable_to_evaluate" with 1 passed, 0 failed
     And a warning of the gate mentions "No toolchain" and "golang-go"
@@ -272,10 +272,19 @@ Feature: The verdict follows the run, never the source text
     And the project is changed by `chmod +x bin/go`
     And a passing test in each of "test_a.py"
     And I ask the gate for a verdict with { files: [test_a.py] }
-    And the gate finds programs only in "{sandbox}/bin"
+    And the gate looks for programs only in "{sandbox}/bin"
     When I ask the gate for a verdict with { files: [it_test.go] }
     Then a warning of the gate mentions "No toolchain"
     And "{outside}/ran" does not exist
+
+  @needs-go
+  Scenario: What has a toolchain's name on PATH, and is no program, is passed over
+    Given a project for go test with a test that passes
+    And the file "{outside}/folder/go/README" with ""
+    And the file "{outside}/file/go" with ""
+    And the gate looks for programs first in "{outside}/folder:{outside}/file"
+    When I ask the gate for a verdict
+    Then the gate says "pass" with 1 passed, 0 failed
 
   Scenario: A run can be cancelled
     Given a project for unittest with a test that hangs

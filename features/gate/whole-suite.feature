@@ -128,6 +128,15 @@ Feature: The whole suite runs before a draft is committed
         - failures: [{ test: rate }]
         """
 
+    Scenario: For a bug fix, the host can have every related test pass
+      Given the file "rate.test.js" with "require('assert').equal(require('./lib/tax'), 9)"
+      And a failing test in each of "old.test.js"
+      And a draft for the gate that writes { lib/tax.js: module.exports = 8 }
+      And a repair that writes { lib/tax.js: module.exports = 9 }
+      When I send the draft through the gate with { relatedMustPass: true }
+      Then the gate commits the draft as "passed" after 2 attempts
+      And the gate's outcome has { alreadyFailing: [{ file: old.test.js }] }
+
     Scenario: A file that fails to load does not let a repair delete a test elsewhere
       Given the file "old.test.js" with "require('./lib/tax'); require('./gone')"
       And the file "shop.test.js" with "require('assert').equal(require('./lib/tax'), 2)"

@@ -24,6 +24,8 @@ export interface TestAndCommitOptions {
   repair?: (feedback: Feedback) => Promise<string | void>;
   /** How often the tests run at most, with a repair between two runs. Default: 3. */
   maxAttempts?: number;
+  /** For a bug fix: a related test has to pass even if it failed before the edit. Default: false. */
+  relatedMustPass?: boolean;
   /** Globs of what counts as source, read as in `.gitignore`. Default: every file of the four languages. */
   patterns?: string[];
   /** Default: `.aiwg/ralph/debug-memory` in the real directory. */
@@ -70,6 +72,7 @@ export const commitSchema = z.strictObject({
     .custom<NonNullable<TestAndCommitOptions['repair']>>((value) => typeof value === 'function', 'must be a function')
     .optional(),
   maxAttempts: z.int().min(1).max(100).default(3),
+  relatedMustPass: z.boolean().default(false),
   patterns: z.array(path.max(4096)).min(1, 'must hold a glob, or no change would ever be tested').optional(),
   memoryDir: path.default('.aiwg/ralph/debug-memory'),
 });

@@ -8,7 +8,7 @@ import { Given, Then } from '@cucumber/cucumber';
 import { parse } from 'yaml';
 import { PROJECT, type Scenario } from '../support/world.js';
 import { writeProject } from './projects.js';
-import { gateOf, picture } from './state.js';
+import { gateOf, picture, PYTEST_PYTHON } from './state.js';
 
 const PASSING: Record<string, string> = {
   py: 'import unittest\nclass It(unittest.TestCase):\n    def test_it(self): assert True\n',
@@ -23,7 +23,7 @@ function writeAll(scenario: Scenario, files: Record<string, string>) {
 
 function install(scenario: Scenario, runner: string) {
   const { grants } = gateOf(scenario);
-  if (runner === 'pytest') grants.interpreters = { python: '/usr/bin/python3' };
+  if (runner === 'pytest') grants.interpreters = { python: PYTEST_PYTHON };
   if (!['mocha', 'jest', 'vitest'].includes(runner)) return;
   const modules = fs.realpathSync(join(PROJECT, 'node_modules'));
   fs.mkdirSync(scenario.locate('node_modules'), { recursive: true });
@@ -61,8 +61,8 @@ Given("a web server on the host for the project's tests to call", async function
   await listen(this);
 });
 
-Given(/^the gate finds programs only in "(.*)"$/, function (this: Scenario, folders) {
-  putOnPath(this, this.expand(folders));
+Given(/^the gate looks for programs (only|first) in "(.*)"$/, function (this: Scenario, how, folders) {
+  putOnPath(this, this.expand(folders) + (how === 'first' ? `:${process.env.PATH}` : ''));
 });
 
 Given("the gate's host has a {string} that does not work", function (this: Scenario, name) {

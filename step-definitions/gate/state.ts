@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import type { CommitOutcome, Feedback, Verdict } from 'inline-tool-executor/gate';
-import { needsProgram, succeeds } from '../support/requirements.js';
+import { appliesIf, needsProgram, succeeds } from '../support/requirements.js';
 import type { Scenario } from '../support/world.js';
 
 interface GateState {
@@ -50,6 +50,10 @@ export const show = (value: unknown) => JSON.stringify(value, null, 1)?.slice(0,
 needsProgram('@needs-go', 'Go', () => succeeds('go', 'version'));
 needsProgram('@needs-cargo', 'cargo', () => succeeds('cargo', '--version'));
 needsProgram('@needs-system-cargo', "the system's cargo", () => succeeds('/usr/bin/cargo', '--version'));
-needsProgram('@needs-system-pytest', 'pytest for /usr/bin/python3', () =>
-  succeeds('/usr/bin/python3', '-c', 'import pytest'),
+
+/** The Python whose pytest is tried. */
+export const PYTEST_PYTHON = process.env.TEST_PYTEST_PYTHON ?? '/usr/bin/python3';
+needsProgram('@needs-pytest', `pytest for ${PYTEST_PYTHON}`, () => succeeds(PYTEST_PYTHON, '-c', 'import pytest'));
+appliesIf('@needs-pytest-9', 'applies where TEST_PYTEST_PYTHON names a Python with pytest 9', () =>
+  succeeds(PYTEST_PYTHON, '-c', 'import pytest; pytest.Subtests'),
 );

@@ -42,7 +42,7 @@ export function testAndCommit(
 
 async function runAttempts(executor: InlineToolExecutor, draft: Draft, options: unknown): Promise<CommitOutcome> {
   checkExecutor(executor, 'testAndCommit');
-  const { repair, maxAttempts, patterns, memoryDir, ...settings } = parseOptions(
+  const { repair, maxAttempts, patterns, relatedMustPass, memoryDir, ...settings } = parseOptions(
     commitSchema,
     options,
     'testAndCommit',
@@ -57,7 +57,7 @@ async function runAttempts(executor: InlineToolExecutor, draft: Draft, options: 
   await draft.changes();
   const trial = new Trial(
     { ...settings, executor, target: draft, layers: findLayers(tree, settings.layers) },
-    patterns,
+    { patterns, relatedMustPass },
   );
   const { attempts } = trial;
   const warnings = new Set<string>();

@@ -40,7 +40,7 @@ export class Trial {
 
   constructor(
     private readonly site: Pick<Assignment, 'executor' | 'layers' | 'timeoutMs' | 'signal'> & { target: Draft },
-    private readonly patterns?: string[],
+    private readonly rules: { patterns?: string[]; relatedMustPass: boolean },
   ) {}
 
   async run(): Promise<Round> {
@@ -75,7 +75,7 @@ export class Trial {
   private async runRelated(): Promise<{ plan: Plan; related: Run }> {
     let plan: Plan = { changes: [], tests: [], sources: [], related: [], duties: [], unnamed: [] };
     const choose = async (project: Project): Promise<string[]> => {
-      plan = await makePlan(project, await this.site.target.changes(), this.patterns);
+      plan = await makePlan(project, await this.site.target.changes(), this.rules.patterns);
       for (const source of plan.sources) this.sources.add(source);
       if (this.sources.size === 0) return [];
       for (const test of plan.related) this.testFiles.add(test);
@@ -94,7 +94,7 @@ export class Trial {
         needed.map((test) => findUnit(project, test)),
       );
     };
-    const related = await this.evaluate('related', choose, review);
+    const related = await this.evaluate('related', choose, this.rules.relatedMustPass ? undefined : review);
     return { plan, related };
   }
 

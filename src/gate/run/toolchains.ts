@@ -35,9 +35,17 @@ function findProgram(name: string, sandboxDir: string): string | undefined {
     .filter((folder) => isAbsolute(folder) && !folder.includes('/node_modules/'))
     .map((folder) => join(folder, name))
     .find(
-      (file) =>
-        fs.existsSync(file) && ![dirname(file), file].some((path) => isInside(fs.realpathSync(path), sandboxDir)),
+      (file) => isProgram(file) && ![dirname(file), file].some((path) => isInside(fs.realpathSync(path), sandboxDir)),
     );
+}
+
+function isProgram(file: string): boolean {
+  try {
+    fs.accessSync(file, fs.constants.X_OK);
+    return fs.statSync(file).isFile();
+  } catch {
+    return false;
+  }
 }
 
 async function ask(program: string, args: string[]): Promise<string | undefined> {

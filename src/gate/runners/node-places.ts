@@ -106,10 +106,16 @@ function parseLoosely(text: string, file: string): unknown {
   }
 }
 
+/** As a runner reads a glob, except that its first steps also stand for those very names, as in `app/[id]/*.js`. */
 function matchAny(globs: string[]): (path: string) => boolean {
-  const usable = globs.filter((glob) => glob !== '' && glob.length <= 4096 && !glob.startsWith('!'));
-  const patterns = usable.map((glob) => picomatch.makeRe(normalize(glob)));
-  // A shell hands on a name such as `[id].js` as it is.
-  const names = new Set(usable.map(normalize));
-  return (path) => names.has(path) || patterns.some((pattern) => pattern.test(path));
+  const usable = globs.filter((glob) => glob !== '' && glob.length <= 4096 && !glob.startsWith('!')).map(normalize);
+  const readings = usable.flatMap((glob) =>
+    [...glob.matchAll(/(?<=^|\/)[^/]/g)].map(({ index }) => ({
+      start: glob.slice(0, index),
+      rest: picomatch.makeRe(glob.slice(index), { nonegate: true }),
+    })),
+  );
+  return (path) =>
+    usable.includes(path) ||
+    readings.some(({ start, rest }) => path.startsWith(start) && rest.test(path.slice(start.length)));
 }

@@ -11,13 +11,16 @@ import { readEvents } from './read-events.js';
 import { addFailedExit, type Job, loadNodeFiles, type Request, type Step } from './runner.js';
 import { readTestScript } from './test-script.js';
 
-const PROGRAMS = { mocha: 'mocha/bin/_mocha', jest: 'jest/bin/jest.js', vitest: 'vitest/vitest.mjs' };
+const PROGRAMS = { mocha: 'mocha/lib/cli/cli.js', jest: 'jest/bin/jest.js', vitest: 'vitest/vitest.mjs' };
+/** Mocha's own command may start a second process, which would not have the report's descriptor. */
+const MOCHA_MAIN = "import(require('url').pathToFileURL(process.argv.splice(2, 1)[0])).then(({ main }) => main());";
 const PRELOAD = ['--import', `${BASE}/preload.mjs`];
 
 export async function planNode(request: Request): Promise<Job> {
   const { project } = request;
   const { driver, files } = await loadNodeFiles();
   files['mocha-class.cjs'] = "module.exports = require('./mocha-reporter.cjs').report;";
+  files['mocha-main.cjs'] = MOCHA_MAIN;
   const packages = listPackages(request);
   const locate = (name: string, file: string): string | undefined => {
     const folder = foldersAbove(file).find((each) => isInstalled(project, each, name));
@@ -90,7 +93,7 @@ function spellRunner(
       '--forbid-only',
       '--exit',
     ];
-    return [...PRELOAD, program, ...kept, ...options, ...files];
+    return [...PRELOAD, `${BASE}/mocha-main.cjs`, program, ...kept, ...options, ...files];
   }
   if (runner === 'vitest') {
     const options = [

@@ -4,7 +4,7 @@ import type { InitializeHook, LoadHook, ResolveHook } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { compileFunction } from 'node:vm';
-import { ASSERTION_LIBRARY, compile, listGuesses } from './typescript.js';
+import { ASSERTION_LIBRARY, compile, DECLARES_COMMONJS_NAME, listGuesses } from './typescript.js';
 
 let endingFile: string | undefined;
 let entry: string | undefined;
@@ -46,7 +46,9 @@ export const load: LoadHook = (url, context, next) => {
 function isCommonJs(file: string, source: string, isEntry: boolean): boolean {
   if (/\.[cm]ts$/.test(file)) return file.endsWith('.cts');
   if (isInModulePackage(dirname(file))) return false;
-  if (!isEntry && !/\b(require\(|module\.exports|__dirname|__filename|export =)/.test(source)) return false;
+  const usesCommonJs = /\b(require\(|module\.exports|__dirname|__filename|export =)/.test(source);
+  const isModern = source.includes('import.meta');
+  if (usesCommonJs ? isModern && source.search(DECLARES_COMMONJS_NAME) >= 0 : isModern || !isEntry) return false;
   try {
     compileFunction(compile(source, file, true));
     return true;

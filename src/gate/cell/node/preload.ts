@@ -5,7 +5,10 @@ import { isMainThread } from 'node:worker_threads';
 import { ASSERTION_LIBRARY, compile, listGuesses } from './typescript.js';
 
 interface Loader {
-  _extensions: Record<string, (module: { _compile(code: string, file: string): void }, file: string) => void>;
+  _extensions: Record<
+    string,
+    (module: { _compile(code: string, file: string, format: string): void }, file: string) => void
+  >;
   _resolveFilename: (name: string, ...rest: unknown[]) => string;
   _load: (name: string, ...rest: unknown[]) => unknown;
 }
@@ -19,7 +22,7 @@ delete process.env.GATE_ENDING;
 
 for (const extension of ['.ts', '.tsx', '.cts', '.jsx']) {
   loader._extensions[extension] = (module, file) =>
-    module._compile(compile(readFileSync(file, 'utf8'), file, true), file);
+    module._compile(compile(readFileSync(file, 'utf8'), file, true), file, 'commonjs');
 }
 
 loader._resolveFilename = (name, ...rest) => {

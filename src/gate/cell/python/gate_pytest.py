@@ -88,7 +88,8 @@ class Plugin:
         if report.failed and not self.failure:
             plain = {"message": clip(report.longreprtext), "output": clip(spell(report)), "network": "none"}
             self.failure = getattr(report, "gate_failure", plain)
-        elif report.skipped:
+        # Only a subtest's report has a context.
+        elif report.skipped and not hasattr(report, "context"):
             self.outcome = "skipped"
 
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
