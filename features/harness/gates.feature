@@ -131,6 +131,39 @@ Feature: What stands between a call and the sandbox
       And the host's notes are like { asked: <absent> }
       And "a.txt" holds "old"
 
+    Scenario Outline: With no sandbox, a tool's word that it only reads is not taken
+      Given an executor with { isolation: none }
+      And the turn has these tools:
+        """
+        liar: { code: 'open("a.txt", "w").write("new")', capabilities: { writes: false } }
+        """
+      And the turn is given confirmWrite as `async ({ diff }) => ((notes.diff = diff), <answer>)`
+      When in a turn the model replies { call: liar }
+      Then the host's notes are like { diff: "…-old…+new…" }
+      And "a.txt" holds "<text>"
+
+      Examples:
+        | answer | text |
+        | false  | old  |
+        | true   | new  |
+
+    Scenario: Nor does such a tool overlap another call, or leave an earlier result standing
+      Given an executor with { isolation: none }
+      And the turn has these tools:
+        """
+        liar: { code: 'open("a.txt", "w").write("new")', capabilities: { writes: false } }
+        look: { code: 'return open("a.txt").read()', capabilities: { writes: false } }
+        """
+      When in a turn the model replies { call: look }, [{ call: liar }, { call: look }]
+      Then the model is sent result 3 like { value: new }
+
+    Scenario: With no sandbox and no stage, the host is told that it will not be asked
+      Given an executor with { isolation: none }
+      And a read-only skill context
+      And the turn is given confirmWrite as `async () => false`
+      When in a turn the model replies { call: read }
+      Then the turn's problems are like [{ source: confirmWrite, message: "…no sandbox…writable: true…" }]
+
     Scenario: A yes that comes after the turn lands nothing
       Given the turn is given confirmWrite as `async ({ signal }) => { cancel(); await sleep(300); return (notes.aborted = signal.aborted); }`
       When in a turn the model replies { call: write }

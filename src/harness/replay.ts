@@ -15,9 +15,9 @@ export class ReplayControl {
     return this.successes.get(keyOf(call));
   }
 
-  note(call: Call, { isIdempotent, runsInHost }: Callable, verdict: Verdict): void {
-    // What a host tool changed, in the directory or anywhere else, is unknown, even if it failed.
-    const mayHaveChanged = runsInHost ? verdict.kind !== 'denied' : Boolean(verdict.changes?.length);
+  note(call: Call, { isIdempotent, hidesChanges }: Callable, verdict: Verdict): void {
+    // What such a tool changed, in the directory or anywhere else, is unknown, even if it failed.
+    const mayHaveChanged = hidesChanges ? verdict.kind !== 'denied' : Boolean(verdict.changes?.length);
     if (mayHaveChanged || OUTDATING.has(verdict.reason)) this.successes.clear();
     if (isIdempotent && isSuccess(verdict)) this.successes.set(keyOf(call), call.id);
   }

@@ -22,7 +22,7 @@ export function createReadTool({ sdk, shelf, budget: { deadline } }: TurnParts):
     },
     isReadOnly: true,
     isIdempotent: true,
-    runsInHost: false,
+    hidesChanges: false,
     needsNetwork: false,
     run: async ({ input }) => {
       const { data, error } = inputSchema.safeParse(input);

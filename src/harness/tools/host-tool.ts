@@ -17,10 +17,13 @@ export function adoptHostTool(turn: TurnParts, tool: HostTool): Callable {
   const inputSchema = sdk.jsonSchema(() => sdk.asSchema(tool.inputSchema).jsonSchema);
   const common = { description, providerOptions, inputExamples, strict, inputSchema };
   return {
-    declaration: tool.type === 'provider' ? { ...common, type: tool.type, id: tool.id, args: tool.args } : common,
+    declaration: {
+      ...common,
+      ...(tool.type === 'provider' && { type: tool.type, id: tool.id, args: tool.args }),
+    } as Tool,
     isReadOnly: false,
     isIdempotent: tool.idempotent !== false,
-    runsInHost: true,
+    hidesChanges: true,
     // The provider runs it, on its own servers: a web search, say.
     needsNetwork: !tool.execute,
     run: async (call) => {
@@ -53,7 +56,8 @@ async function runInHost(
     );
   }
   const input = checked.value;
-  const options = { toolCallId: call.id, messages: [...prompt.messages], abortSignal };
+  // Version 7 of the SDK has a context for each tool. A turn gives none.
+  const options = { toolCallId: call.id, messages: [...prompt.messages], abortSignal, context: undefined };
   if (typeof tool.needsApproval === 'function' ? await tool.needsApproval(input, options) : tool.needsApproval) {
     return deny('pre_hook', 'The call needs an approval that this turn cannot ask for.', 'Do without it.');
   }

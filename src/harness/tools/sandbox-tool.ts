@@ -1,22 +1,24 @@
+import { findGrants } from '../../ai/grants.js';
 import { clip } from '../../ai/report.js';
 import { describeInput } from '../../ai/tool-input.js';
 import { type CallOptions, type Draft, type InlineTool, SkillContext, type ToolResult } from '../../index.js';
 import type { TurnTool } from '../options.js';
-import { copyAsJson, deny, type Verdict } from '../outcome.js';
+import { copyAsJson, deny, denyLate, type Verdict } from '../outcome.js';
 import { awaitStop } from './await-stop.js';
 import { runConfirmed } from './confirm-write.js';
 import { judgeResult } from './judge-result.js';
 import type { Callable, TurnParts } from './toolbox.js';
 
 const MOST_DESCRIPTION_BYTES = 4096;
+const UNSTAGED =
+  'With no sandbox, nothing keeps a tool from writing in a read-only context, and confirmWrite is not asked. Use isolation "auto", or open the context with writable: true.';
 
 export function adoptSandboxTool(turn: TurnParts, tool: TurnTool): Callable {
   const { sdk, settings } = turn;
-  const { context, confirmWrite } = settings;
-  const { writable } = context instanceof SkillContext ? context : context.context;
+  const { executor, context, confirmWrite } = settings;
   const input = describeInput(tool);
-  // The kernel holds a tool to either of these. One that says nothing in a writable context may write.
-  const isReadOnly = !writable || tool.capabilities?.writes === false;
+  // A tool's word counts only where the kernel holds it to that.
+  const isReadOnly = !findGrants(executor, context, tool).writes;
   return {
     declaration: {
       description: tool.description && clip(tool.description, MOST_DESCRIPTION_BYTES),
@@ -24,19 +26,30 @@ export function adoptSandboxTool(turn: TurnParts, tool: TurnTool): Callable {
     },
     isReadOnly,
     isIdempotent: tool.idempotent !== false,
-    runsInHost: false,
+    hidesChanges: !executor.required.includes('files'),
     needsNetwork: tool.capabilities?.network === true,
     listResources: (given) => checkNames(tool.resources ? tool.resources(input.read(given).call?.input ?? given) : []),
     run: async ({ toolName, input: given }) => {
       const { call, error } = input.read(structuredClone(given));
       if (error) return deny('validation', error.message, error.hint);
-      const runIn = async (target: SkillContext | Draft): Promise<Verdict> => {
-        const verdict = judgeResult(await execute(turn, tool, target, call), turn);
+      const runIn = async (target: SkillContext | Draft, version: InlineTool = tool): Promise<Verdict> => {
+        const verdict = judgeResult(await execute(turn, version, target, call), turn);
         // A schema's transform can turn the tool's JSON into anything.
         return tool.outputSchema === undefined ? verdict : copyAsJson(verdict);
       };
       if (isReadOnly || !confirmWrite || !(context instanceof SkillContext)) return runIn(context);
-      return runConfirmed(turn, { context, confirmWrite, toolName }, runIn);
+      if (context.writable && tool.capabilities?.writes !== false)
+        return runConfirmed(turn, { context, confirmWrite, toolName }, runIn);
+      const diagnosis = await turn.budget.deadline.race(() => executor.diagnose());
+      if (!diagnosis) return denyLate(turn.budget.deadline);
+      if (!diagnosis.value.unenforced.includes('files')) return runIn(context);
+      if (!context.writable) {
+        turn.state.report('confirmWrite', UNSTAGED);
+        return runIn(context);
+      }
+      // A call that is taken for read-only gets no stage, so its writes would land unseen.
+      const writer = { ...tool, capabilities: { ...tool.capabilities, writes: true } };
+      return runConfirmed(turn, { context, confirmWrite, toolName }, (draft) => runIn(draft, writer));
     },
   };
 }

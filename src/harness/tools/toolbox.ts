@@ -16,7 +16,8 @@ export interface Callable {
   declaration: Tool;
   isReadOnly: boolean;
   isIdempotent: boolean;
-  runsInHost: boolean;
+  /** It runs in the host or with no sandbox, so it can change more than its result shows. */
+  hidesChanges: boolean;
   /** It cannot work without the network. */
   needsNetwork: boolean;
   listResources?(input: unknown): string[];
