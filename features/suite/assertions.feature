@@ -134,6 +134,15 @@ Feature: What a case can expect
     When I measure the skill in the sandbox
     Then each assertion gets its verdict
 
+  Scenario: A glob in writes_only also stands for the path of that very name
+    Given a skill to measure whose tool "save" is `import os; os.makedirs("a (b (c))/[...slug]"); open("a (b (c))/[...slug]/page", "w")`
+    And a case with { tool: save } that expects:
+      | assertion                                                    | verdict | reason |
+      | { type: side_effect, writes_only: ['a (b (c))//[...slug]'] } | pass    |        |
+      | { type: side_effect, writes_only: ['a (b (c))/[...path]'] }  | fail    | added  |
+    When I measure the skill in the sandbox
+    Then each assertion gets its verdict
+
   Scenario: A crash fails a case that says nothing of the exit code
     Given a skill to measure whose tool "crash" is `1 / 0`
     And a suite with the one case { tool: crash, expect: [{ type: side_effect, writes_only: [] }] }

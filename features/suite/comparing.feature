@@ -72,6 +72,26 @@ Feature: Pins, records and comparisons
       | true                        | { systemPrompt: New } | unknown    | The systemPrompt pin differs    | [systemPrompt] |
       | echo > fixture/notes.txt    | { model: other }      | unknown    | The model and suite pins differ | [model, suite] |
 
+  Scenario Outline: Where the suite has changed, the cases that stayed the same are compared
+    Given a suite of that skill:
+      """
+      cases: [{ id: a, prompt: Go, expect: &e [{ type: exit_code, equals: 0 }] }, { id: b, prompt: Go, expect: *e }]
+      """
+    When I measure a mock with { repeats: 10 }
+    And a suite of that skill:
+      """
+      cases: [{ id: a, prompt: Go, expect: &e [{ type: exit_code, equals: 0 }] }, <others>]
+      """
+    And I measure <mock>
+    Then comparing the two runs gives "<verdict>" and says "<words>"
+
+    Examples:
+      | others                                                               | mock                       | verdict    | words                                 |
+      | { id: b, prompt: Go, expect: *e }, { id: c, prompt: Go, expect: *e } | a mock with {}             | steady     | No pass rate fell…not compared: "c"   |
+      | { id: b, prompt: Go, expect: *e }, { id: c, prompt: Go, expect: *e } | a failing mock that has {} | regression | got worse at "a"…"b"                  |
+      | { id: b, prompt: Go, fixture: fixture, expect: *e }                  | a failing mock that has {} | regression | got worse at "a".…fixture was edited  |
+      | { id: c, prompt: Go, expect: *e }                                    | a mock with {}             | unknown    | got worse at "b"…Only one of the runs |
+
   Scenario: Runs are stored as readable JSON
     When I measure a mock into a run store
     And I measure a mock into a run store
@@ -94,6 +114,17 @@ Feature: Pins, records and comparisons
       |             |
       | , as UTF-16 |
 
+  Scenario: A record of version 2 has a pin for each case
+    Given the sample run record of version 2 is stored as "new"
+    When I load the run "new" from the store
+    Then the run record has version: 2
+    And the run record has cases.0.pin: 'bba42b4385b4bb6f9a8432a38b88b869043185a8723ff95f521f28c787e4bf50'
+
+  Scenario: Without those pins, nothing shows which cases of a changed suite are the same
+    Given the sample run record is stored as "old", with { pins: { skill: a, model: b, systemPrompt: c, suite: d } }
+    And the sample run record is stored as "new", with { pins: { skill: a, model: b, systemPrompt: c, suite: e } }
+    Then comparing the stored runs "old" and "new" gives "unknown" and says "The suite pin differs"
+
   Scenario Outline: A record that cannot be trusted is refused by name, and hides no other
     Given the sample run record is stored as "good"
     And the sample run record is stored as "odd", <how>
@@ -103,7 +134,7 @@ Feature: Pins, records and comparisons
 
     Examples:
       | how                             | words                                  |
-      | with { version: 2, cases: new } | version 2, newer than version 1…Upgrade |
+      | with { version: 3, cases: new } | version 3, newer than version 2…Upgrade |
       | cut short                       | not whole JSON                         |
       | with { verdict: maybe }         | not a run record (run.verdict          |
 

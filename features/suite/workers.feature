@@ -34,6 +34,19 @@ Feature: Running a suite on many machines
     And the server keeps no job, and nothing else of the run but what expires
 
   @needs-redis
+  Scenario Outline: A cluster serves as well, whichever of its nodes the URL names
+    Given a Redis Cluster <shape>
+    And a suite worker
+    When I send the suite to the workers with { repeats: 2 }
+    And the sent run ends
+    Then the attempts end as "pass, pass"
+
+    Examples:
+      | shape                         |
+      | of one node                   |
+      | whose first node holds no key |
+
+  @needs-redis
   Scenario: Named scripts and templates of variables travel, and a failure for want of what stays is unknown
     Given a Redis server
     And a suite worker

@@ -8,7 +8,7 @@ import { countVerdicts } from './verdict.js';
 export type Trend = 'regression' | 'unknown' | 'improvement' | 'steady';
 
 export interface Comparison {
-  /** The first of regression, unknown, improvement and steady that any case has. */
+  /** The first of regression, unknown, improvement and steady that any case of the first run has. */
   verdict: Trend;
   reason: string;
   /** The pins that should have been the same and are not. */
@@ -34,20 +34,31 @@ const RANKS: readonly Trend[] = ['regression', 'unknown', 'improvement', 'steady
 export function compareRuns(before: Run, after: Run): Comparison {
   [before, after].forEach(checkRun);
   const drift = HELD_PINS.filter((pin) => before.pins[pin] !== after.pins[pin]);
+  const [oldPins, newPins] = [indexPins(before), indexPins(after)];
+  // Where each case has a pin of its own, a change of the suite spoils only the cases that it touched.
+  const hasCasePins = [...oldPins.values(), ...newPins.values()].every(Boolean);
+  const spoiling = drift.length === 1 && drift[0] === 'suite' && hasCasePins ? [] : drift;
   const drifted =
-    drift.length > 0 &&
+    spoiling.length > 0 &&
     `The ${new Intl.ListFormat('en-GB').format(drift)} ${drift.length > 1 ? 'pins differ' : 'pin differs'}, so no change can be put down to the skill.`;
 
   const [olds, news] = [indexCases(before), indexCases(after)];
   const cases = [...new Set([...news.keys(), ...olds.keys()])].map((id): CaseComparison => {
     const [old, now] = [olds.get(id), news.get(id)];
-    const [verdict, reason] = drifted ? (['unknown', drifted] as const) : compareCase(old, now);
+    const isEdited = hasCasePins && oldPins.get(id) !== newPins.get(id);
+    const [verdict, reason] = drifted ? (['unknown', drifted] as const) : compareCase(old, now, isEdited);
     return { id, verdict, reason, ...(old && { before: old }), ...(now && { after: now }) };
   });
-  const verdict = RANKS.find((rank) => cases.some((each) => each.verdict === rank)) ?? 'unknown';
-  const names = listSome(cases.filter((each) => each.verdict === verdict).map(({ id }) => quote(id)));
+  // A new case cannot have got worse. One that was removed or edited may have.
+  const earlier = cases.filter((each) => each.before);
+  const verdict = RANKS.find((rank) => earlier.some((each) => each.verdict === rank)) ?? 'unknown';
+  const name = (some: CaseComparison[]): string => listSome(some.map(({ id }) => quote(id)));
+  const added = cases.filter((each) => !each.before);
+  const summary = SUMMARIES[verdict](name(earlier.filter((each) => each.verdict === verdict)));
   const scope = drift.includes('model') ? ` ${MODEL_PIN_SCOPE}` : '';
-  const reason = drifted ? `${drifted}${scope} Run the old skill again as things are now.` : SUMMARIES[verdict](names);
+  const reason = drifted
+    ? `${drifted}${scope} Run the old skill again as things are now.`
+    : `${summary}${added.length > 0 ? ` New, and so not compared: ${name(added)}.` : ''}`;
   return { verdict, reason, drift, skillChanged: before.pins.skill !== after.pins.skill, cases };
 }
 
@@ -60,8 +71,9 @@ const SUMMARIES: Record<Trend, (names: string) => string> = {
 
 type Side = CaseComparison['before'];
 
-function compareCase(old: Side, now: Side): [Trend, string] {
+function compareCase(old: Side, now: Side, isEdited: boolean): [Trend, string] {
   if (!old || !now) return ['unknown', 'Only one of the runs has this case.'];
+  if (isEdited) return ['unknown', 'The case or its fixture was edited between the runs.'];
   const judged = [old, now].map(({ counts }) => counts.pass + counts.fail);
   if (judged.includes(0)) return ['unknown', 'One of the runs has no attempt that could be judged.'];
   if (judged.includes(1)) return ['unknown', 'A single judged attempt is not a measurement. Use more repeats.'];
@@ -78,6 +90,10 @@ function compareCase(old: Side, now: Side): [Trend, string] {
 
 function shareUnknown({ counts }: NonNullable<Side>): number {
   return counts.unknown / (counts.pass + counts.fail + counts.unknown);
+}
+
+function indexPins({ cases }: Run): Map<string, string | undefined> {
+  return new Map(cases.map(({ id, pin }) => [id, pin]));
 }
 
 function indexCases({ cases }: Run): Map<string, Side> {

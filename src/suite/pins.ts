@@ -29,7 +29,7 @@ export function pinsOf(suite: Suite, adapter: HostAdapter): Promise<Pins> {
 
 /** The suite's pin. Comments, layout, the order of cases and where the fixtures lie do not change it. */
 export function suiteHash(suite: Suite): Promise<string> {
-  return publicly(async () => pinSuite(suite, await readFixtures(suite)));
+  return publicly(async () => pinSuite(suite, await readFixtures(suite)).suite);
 }
 
 /** @internal What a record keeps of the host that ran it. */
@@ -57,11 +57,16 @@ export async function pinSkill({ root, name, description, instructions, metadata
   return hashData({ name, description, instructions, metadata, tools: placeless, files });
 }
 
-/** @internal */
-export function pinSuite({ cases }: Suite, fixtures: ReadonlyMap<string | undefined, Folder>): string {
+/** @internal The suite's pin, and each case's by its id. */
+export function pinSuite(
+  { cases }: Suite,
+  fixtures: ReadonlyMap<string | undefined, Folder>,
+): { suite: string; cases: Map<string, string> } {
   const digests = new Map([...fixtures].map(([path, folder]) => [path, hashFolder(folder)]));
-  const sorted = cases.toSorted((left, right) => compareText(left.id, right.id));
-  return hashData(sorted.map((each) => ({ ...each, fixture: digests.get(each.fixture) })));
+  const contents = cases
+    .toSorted((left, right) => compareText(left.id, right.id))
+    .map((each) => ({ ...each, fixture: digests.get(each.fixture) }));
+  return { suite: hashData(contents), cases: new Map(contents.map((each) => [each.id, hashData(each)])) };
 }
 
 /** @internal By path. */

@@ -58,6 +58,7 @@ export const runSchema: z.ZodType<Run> = z.object({
   cases: z.array(
     z.object({
       id: z.string(),
+      pin: optionalText,
       verdict,
       passRate: rate,
       interval: z.tuple([rate, rate]),

@@ -33,7 +33,7 @@ export function runSuite(suite: Suite, adapter: HostAdapter, options?: RunOption
     const { repeats, redisUrl, store } = settings;
     const [start, startedAt] = [performance.now(), new Date().toISOString()];
     const fixtures = await readFixtures(suite);
-    const [skillPin, suitePin] = [await pinSkill(suite.skill), pinSuite(suite, fixtures)];
+    const [skillPin, suitePins] = [await pinSkill(suite.skill), pinSuite(suite, fixtures)];
 
     const id = createRunId(startedAt);
     const tally = createTally(suite.cases, repeats, settings.onProgress);
@@ -46,13 +46,15 @@ export function runSuite(suite: Suite, adapter: HostAdapter, options?: RunOption
     const { host, model, systemPrompt } = pinned ?? pinHost({ name: 'none', mode: 'observed' });
     const attempts = suite.cases.map((): Attempt[] => []);
     for (const { caseIndex, attempt } of tally.slots) attempts[caseIndex]?.push(attempt as Attempt);
-    const cases = suite.cases.map((each, index) => summarizeCase(each.id, attempts[index] ?? []));
+    const cases = suite.cases.map((each, index) =>
+      summarizeCase(each.id, suitePins.cases.get(each.id), attempts[index] ?? []),
+    );
     const wasUnconfined = tally.slots.some(({ attempt }) => attempt?.evidence?.enforced === false);
     const run: Run = {
       ...{ version: RUN_VERSION, id, suite: suite.name, skill: suite.skill.name },
       ...{ startedAt, durationMs: Math.round(performance.now() - start), repeats, measurement: repeats > 1 },
       host: wasUnconfined ? { ...host, mode: 'observed' } : host,
-      pins: { skill: skillPin, model, systemPrompt, suite: suitePin },
+      pins: { skill: skillPin, model, systemPrompt, suite: suitePins.suite },
       verdict: combineVerdicts(cases),
       cases,
     };

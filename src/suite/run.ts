@@ -26,6 +26,8 @@ export interface Run {
 
 export interface CaseResult {
   id: string;
+  /** The SHA-256 digest of the case with its fixture. A record of version 1 has none. */
+  pin?: string;
   verdict: Verdict;
   /** Passes over passes and failures; 0 where there is neither. */
   passRate: number;
@@ -68,7 +70,7 @@ export interface Check {
   reason?: string;
 }
 
-export const RUN_VERSION = 1;
+export const RUN_VERSION = 2;
 
 /** @internal */
 export function toUnknown(number: number, reason: string): Attempt {
@@ -76,12 +78,12 @@ export function toUnknown(number: number, reason: string): Attempt {
 }
 
 /** @internal */
-export function summarizeCase(id: string, attempts: Attempt[]): CaseResult {
+export function summarizeCase(id: string, pin: string | undefined, attempts: Attempt[]): CaseResult {
   const counts = countVerdicts(attempts);
   const judged = counts.pass + counts.fail;
   const passRate = judged === 0 ? 0 : counts.pass / judged;
   const interval = findWilsonInterval(counts.pass, judged);
-  return { id, verdict: combineVerdicts(attempts), passRate, interval, counts, attempts };
+  return { id, pin, verdict: combineVerdicts(attempts), passRate, interval, counts, attempts };
 }
 
 /** @internal Ids sort by time. */

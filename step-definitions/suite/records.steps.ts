@@ -39,12 +39,16 @@ When(/^I measure a failing mock that has (\{.*\})$/, async function (this: Scena
   await measure(this, new MockAdapter([{ exitCode: 1 }], parse(host)), { repeats: 10 });
 });
 
-Then(/^comparing the two runs gives "(\w+)" and says "(.*)"$/, function (this: Scenario, verdict, words) {
-  const [before, after] = stateOf(this).runs;
-  const comparison = (stateOf(this).comparison = compareRuns(before, after));
-  assert.equal(comparison.verdict, verdict, show(comparison));
-  assertSays([comparison.reason, ...comparison.cases.map(({ reason }) => reason)].join('\n'), words);
-});
+Then(
+  /^comparing the (?:two runs|stored runs "(\w+)" and "(\w+)") gives "(\w+)" and says "(.*)"$/,
+  async function (this: Scenario, first, second, verdict, words) {
+    const load = async (id: string) => (await openStore(this)).load(id);
+    const [before, after] = first ? [await load(first), await load(second)] : stateOf(this).runs;
+    const comparison = (stateOf(this).comparison = compareRuns(before, after));
+    assert.equal(comparison.verdict, verdict, show(comparison));
+    assertSays([comparison.reason, ...comparison.cases.map(({ reason }) => reason)].join('\n'), words);
+  },
+);
 
 Then(/^the comparison has (\w+): (.*)$/, function (this: Scenario, field, value) {
   assert.deepEqual(stateOf(this).comparison[field], parse(value));
@@ -105,13 +109,13 @@ Then('the run store holds those runs in order, as indented JSON and nothing else
     fs.readdirSync(store.dir),
     runs.map(({ id }) => `${id}.json`),
   );
-  assert.match(fs.readFileSync(listed[0].file, 'utf8'), /^\{\n {2}"version": 1,\n/);
+  assert.match(fs.readFileSync(listed[0].file, 'utf8'), /^\{\n {2}"version": 2,\n/);
 });
 
 Given(
-  /^the sample run record is stored as "(.*)"(?:, (cut short|as UTF-16|with .*))?$/,
-  function (this: Scenario, id, how) {
-    const text = fs.readFileSync(join(PROJECT, 'features/samples/suite/run-v1.json'), 'utf8');
+  /^the sample run record(?: of version (\d))? is stored as "(.*)"(?:, (cut short|as UTF-16|with .*))?$/,
+  function (this: Scenario, version, id, how) {
+    const text = fs.readFileSync(join(PROJECT, `features/samples/suite/run-v${version ?? 1}.json`), 'utf8');
     const saved =
       { 'cut short': text.slice(0, 500), 'as UTF-16': Buffer.from(`\uFEFF${text}`, 'utf16le') }[how as string] ??
       (how ? JSON.stringify({ ...JSON.parse(text), ...parse(how.slice(5)) }) : text);

@@ -61,6 +61,34 @@ Given(/^a Redis server(?: whose password is "(.*)")?$/, async function (this: Sc
   await startRedis(this, ...(password ? ['--requirepass', password] : []));
 });
 
+Given(/^a Redis Cluster (of one node|whose first node holds no key)$/, async function (this: Scenario, shape) {
+  const { Redis } = await import('ioredis');
+  const startNode = async () => {
+    await choosePort(this);
+    const { redisPort: port, redis: url } = this.names;
+    const bus = await listen(this);
+    await bus.close();
+    await startRedis(
+      this,
+      '--cluster-enabled',
+      'yes',
+      '--cluster-config-file',
+      `${port}.conf`,
+      '--cluster-port',
+      bus.port,
+    );
+    const redis = new Redis(url).on('error', () => undefined);
+    this.defer(() => redis.disconnect());
+    return { redis, port, busPort: bus.port };
+  };
+  const nodes = [await startNode()];
+  const [owner] = nodes;
+  await owner.redis.call('CLUSTER', 'ADDSLOTSRANGE', 0, 16383);
+  if (shape !== 'of one node') nodes.push(await startNode());
+  await nodes[1]?.redis.call('CLUSTER', 'MEET', '127.0.0.1', owner.port, owner.busPort);
+  for (const { redis } of nodes) await waitFor(async () => (await redis.cluster('INFO')).includes('state:ok'), 30_000);
+});
+
 When(/^the Redis server (is killed|restarts empty)$/, async function (this: Scenario, what) {
   stateOf(this).server.kill('SIGKILL');
   await stateOf(this).server;

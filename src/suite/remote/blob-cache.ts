@@ -1,9 +1,9 @@
-import type { Redis } from 'ioredis';
 import { hashBytes } from '../digest.js';
 import type { Folder } from '../files/folder.js';
 import { unpackFolder } from './archive.js';
 import { MOST_PARCEL_BYTES } from './parcel.js';
-import { KEYS, type Plan, planSchema } from './protocol.js';
+import { type Plan, planSchema } from './protocol.js';
+import type { Server } from './server.js';
 
 export interface BlobCache {
   fetchPlan(sha256: string): Promise<Plan>;
@@ -11,12 +11,12 @@ export interface BlobCache {
 }
 
 /** Fetches content by its digest, and keeps about two runs' worth in memory. */
-export function createBlobCache(redis: Redis): BlobCache {
+export function createBlobCache({ redis, keys }: Server): BlobCache {
   const kept = new Map<string, Promise<unknown>>();
   let keptBytes = 0;
 
   const download = async (sha256: string): Promise<Buffer> => {
-    const key = KEYS.blob(sha256);
+    const key = keys.blob(sha256);
     if ((await redis.strlen(key)) > MOST_PARCEL_BYTES) throw new Error(`The content ${sha256} is over the size limit.`);
     const blob = await redis.getBuffer(key);
     if (!blob) throw new Error(`The server no longer has the content ${sha256}. Give it more memory, or run again.`);

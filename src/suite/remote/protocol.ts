@@ -6,18 +6,34 @@ import { caseFields } from '../suite-schema.js';
 // for a command, a host path, a variable, a grant or a limit.
 
 export const PROTOCOL_VERSION = 1;
-export const QUEUE = { name: 'attempts', prefix: 'inline-tool' } as const;
+export const QUEUE_NAME = 'attempts';
 
-/** Everything but the queue's own keys expires. */
-export const KEYS = {
+export interface Keys {
+  /** Of the queue's own keys too. All others expire. */
+  prefix: string;
   /** Set again and again by every worker. */
-  heartbeat: `${QUEUE.prefix}:heartbeat`,
-  blob: (sha256: string): string => `${QUEUE.prefix}:blob:${sha256}`,
+  heartbeat: string;
+  blob: (sha256: string) => string;
   /** Kept up by the caller. Without it nobody waits for the run, and its jobs are dropped. */
-  lease: (runId: string): string => `${QUEUE.prefix}:lease:${runId}`,
+  lease: (runId: string) => string;
   /** A list that workers append their reports to. */
-  reports: (runId: string): string => `${QUEUE.prefix}:reports:${runId}`,
-};
+  reports: (runId: string) => string;
+}
+
+/**
+ * A cluster lets a script or a command use several keys only if they share a hash tag, the part in braces. Other
+ * servers get no tag, so that callers and workers of every release meet at the same keys there.
+ */
+export function nameKeys(needsTag: boolean): Keys {
+  const prefix = needsTag ? '{inline-tool}' : 'inline-tool';
+  return {
+    prefix,
+    heartbeat: `${prefix}:heartbeat`,
+    blob: (sha256) => `${prefix}:blob:${sha256}`,
+    lease: (runId) => `${prefix}:lease:${runId}`,
+    reports: (runId) => `${prefix}:reports:${runId}`,
+  };
+}
 
 export const BEAT_MS = 1000;
 export const HEARTBEAT_TTL_MS = 5000;

@@ -7,7 +7,7 @@ import { messageOf } from '../excerpt.js';
 import { settleWithin } from '../time-limit.js';
 import { createBlobCache } from './blob-cache.js';
 import { doJob, type Station } from './do-job.js';
-import { BEAT_MS, DATA_TTL_MS, envelopeSchema, HEARTBEAT_TTL_MS, KEYS, QUEUE, type Report } from './protocol.js';
+import { BEAT_MS, DATA_TTL_MS, envelopeSchema, HEARTBEAT_TTL_MS, QUEUE_NAME, type Report } from './protocol.js';
 import { connect, type Server } from './server.js';
 
 export interface WorkerSettings {
@@ -31,11 +31,11 @@ export async function serveJobs(settings: WorkerSettings): Promise<void> {
   const { adapter, concurrency, mostTimeoutMs, signal, log } = settings;
   const host = await askForHost(adapter);
   const server = await connect(settings.redisUrl);
-  const { bullmq, redis, address } = server;
-  const station = { adapter, host, mostTimeoutMs, blobs: createBlobCache(redis) };
-  const worker = new bullmq.Worker<unknown>(QUEUE.name, (job) => takeJob(job, server, station, settings), {
+  const { bullmq, redis, keys, address } = server;
+  const station = { adapter, host, mostTimeoutMs, blobs: createBlobCache(server) };
+  const worker = new bullmq.Worker<unknown>(QUEUE_NAME, (job) => takeJob(job, server, station, settings), {
     connection: redis,
-    prefix: QUEUE.prefix,
+    prefix: keys.prefix,
     concurrency,
     lockDuration: LOCK_MS,
     lockRenewTime: LOCK_MS / 4,
@@ -50,7 +50,7 @@ export async function serveJobs(settings: WorkerSettings): Promise<void> {
     lastTrouble = messageOf(error);
   });
 
-  const beat = (): Promise<unknown> => redis.set(KEYS.heartbeat, '', 'PX', HEARTBEAT_TTL_MS);
+  const beat = (): Promise<unknown> => redis.set(keys.heartbeat, '', 'PX', HEARTBEAT_TTL_MS);
   const stopBeating = repeatWhileConnected(redis, beat);
   try {
     await Promise.all([worker.waitUntilReady(), beat()]);
@@ -64,9 +64,9 @@ export async function serveJobs(settings: WorkerSettings): Promise<void> {
 }
 
 async function takeJob(job: Job<unknown>, server: Server, station: Station, settings: WorkerSettings): Promise<void> {
-  const { bullmq, redis } = server;
+  const { bullmq, redis, keys } = server;
   const { runId, slot } = envelopeSchema.parse(job.data);
-  const isWanted = async (): Promise<boolean> => (await redis.exists(KEYS.lease(runId))) === 1;
+  const isWanted = async (): Promise<boolean> => (await redis.exists(keys.lease(runId))) === 1;
   if (!(await isWanted())) return;
 
   const stop = new AbortController();
@@ -84,7 +84,7 @@ async function takeJob(job: Job<unknown>, server: Server, station: Station, sett
     throw new bullmq.WaitingError();
   }
   // The report goes first. A worker that dies between the two makes the attempt run twice, but never get lost.
-  const key = KEYS.reports(runId);
+  const key = keys.reports(runId);
   await redis.multi().rpush(key, JSON.stringify(report)).pexpire(key, DATA_TTL_MS).exec();
   settings.log(`Run ${runId}, attempt ${slot + 1}: ${report.attempt.verdict}`);
 }

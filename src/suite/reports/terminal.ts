@@ -37,7 +37,7 @@ export function renderComparison({ verdict, reason, drift, skillChanged, cases }
     cells: [describeSide(before), describeSide(after), id],
   }));
   const explained =
-    drift.length > 0
+    drift.length > 0 && cases.every((each) => reason.startsWith(each.reason))
       ? []
       : cases.filter((each) => each.verdict !== 'steady' || each.before?.passRate !== each.after?.passRate);
   return joinBlocks([
