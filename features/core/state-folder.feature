@@ -92,8 +92,10 @@ Feature: A state folder that cannot be trusted
         | auto    | altered |
         | copy    | deleted |
 
-    Scenario: A file that a draft deleted stays deleted
-      Given a writable skill context
+    @needs-overlay
+    Scenario: A file that a draft deleted stays deleted, though its whiteout is gone
+      Given an executor with { isolation: bubblewrap }
+      And a writable skill context
       And a draft
       And I run the python tool `import os; os.remove("notes.txt")`
       And I run the python tool `pass`
