@@ -38,6 +38,16 @@ Feature: A package's test script is never run, but says which files are tests an
       | node --test 2>&1                         | test/b.js, test/unit/c.mjs, test.js, d-test.js | 4     |
       | tsc && node --test checks src 'it/*.mjs' | checks/deep/b_test.js, it/c.mjs                | 2     |
 
+  Scenario: A script that only mentions a runner, starts a server or calls itself adds no test
+    Given a project with these files:
+      """
+      package.json: '{ "scripts": { "lint": "eslint test/mocha src", "start": "node src/a.js", "test": "npm test" } }'
+      src/a.js: require('assert').fail();
+      """
+    And a passing test in each of "a.test.js"
+    When I ask the gate for a verdict
+    Then the gate says "pass" with 1 passed, 0 failed
+
   Scenario: A place in a script is also the path of that very name
     Given the file "package.json":
       """

@@ -6,7 +6,8 @@ import { findProgram, type NodeRunner } from './test-script.js';
 
 const NODE_RUNNERS = ['vitest', 'jest', 'mocha'] as const;
 const SETTINGS = { vitest: /^vitest\.(config|workspace)\./, jest: /^jest\.config\./, mocha: /^\.mocharc\./ };
-/** Elsewhere, `node FILE` starts a server or a build. */
+const PREAMBLE = /^(\w+=|-|(npx|yarn|pnpm|exec|c8|nyc|cross-env|env|node)$)/;
+/** Elsewhere, `node FILE` starts a server or a build, and a runner's name may be just a folder's. */
 const TEST_SCRIPT = /(^|[:_-])(tests?|unit|specs?|integration|e2e)($|[:_-])/;
 
 export interface Choice {
@@ -47,7 +48,10 @@ async function readDeclarations(project: Project, folder: string): Promise<Packa
   const manifest = await readManifest(project, folder);
   const listChoices = (name: string): Choice[] =>
     listCommands(manifest.scripts, name).flatMap((command): Choice[] => {
-      const starts = (runner: NodeRunner): boolean => findProgram(command, runner) >= 0;
+      const starts = (runner: NodeRunner): boolean => {
+        const at = findProgram(command, runner);
+        return at >= 0 && (TEST_SCRIPT.test(name) || command.slice(0, at).every((word) => PREAMBLE.test(word)));
+      };
       const runner = NODE_RUNNERS.find(starts);
       if (runner) return [{ runner, folder, command }];
       const isPlain = !command.includes('--test');
