@@ -6,13 +6,16 @@ import { buildSync } from 'esbuild';
 fs.rmSync('src/generated', { recursive: true, force: true });
 fs.mkdirSync('src/generated');
 embed('landlock-launcher', readPython('src/sandbox/landlock/launcher', 'launcher'));
-if (fs.existsSync('src/workspace/helper')) embed('workspace-helper', readPython('src/workspace/helper', 'helper'));
+embed('workspace-helper', readPython('src/workspace/helper', 'helper'));
 embed('python-runner', readPython('src/languages/python/runner', 'python'));
 embed('javascript-runner', {
   'javascript/main.cjs': bundle('main', { format: 'cjs' }),
   'javascript/rehearsal.ts': 'import fs from "node:fs"; console.log(fs.constants); return { a: [1 as number] };',
   'javascript/hooks.mjs': bundle('hooks', { format: 'esm' }),
   'javascript/transform.cjs': bundle('transform', { format: 'cjs', minify: true }),
+});
+embed('watchdog-thread', {
+  'thread.cjs': bundle('thread', { entryPoints: ['src/executor/watchdog/thread.ts'], format: 'cjs' }),
 });
 embed('gate-python', readPython('src/gate/cell/python', ''));
 embed(

@@ -5,7 +5,8 @@ import type { Language } from '../languages/language.js';
 import { LANGUAGES } from '../languages/languages.js';
 import type { Backend, Guarantee } from '../sandbox/backend.js';
 import { refuseUnisolated } from '../sandbox/isolation.js';
-import { Refusal } from '../tool/errors.js';
+import { proveDirectory } from '../sandbox/probe/prove-directory.js';
+import { isShortage, Refusal } from '../tool/errors.js';
 import type { Limits } from '../tool/limits.js';
 import type { Staging } from '../workspace/staging/stager.js';
 import type { Base } from '../workspace/target.js';
@@ -52,12 +53,15 @@ export async function drawBlueprint(
   const { sandboxDir } = workspace.settings;
   const [writable, network] = [!plan.withheld.writes, !plan.withheld.network];
   const language = LANGUAGES[plan.language];
+  depot.watchdog.start().catch(() => undefined);
   const [{ backend, unenforced }, interpreters] = await Promise.all([
     findBackend(services, site, writable, network),
     findInterpreters(services, workspace, language).catch((error: unknown) => error as Error),
   ]);
   if (interpreters instanceof Error) throw interpreters;
-  const staging = await depot.stager.choose(workspace, base, writable, backend.supportOverlays?.(depot.runtime));
+  const overlays = backend.supportOverlays?.(depot.runtime);
+  await proveDirectory(backend, depot.runtime, sandboxDir);
+  const staging = await depot.stager.choose(workspace, base, writable, overlays);
   depot.runtime.install(await language.loadRunner());
 
   const { atStart: env, allowsSpare } = splitEnvironment(workspace.settings.env, callEnv);
@@ -137,14 +141,16 @@ async function findInterpreters(
     );
   const own = await find(language.interpreter);
   const others = await Promise.allSettled(language.companions.map(find));
+  const shortage = others.find((other) => other.status === 'rejected' && isShortage(other.reason));
+  if (shortage?.status === 'rejected') throw shortage.reason;
   return [own, ...others.flatMap((other) => (other.status === 'fulfilled' ? [other.value] : []))];
 }
 
-/** A mount or a rule holds on to an inode, so a spare is stale once the path names another. */
+/** A mount or a rule holds on to an inode, so a spare is stale once the path names another. Numbers recur, births do not. */
 function identify(path: string): string {
   try {
     const stats = fs.statSync(path, { throwIfNoEntry: false });
-    return `${stats?.dev ?? ''}:${stats?.ino ?? ''}:${path}`;
+    return [stats?.dev, stats?.ino, stats?.birthtimeMs, path].join(':');
   } catch {
     return path;
   }

@@ -5,6 +5,7 @@ import { Lease } from '../workspace/state/lease.js';
 import { listDefaultStateFolders, listStateParts } from '../workspace/state/state-folder.js';
 import { tracePath } from '../sandbox/visible-paths.js';
 import { PipeStock } from './cell/pipe-stock.js';
+import { Watchdog } from './watchdog/watchdog.js';
 
 const IDLE_MS = 60_000;
 
@@ -14,6 +15,7 @@ export class Depot {
   readonly runtime: Runtime;
   readonly stager: Stager;
   readonly pipes: PipeStock;
+  readonly watchdog = new Watchdog();
   /** This state folder and the default ones, which other hosts may be using. */
   readonly hiddenPaths: string[];
   private readonly idleTimer = setTimeout(() => this.endIfIdle(), IDLE_MS).unref();
@@ -31,7 +33,7 @@ export class Depot {
     this.lifetime.onEnd(async () => {
       clearTimeout(this.idleTimer);
       this.stager.close();
-      await this.pipes.settle();
+      await Promise.all([this.pipes.settle(), this.watchdog.close()]);
     });
   }
 

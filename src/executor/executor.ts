@@ -8,7 +8,7 @@ import { Lifetime } from '../workspace/lifetime.js';
 import { type Target, targets } from '../workspace/target.js';
 import { runCall, warmUp } from './call.js';
 import { type Diagnosis, diagnose } from './diagnose.js';
-import { type CallOptions, type ExecutorOptions, parseCallOptions, parseExecutorOptions } from './options.js';
+import { type CallOptions, type CallSettings, type ExecutorOptions, parseCallOptions, parseExecutorOptions } from './options.js';
 import type { ToolResult } from './result.js';
 import { Services } from './services.js';
 
@@ -33,7 +33,11 @@ export class InlineToolExecutor implements AsyncDisposable {
   ): Promise<ToolResult<Value>>;
   execute(tool: InlineTool, context: SkillContext | Draft, call?: CallOptions): Promise<ToolResult>;
   execute(tool: InlineTool, context: SkillContext | Draft, call?: CallOptions): Promise<ToolResult> {
-    return this.#whileOpen(context, (target) => runCall(this.#services, tool, target, parseCallOptions(call)));
+    return this.#whileOpen(context, (target) => {
+      const settings = parseCallOptions(call);
+      const functions = markAwaited(settings.functions, this.#lifetime, target.lifetime);
+      return runCall(this.#services, tool, target, { ...settings, functions });
+    });
   }
 
   /** Resolves when a spare is ready for this context, and for the tool's language and capabilities (default: Python). */
@@ -66,4 +70,16 @@ export class InlineToolExecutor implements AsyncDisposable {
       return this.#lifetime.run(() => target.lifetime.run(() => work(target)));
     });
   }
+}
+
+/** A host function that closes what its call runs in must not wait for that call. */
+function markAwaited(functions: CallSettings['functions'], outer: Lifetime, inner: Lifetime): CallSettings['functions'] {
+  return Object.fromEntries(
+    Object.entries(functions).map(([name, given]) => [
+      name,
+      function (this: { signal: AbortSignal }, ...args: unknown[]) {
+        return outer.runAwaited(this.signal, () => inner.runAwaited(this.signal, () => given.apply(this, args)));
+      },
+    ]),
+  );
 }

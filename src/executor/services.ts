@@ -1,7 +1,8 @@
 import fs from 'node:fs';
-import { InterpreterFinder } from '../languages/interpreters.js';
+import { type Interpreter, InterpreterFinder } from '../languages/interpreters.js';
 import type { ProbeSite } from '../sandbox/backend.js';
 import { type Choice, chooseBackend } from '../sandbox/isolation.js';
+import { isShortage } from '../tool/errors.js';
 import { isInside } from '../workspace/tree/paths.js';
 import { Depots } from './depots.js';
 import type { Depot } from './depot.js';
@@ -24,7 +25,7 @@ export class Services {
 
   /** Probes once. A failure is not remembered, since the user may be installing the cure. */
   async chooseBackend({ runtime }: Depot, sandboxDir?: string): Promise<Choice> {
-    const site: ProbeSite = { runtime, sandboxDir, findPython: () => this.findTrustedPython(sandboxDir) };
+    const site: ProbeSite = { runtime, sandboxDir, findInterpreter: (name) => this.findTrusted(name, sandboxDir) };
     const choosing = (this.choice ??= chooseBackend(this.settings.isolation, this.settings.require, site));
     let choice: Choice | undefined;
     try {
@@ -40,11 +41,15 @@ export class Services {
   }
 
   /** By its real path, which leaves any virtualenv and its settings behind. */
-  private async findTrustedPython(sandboxDir?: string): Promise<string | undefined> {
-    for (const given of new Set([undefined, this.settings.interpreters.python])) {
-      const found = await this.interpreters.find('python', given, sandboxDir).catch(() => undefined);
-      const paths = found ? [fs.realpathSync(found.executable), found.executable] : [];
-      if (found && !paths.some((path) => sandboxDir && isInside(path, sandboxDir))) return paths[0];
+  private async findTrusted(name: 'python' | 'node', sandboxDir?: string): Promise<Interpreter | undefined> {
+    for (const given of new Set([undefined, this.settings.interpreters[name]])) {
+      const found = await this.interpreters.find(name, given, sandboxDir).catch((error: unknown) => {
+        if (isShortage(error)) throw error;
+      });
+      if (!found) continue;
+      const executable = fs.realpathSync(found.executable);
+      if (![executable, found.executable].some((path) => sandboxDir && isInside(path, sandboxDir)))
+        return { ...found, executable };
     }
     return undefined;
   }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { findProgram, isProgram } from '../sandbox/find-program.js';
-import { Refusal } from '../tool/errors.js';
+import { isShortage, Refusal } from '../tool/errors.js';
 import { isInside } from '../workspace/tree/paths.js';
 import { listInstallation, listPythonInstallation } from './installation.js';
 
@@ -74,13 +74,15 @@ function chooseDefault(name: InterpreterName): string {
 async function askShim(name: InterpreterName, shim: string, sandboxDir?: string): Promise<string> {
   // A shim reads a version file from the working directory upwards.
   const cwd = sandboxDir && isInside(process.cwd(), sandboxDir) ? '/' : process.cwd();
-  const { failed, stdout, stderr } = await execa(shim, QUESTIONS[name], {
+  const result = await execa(shim, QUESTIONS[name], {
     cwd,
     stdin: 'ignore',
     cleanup: false,
     reject: false,
     timeout: 20_000,
   });
+  if (isShortage(result)) throw result.cause;
+  const { failed, stdout, stderr } = result;
   const executable = failed ? '' : (stdout.trim().split('\n').at(-1) ?? '');
   if (executable.startsWith('/') && isProgram(executable)) return executable;
   throw refuse(name, `"${shim}" did not lead to one (${stderr.trim().split('\n')[0] || 'it gave no path'})`);

@@ -1,5 +1,6 @@
 import type { View } from '../workspace/staging/stage.js';
 import type { OverlaySupport } from '../workspace/staging/stager.js';
+import type { ProcessTree } from './process-tree.js';
 import type { Runtime } from './runtime.js';
 
 /** What a backend can enforce. `docs/security.md` describes each. */
@@ -41,21 +42,25 @@ export interface Command {
   env: Record<string, string>;
   /** Files to open for it, from `FIRST_BACKEND_FD` on. */
   files?: { path: string; flags: 'r' | 'w' }[];
+  /** The first arguments for a program that would otherwise hand these descriptors on to the cell. */
+  close?(fds: number[]): string[];
   /** Called once the interpreter is up, with the id of the process that the host started. */
   follow(pid: number): Supervision;
 }
 
 export interface Supervision {
-  /** The `/proc` folders of the tool's processes. */
-  listProcesses(): string[];
+  tree: ProcessTree;
   /** Where the host can reach the cell's own view of the sandbox. */
   mounted?: string;
-  kill(): void;
+  /** Called now and then while a job runs, for a backend that has to remember which processes are the cell's. */
+  observe?(): void;
+  /** Ends what `killTree` does not reach. */
+  killRest?(): void;
   /** Called after the started process has exited. Resolves when the rest of the cell is dead too. */
   settle(): Promise<void>;
 }
 
-/** Turns a policy into the command that starts a cell. Only a probe that ran one for real hands out a backend. */
+/** Turns a policy into the command that starts a cell. Only a probe whose cell could not get out hands out a backend. */
 export interface Backend {
   name: string;
   unenforced: Guarantee[];
@@ -63,6 +68,8 @@ export interface Backend {
   unenforcedOnline?: Guarantee[];
   /** What the host runs unconfined, and no tool may therefore write. */
   programs: string[];
+  /** The errno with which it refuses a write. */
+  refusal?: 'EROFS' | 'EACCES' | 'EPERM';
   /** What a cell has in place of the usual, for runners that have to make up for it. */
   facilities: { unixSockets: boolean; sharedMemory: boolean };
   supportOverlays?(runtime: Runtime): OverlaySupport;
@@ -77,8 +84,8 @@ export interface ProbeSite {
   runtime: Runtime;
   /** No program is taken from here. */
   sandboxDir?: string;
-  /** The host's `python3`, past any shim. */
-  findPython(): Promise<string | undefined>;
+  /** One that no tool can have written, by its real path. */
+  findInterpreter(name: 'python' | 'node'): Promise<{ executable: string; readPaths: string[] } | undefined>;
 }
 
 /** The layout of a backend that cannot mount. */

@@ -1,17 +1,21 @@
 import fs from 'node:fs';
 import { execa, type Options, type ResultPromise } from 'execa';
-import { removeTree } from '../workspace/tree/remove-tree.js';
-import type { Backend, Command, Policy } from './backend.js';
-import type { Runtime } from './runtime.js';
+import type { Command } from './backend.js';
+import { listStrayDescriptors } from './stray-descriptors.js';
 
-const TRIAL_MS = 20_000;
+type Stdio = (number | 'pipe' | 'ignore')[];
 
 /** Starts a command with the cell's five descriptors. It gets a session of its own, so Ctrl-C is the host's to pass on. */
-export function launch(command: Command, stdio: (number | 'pipe' | 'ignore')[], options?: Options): ResultPromise {
-  const extra: number[] = [];
+export function launch(command: Command, stdio: Stdio, options?: Options): ResultPromise {
+  const opened: number[] = [];
   try {
-    for (const { path, flags } of command.files ?? []) extra.push(fs.openSync(path, flags));
-    return execa(command.file, command.args, {
+    for (const { path, flags } of command.files ?? []) opened.push(fs.openSync(path, flags));
+    const all: Stdio = [...stdio, ...opened];
+    // Node cannot close a descriptor in a new process, only put another in its place.
+    const strays = listStrayDescriptors(all.length);
+    if (strays.length > 0) opened.push(fs.openSync('/dev/null', 'r'));
+    for (const fd of strays) all[fd] = opened.at(-1) as number;
+    return execa(command.file, [...(command.close?.(strays) ?? []), ...command.args], {
       cwd: '/',
       env: command.env,
       extendEnv: false,
@@ -19,38 +23,10 @@ export function launch(command: Command, stdio: (number | 'pipe' | 'ignore')[], 
       detached: true,
       reject: false,
       buffer: false,
-      stdio: [...stdio, ...extra] as unknown as Options['stdio'],
+      stdio: Array.from(all, (each?: Stdio[number]) => each ?? 'ignore') as unknown as Options['stdio'],
       ...options,
     });
   } finally {
-    for (const fd of extra) fs.closeSync(fd);
-  }
-}
-
-/** Runs a shell that does nothing in a real cell. Returns what went wrong. */
-export async function tryCell(backend: Backend, runtime: Runtime, view?: Policy['view']): Promise<string | undefined> {
-  const folder = runtime.createCellFolder();
-  try {
-    const policy: Policy = {
-      sandboxDir: '/sandbox',
-      view: view ?? { kind: 'bind', source: `${folder}/job`, writable: false },
-      readPaths: [],
-      hiddenPaths: [],
-      network: false,
-      folder,
-      runtime,
-    };
-    const command = await backend.wrap(policy, ['/bin/sh', '-c', ':'], {});
-    const options = { buffer: true, timeout: TRIAL_MS, killSignal: 'SIGKILL' } as const;
-    const { failed, stderr, shortMessage } = await launch(
-      command,
-      ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
-      options,
-    );
-    return failed ? (String(stderr).trim().split('\n').at(-1) ?? '') || shortMessage : undefined;
-  } catch (error) {
-    return (error as Error).message;
-  } finally {
-    await removeTree(folder);
+    for (const fd of opened) fs.closeSync(fd);
   }
 }

@@ -21,12 +21,16 @@ export function followPlainProcess(pid: number): Supervision {
   const listDescendants = followDescendants(pid);
   let last: number[] = [];
   return {
-    listProcesses: () => [pid, ...(last = listDescendants())].map((each) => `/proc/${each}`),
-    kill: () => {
-      last = listDescendants();
-      // tree-kill would bring the host down if its program were missing. The rest of the tree goes in `settle`.
+    tree: { kind: 'plain', root: pid },
+    observe: () => void (last = listDescendants()),
+    killRest: () => {
+      try {
+        last = listDescendants();
+      } catch {
+        return; // With no descriptor to spare, the group is all that can be reached.
+      }
+      // tree-kill would bring the host down if its program were missing.
       if (findProgram(process.platform === 'darwin' ? 'pgrep' : 'ps')) treeKill(pid, 'SIGKILL', () => undefined);
-      else killProcess(-pid);
     },
     settle: async () => {
       const left = last.length > 0 ? listDescendants() : [];

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
+import { isShortage } from '../tool/errors.js';
 
 /** Follows the descendants of one process through `/proc`, reading each new process once. */
 export function followDescendants(root: number): () => number[] {
@@ -24,7 +25,8 @@ export function followDescendants(root: number): () => number[] {
 export function listIds(proc: string): number[] {
   try {
     return fs.readdirSync(proc).map(Number).filter(Number.isInteger);
-  } catch {
+  } catch (error) {
+    if (isShortage(error)) throw error;
     return [];
   }
 }
@@ -33,7 +35,8 @@ export function listIds(proc: string): number[] {
 export function readProc(file: string): string | undefined {
   try {
     return fs.readFileSync(file, 'latin1');
-  } catch {
+  } catch (error) {
+    if (isShortage(error)) throw error;
     return undefined;
   }
 }
@@ -45,9 +48,9 @@ export function readStatus(folder: string): { isZombie: boolean; parent: number 
   return state ? { isZombie: state === 'Z', parent: Number(parent) } : undefined;
 }
 
-export function killProcess(pid: number): void {
+export function killProcess(pid: number, signal: NodeJS.Signals = 'SIGKILL'): void {
   try {
-    process.kill(pid, 'SIGKILL');
+    process.kill(pid, signal);
   } catch {
     // It has ended by itself.
   }
@@ -55,5 +58,14 @@ export function killProcess(pid: number): void {
 
 /** The first process of a PID namespace turns into a zombie only after all the others are gone. */
 export async function waitUntilDead(pid: number): Promise<void> {
-  while (readStatus(`/proc/${pid}`)?.isZombie === false) await setTimeout(1);
+  while (mayBeAlive(pid)) await setTimeout(1);
+}
+
+function mayBeAlive(pid: number): boolean {
+  try {
+    return readStatus(`/proc/${pid}`)?.isZombie === false;
+  } catch {
+    // With no descriptor to spare, only its absence can be seen.
+    return fs.existsSync(`/proc/${pid}`);
+  }
 }

@@ -1,4 +1,5 @@
 import { execa, type Result } from 'execa';
+import { isShortage } from '../tool/errors.js';
 
 // Without `env`, execa passes the host's variables on even when `extendEnv` is false.
 const OPTIONS = {
@@ -11,6 +12,8 @@ const OPTIONS = {
 } as const;
 
 /** Runs one of the small programs that set cells up. They are not confined, so they get nothing of the host's. */
-export function runHelper(file: string, args: string[], cwd = '/'): Promise<Result<typeof OPTIONS>> {
-  return execa(file, args, { ...OPTIONS, cwd });
+export async function runHelper(file: string, args: string[], cwd = '/'): Promise<Result<typeof OPTIONS>> {
+  const result = await execa(file, args, { ...OPTIONS, cwd });
+  if (isShortage(result)) throw result.cause;
+  return result;
 }

@@ -52,12 +52,22 @@ export class Refusal extends InlineToolError {
 }
 
 /** @internal */
+export const SHORTAGE_HINT = 'Try again later, lower concurrency, or raise the host\'s limit on open files ("ulimit -n").';
+
+/** @internal A lack of descriptors, processes or memory. It passes, so nothing may be concluded from it. */
+export function isShortage(error: unknown): boolean {
+  return hasCode(error, 'EMFILE', 'ENFILE', 'EAGAIN', 'ENOMEM', 'ERR_WORKER_INIT_FAILED');
+}
+
+/** @internal */
 export function toToolError(error: unknown): ToolError {
   if (error instanceof Refusal) return error.detail;
   const message = error instanceof Error ? error.message : String(error);
   if (hasCode(error, 'ENOSPC', 'EDQUOT')) {
     return { code: 'internal', message: `The disk is full (${message}).`, hint: 'Free some space and try again.' };
   }
+  if (isShortage(error))
+    return { code: 'internal', message: `The host is short of resources (${message}).`, hint: SHORTAGE_HINT };
   if (hasCode(error, 'EACCES', 'EPERM', 'EROFS')) {
     return {
       code: 'denied',

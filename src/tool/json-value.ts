@@ -40,6 +40,7 @@ export function refuseForm(subject: Subject, problem: string): Refusal {
 }
 
 export function checkJson(root: unknown, subject: Subject, label: string = subject): void {
+  if (isPlainJson(root, CAPS[`${subject}Bytes`])) return;
   const path: PropertyKey[] = [];
   const ancestors = new Set<object>();
   // A lower bound on the text's size, which ends the walk of a small graph that unfolds into a huge tree.
@@ -67,6 +68,28 @@ export function checkJson(root: unknown, subject: Subject, label: string = subje
     ancestors.delete(value);
   };
   visit(root);
+}
+
+/** Passes what `JSON.parse` could have given, in a fraction of its time. It cannot say what is wrong with the rest. */
+function isPlainJson(root: unknown, mostBytes: number): boolean {
+  let bytesLeft = mostBytes;
+  const visit = (value: unknown, depth: number): boolean => {
+    if ((bytesLeft -= typeof value === 'string' ? value.length + 2 : 1) < 0) return false;
+    if (typeof value !== 'object') return typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value);
+    if (value === null) return true;
+    if (depth >= CAPS.depth || hasToJson(value)) return false;
+    if (Array.isArray(value)) {
+      for (let index = 0; index < value.length; index++) if (!visit(value[index], depth + 1)) return false;
+      return true;
+    }
+    if (Object.getPrototypeOf(value) !== Object.prototype) return false;
+    for (const key in value) {
+      bytesLeft -= key.length;
+      if (!visit((value as Record<string, unknown>)[key], depth + 1)) return false;
+    }
+    return true;
+  };
+  return visit(root, 0);
 }
 
 function hasToJson(value: unknown): value is { toJSON(): unknown } {

@@ -1,4 +1,8 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { InlineToolError } from '../tool/errors.js';
+
+/** The lifetimes whose running work waits for the code that is running now, each until a signal aborts. */
+const waiters = new AsyncLocalStorage<{ lifetime: Lifetime; until: AbortSignal }[]>();
 
 /** The open span of a context, a draft or an executor: work may start in it, and its end waits for that work. */
 export class Lifetime {
@@ -45,8 +49,17 @@ export class Lifetime {
     };
   }
 
+  /** Runs code of the host's that a piece of running work waits for, until `until` aborts. */
+  runAwaited<T>(until: AbortSignal, code: () => T): T {
+    const inner = this.parent ? () => this.parent?.runAwaited(until, code) as T : code;
+    return waiters.run([...(waiters.getStore() ?? []), { lifetime: this, until }], inner);
+  }
+
   /** Resolves when the work that is running now has ended. */
   async settle(): Promise<void> {
+    if (this.isWaitingForCaller()) {
+      throw new InlineToolError('invalid-option', 'A host function cannot wait for the call that it serves. Do this after the call.');
+    }
     await Promise.allSettled(this.running);
   }
 
@@ -56,13 +69,21 @@ export class Lifetime {
     return () => this.cleanups.delete(cleanup);
   }
 
+  /** For a caller that running work waits for, it resolves at once, and the end follows that work. */
   end(): Promise<void> {
-    return (this.ending ??= this.cleanUp().finally(this.markEnded));
+    this.ending ??= this.cleanUp().finally(this.markEnded);
+    if (!this.isWaitingForCaller()) return this.ending;
+    this.ending.catch(() => undefined);
+    return Promise.resolve();
+  }
+
+  private isWaitingForCaller(): boolean {
+    return waiters.getStore()?.some(({ lifetime, until }) => lifetime === this && !until.aborted) ?? false;
   }
 
   /** One cleanup that fails does not keep the others from running. */
   private async cleanUp(): Promise<void> {
-    do await this.settle();
+    do await Promise.allSettled(this.running);
     while (this.running.size > 0);
     const errors = [];
     for (const cleanup of [...this.cleanups].reverse()) {

@@ -1,8 +1,9 @@
 import type { Socket } from 'node:net';
 import { setImmediate } from 'node:timers/promises';
 import type { Layout, Supervision } from '../../sandbox/backend.js';
+import { killTree } from '../../sandbox/process-tree.js';
 import { killProcess } from '../../sandbox/processes.js';
-import { Refusal } from '../../tool/errors.js';
+import { isShortage } from '../../tool/errors.js';
 import type { Stage } from '../../workspace/staging/stage.js';
 import type { Base } from '../../workspace/target.js';
 import { removeTree } from '../../workspace/tree/remove-tree.js';
@@ -10,7 +11,7 @@ import type { Blueprint } from '../blueprint.js';
 import { PipeReader } from './pipe-reader.js';
 import { parseReports, type Report } from './reports.js';
 import { keepCache } from './runner-cache.js';
-import { derivePolicy, spawnCell, type Spawned } from './spawn-cell.js';
+import { derivePolicy, refuseStart, spawnCell, type Spawned } from './spawn-cell.js';
 
 const START_MS = 60_000;
 
@@ -101,12 +102,16 @@ export class Cell {
     }
   }
 
+  /** Of the process that the host started. */
+  get pid(): number {
+    return this.spawned.pid;
+  }
+
   get isReady(): boolean {
     return this.supervision !== undefined;
   }
 
   keepHostAlive(keeps: boolean): void {
-    if (this.spawned.child.pid === undefined) return;
     this.spawned.child[keeps ? 'ref' : 'unref']();
     this.orders?.unref();
   }
@@ -125,11 +130,12 @@ export class Cell {
     if (this.hasExited || this.wasKilled) return;
     this.wasKilled = true;
     this.keepHostAlive(true);
-    const { pid } = this.spawned.child;
     // Until it is ready, a cell has run nothing of a tool's. Its whole group goes, since bwrap's child would wait for
     // ever for a parent that was killed early; one that has left the group finds the orders closed.
-    if (this.supervision) this.supervision.kill();
-    else if (pid !== undefined) killProcess(-pid);
+    if (this.supervision) {
+      this.supervision.killRest?.();
+      killTree(this.supervision.tree);
+    } else killProcess(-this.pid);
     this.orders?.destroy();
   }
 
@@ -141,16 +147,9 @@ export class Cell {
 
   private async awaitExit(): Promise<Exit> {
     const { child } = this.spawned;
-    const exit = await new Promise<Exit>((resolve) => {
-      child.once('exit', (code, signal) => resolve({ code, signal }));
-      if (child.pid !== undefined) return;
-      void child.then(({ shortMessage }) => {
-        this.listener.output(Buffer.from(shortMessage?.split('\n').at(-1) ?? ''), 'stderr');
-        resolve({ code: null, signal: null });
-      });
-    });
+    const exit = await new Promise<Exit>((resolve) => void child.once('exit', (code, signal) => resolve({ code, signal })));
     this.hasExited = true;
-    await this.supervision?.settle();
+    await this.supervision?.settle().catch(() => undefined);
     for (const reader of this.readers) {
       reader.drain();
       reader.close();
@@ -178,23 +177,16 @@ export class Cell {
           if (type !== 'ready' || this.supervision || this.wasKilled || this.hasExited) return;
           clearTimeout(timer);
           try {
-            const supervision = this.spawned.command.follow(this.spawned.child.pid ?? 0);
+            const supervision = this.spawned.command.follow(this.pid);
             if (supervision.mounted) this.stage.attach?.(supervision.mounted);
             keepCache(this.blueprint, this.folder);
             resolve((this.supervision = supervision));
           } catch (error) {
+            if (isShortage(error)) reject(error as Error);
             fail((error as Error).message);
           }
         },
       };
     });
   }
-}
-
-function refuseStart(problem: string): Refusal {
-  return new Refusal({
-    code: 'unavailable',
-    message: `The interpreter did not start in the sandbox: ${problem}`,
-    hint: 'It must be Python 3.9, Node 20 or Bash 3.2, or later. If it needs files outside its installation, add them to readPaths.',
-  });
 }

@@ -3,9 +3,9 @@ import { findUtility } from '../../sandbox/find-program.js';
 import { Refusal } from '../../tool/errors.js';
 import type { Lease } from '../../workspace/state/lease.js';
 import { runHelper } from '../../sandbox/run-helper.js';
+import { closeReader, openReader } from './pipe-reader.js';
 
 const BATCH = 48;
-const { O_RDONLY, O_WRONLY, O_NONBLOCK } = fs.constants;
 
 /** Both ends of a pipe that has no name any more. */
 export interface PipeEnds {
@@ -22,13 +22,15 @@ export class PipeStock {
 
   async take(): Promise<PipeEnds> {
     let name = this.names.pop();
-    for (; name === undefined; name = this.names.pop())
-      await (this.making ??= this.make().finally(() => (this.making = undefined)));
-    const reader = fs.openSync(name, O_RDONLY | O_NONBLOCK);
+    // A cleaner may have been at the stock.
+    for (; name === undefined || !fs.lstatSync(name, { throwIfNoEntry: false })?.isFIFO(); name = this.names.pop()) {
+      if (this.names.length === 0) await (this.making ??= this.make().finally(() => (this.making = undefined)));
+    }
+    const reader = await openReader(name);
     try {
-      return { reader, writer: fs.openSync(name, O_WRONLY) };
+      return { reader, writer: fs.openSync(name, fs.constants.O_WRONLY) };
     } catch (error) {
-      fs.closeSync(reader);
+      closeReader(reader);
       throw error;
     } finally {
       fs.rmSync(name, { force: true });

@@ -11,7 +11,7 @@ const reportSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('usage'), peakBytes: z.number() }),
   z.object({
     type: z.literal('failure'),
-    kind: z.enum(['exception', 'exit', 'memory', 'entry', 'form', 'size', 'depth']),
+    kind: z.enum(['exception', 'exit', 'memory', 'threads', 'entry', 'form', 'size', 'depth']),
     message: text,
     traceback: text.optional(),
     errno: text.optional(),

@@ -7,16 +7,25 @@ import type { Blueprint } from '../blueprint.js';
 // then, so it neither gives nor gets a cache.
 
 export function locateCache(
-  { spareKey, interpreters }: Blueprint,
+  blueprint: Blueprint,
   at: { runtime: string; scratch: string },
 ): { kept: string; fresh: string } | undefined {
-  if (spareKey === undefined) return undefined;
-  return { kept: `${at.runtime}/cache-${keyOf(interpreters[0].executable)}`, fresh: `${at.scratch}/cache` };
+  if (blueprint.spareKey === undefined) return undefined;
+  return { kept: `${at.runtime}/${nameCache(blueprint)}`, fresh: `${at.scratch}/cache` };
 }
 
 export function keepCache(blueprint: Blueprint, cellFolder: string): void {
   const cache = locateCache(blueprint, { runtime: blueprint.depot.runtime.folder, scratch: `${cellFolder}/scratch` });
   if (!cache || !fs.existsSync(cache.fresh)) return;
   if (fs.existsSync(cache.kept)) fs.rmSync(cache.fresh, { recursive: true });
-  else fs.renameSync(cache.fresh, cache.kept);
+  else blueprint.depot.runtime.adopt(cache.fresh, nameCache(blueprint));
+}
+
+/** A damaged cache is dropped, and the next cell compiles another. */
+export function checkCache(blueprint: Blueprint): void {
+  blueprint.depot.runtime.dropIfDamaged(nameCache(blueprint));
+}
+
+function nameCache({ interpreters }: Blueprint): string {
+  return `cache-${keyOf(interpreters[0].executable)}`;
 }

@@ -2,14 +2,17 @@ import fs from 'node:fs';
 import type { ResultPromise } from 'execa';
 import type { Command, Layout, Policy } from '../../sandbox/backend.js';
 import { launch } from '../../sandbox/launch.js';
+import { isShortage, Refusal } from '../../tool/errors.js';
 import type { View } from '../../workspace/staging/stage.js';
 import { type Blueprint, listBinDirs, toCellPath } from '../blueprint.js';
 import { buildEnvironment } from '../environment.js';
-import { locateCache } from './runner-cache.js';
+import { checkCache, locateCache } from './runner-cache.js';
+import { closeReader } from './pipe-reader.js';
 import type { PipeEnds } from './pipe-stock.js';
 
 export interface Spawned {
   child: ResultPromise;
+  pid: number;
   command: Command;
   /** The host's ends of stdout, stderr and the reports. */
   readers: [number, number, number];
@@ -28,6 +31,7 @@ export async function spawnCell(
 ): Promise<Spawned> {
   const { backend, language, interpreters, limits, depot, sandboxDir } = blueprint;
   const executable = toCellPath(interpreters[0].executable, sandboxDir, layout.workingDir);
+  checkCache(blueprint);
   const argv = language.start({
     executable,
     runtime: layout.runtime,
@@ -46,12 +50,24 @@ export async function spawnCell(
     const [stdout, stderr, reports] = pipes as [PipeEnds, PipeEnds, PipeEnds];
     stdin = fs.openSync(`${policy.folder}/stdin`, fs.constants.O_RDONLY | fs.constants.O_CREAT);
     const child = launch(command, [stdin, stdout.writer, stderr.writer, 'pipe', reports.writer]);
-    return { child, command, readers: [stdout.reader, stderr.reader, reports.reader] };
+    if (child.pid === undefined) {
+      const failure = await child;
+      throw isShortage(failure) ? failure.cause : refuseStart(failure.shortMessage?.split('\n').at(-1) ?? '');
+    }
+    return { child, pid: child.pid, command, readers: [stdout.reader, stderr.reader, reports.reader] };
   } catch (error) {
-    for (const { reader } of pipes) fs.closeSync(reader);
+    for (const { reader } of pipes) closeReader(reader);
     throw error;
   } finally {
     for (const { writer } of pipes) fs.closeSync(writer);
     if (stdin !== undefined) fs.closeSync(stdin);
   }
+}
+
+export function refuseStart(problem: string): Refusal {
+  return new Refusal({
+    code: 'unavailable',
+    message: `The interpreter did not start in the sandbox: ${problem}`,
+    hint: 'It must be Python 3.9, Node 20 or Bash 3.2, or later. If it needs files outside its installation, add them to readPaths.',
+  });
 }

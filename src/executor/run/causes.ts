@@ -1,17 +1,30 @@
-import type { ToolError } from '../../tool/errors.js';
+import { SHORTAGE_HINT, type ToolError, toToolError } from '../../tool/errors.js';
 import { formatBytes, type Limits } from '../../tool/limits.js';
-import type { Resource } from './watchdog.js';
+import type { Breach } from '../watchdog/order.js';
 
-export function describeTimeout({ timeoutMs }: Limits): ToolError {
-  return {
-    code: 'timeout',
-    limit: 'timeoutMs',
-    message: `The tool timed out after ${Math.round(timeoutMs)} ms.`,
-    hint: 'Do less in one call, or raise limits.timeoutMs.',
-  };
+export function describeBreach(breach: Breach, limits: Limits): ToolError {
+  switch (breach) {
+    case 'timeoutMs':
+      return {
+        code: 'timeout',
+        limit: 'timeoutMs',
+        message: `The tool timed out after ${Math.round(limits.timeoutMs)} ms.`,
+        hint: 'Do less in one call, or raise limits.timeoutMs.',
+      };
+    case 'tooDeep':
+      return toToolError({ code: 'ENAMETOOLONG' });
+    case 'blind':
+      return {
+        code: 'internal',
+        message: "The tool was stopped, since the host could no longer watch its limits.",
+        hint: SHORTAGE_HINT,
+      };
+    default:
+      return describeExcess(breach, limits);
+  }
 }
 
-export function describeExcess(limit: Resource, limits: Limits): ToolError {
+export function describeExcess(limit: 'maxMemoryBytes' | 'maxProcesses' | 'maxWriteBytes', limits: Limits): ToolError {
   const [did, cure] = {
     maxMemoryBytes: [
       `ran out of memory: its limit is ${formatBytes(limits.maxMemoryBytes)}`,

@@ -2,14 +2,17 @@ import { constants } from 'node:os';
 import type { ToolError } from '../../tool/errors.js';
 import { refuseDepth, refuseForm, refuseSize } from '../../tool/json-value.js';
 import { describeExcess, describeThreadExcess } from './causes.js';
+import { findLastWords, weighWords } from './last-words.js';
 import { explainRefusal, type Surroundings } from './refusals.js';
 import type { Run } from './run-job.js';
-import { type FailedCall, readFailedCall } from './system-errors.js';
 
-const OUT_OF_MEMORY =
-  /JavaScript heap out of memory|Fatal (process|JavaScript) (OOM|out of memory)|Cannot allocate memory|cannot allocate \d+ bytes|^MemoryError|bad_alloc/m;
+/** What V8 prints as it aborts. */
+const HEAP_IS_FULL = /JavaScript heap out of memory|Fatal (process|JavaScript) (OOM|out of memory)|std::bad_alloc/;
 
-/** How a run ended. What the host saw itself outranks what the cell reports. */
+/**
+ * How a run ended. What the host saw itself outranks what the runner reports of a failed system call, and that outranks
+ * the tool's words.
+ */
 export function judge(run: Run, surroundings: Surroundings): { exitCode: number | null; error?: ToolError } {
   if (run.stoppedBy) return { exitCode: null, error: run.stoppedBy };
   const { limits } = surroundings.plan;
@@ -20,21 +23,29 @@ export function judge(run: Run, surroundings: Surroundings): { exitCode: number 
   if (exitCode === 0 && !run.failure) return { exitCode };
 
   const error = describeFailure(run, signal, surroundings);
-  if (error.code !== 'exception' && error.code !== 'exit') return { exitCode, error };
-  const said =
-    run.failure?.said ??
-    (error.code === 'exit' || /CalledProcessError|Command failed/.test(error.message)
-      ? dropTraceback(run.stderr).slice(-4000)
-      : '');
-  const failed = findFailedCall(run, said, surroundings.layout.workingDir);
-  const traceback = error.traceback === undefined ? {} : { traceback: error.traceback };
-  if (failed?.errno === 'EFBIG' || signal === 'SIGXFSZ')
-    return { exitCode, error: { ...describeExcess('maxWriteBytes', limits), ...traceback } };
-  if (failed?.errno === 'ENOMEM' || OUT_OF_MEMORY.test(said))
-    return { exitCode, error: { ...describeExcess('maxMemoryBytes', limits), ...traceback } };
-  if (error.message === "RuntimeError: can't start new thread")
-    return { exitCode, error: { ...describeThreadExcess(limits), ...traceback } };
-  return { exitCode, error: { ...error, ...(failed && explainRefusal(failed, surroundings)) } };
+  const isOpen = error.code === 'exception' || error.code === 'exit';
+  return { exitCode, error: { ...error, ...(isOpen && findCause(run, error, signal, surroundings)) } };
+}
+
+function findCause(
+  { failure, stderr, exit }: Run,
+  error: ToolError,
+  signal: string | undefined,
+  surroundings: Surroundings,
+): Partial<ToolError> | undefined {
+  const { limits } = surroundings.plan;
+  const errno = failure?.errno;
+  const hasAborted = ['SIGABRT', 'SIGTRAP', 'SIGILL'].includes(signal ?? '');
+  if (errno === 'EFBIG' || signal === 'SIGXFSZ') return describeExcess('maxWriteBytes', limits);
+  if (errno === 'ENOMEM' || (hasAborted && HEAP_IS_FULL.test(stderr))) return describeExcess('maxMemoryBytes', limits);
+  if (failure?.kind === 'threads') return describeThreadExcess(limits);
+  if (errno) return explainRefusal({ errno, paths: failure.paths ?? [] }, surroundings);
+  const isChilds = error.code === 'exit' || /CalledProcessError|Command failed/.test(error.message);
+  return weighWords(failure?.said ?? (isChilds ? dropTraceback(stderr).slice(-4000) : error.message), {
+    ...surroundings,
+    // Only a program's own complaint names a call that failed. A shell's 126 is about a file that it could not run.
+    mayDecide: (isChilds || failure?.said !== undefined) && exit.code !== 126,
+  });
 }
 
 /** A sandbox passes a signal on as a shell does, as 128 and its number. A runner that chose that status says so. */
@@ -66,6 +77,7 @@ function describeFailure(
         hint: 'Name a top-level function.',
       };
     case 'exception':
+    case 'threads':
       return {
         code: 'exception',
         message: tidy(failure?.message ?? ''),
@@ -75,7 +87,7 @@ function describeFailure(
       const ending = signal
         ? `was ended by the signal ${signal} (status ${exit.code ?? 'none'})`
         : `exited with code ${exit.code ?? 'unknown'}`;
-      const lastLine = tidy(stderr.slice(-2000).trim().split('\n').at(-1) ?? '').slice(0, 300);
+      const lastLine = tidy(findLastWords(stderr)).slice(0, 300);
       return { code: 'exit', message: `The tool ${ending}${lastLine ? `: ${lastLine}` : '.'}` };
     }
   }
@@ -85,11 +97,4 @@ function describeFailure(
 function dropTraceback(stderr: string): string {
   const start = stderr.lastIndexOf('Traceback (most recent call last):');
   return start > 0 && stderr.includes('CalledProcessError', start) ? stderr.slice(0, start) : stderr;
-}
-
-function findFailedCall({ failure }: Run, said: string, workingDir: string): FailedCall | undefined {
-  if (failure?.errno) return { errno: failure.errno, paths: failure.paths ?? [] };
-  // SQLite hides the system's error.
-  if (/attempt to write a readonly database/.test(failure?.message ?? '')) return { errno: 'EROFS', paths: [] };
-  return readFailedCall(said, workingDir);
 }

@@ -1,13 +1,19 @@
 import { relative } from 'node:path';
-import type { Guarantee, Layout } from '../../sandbox/backend.js';
+import type { Backend, Guarantee, Layout } from '../../sandbox/backend.js';
 import { listSystemPaths, tracePath } from '../../sandbox/visible-paths.js';
 import type { ToolError } from '../../tool/errors.js';
 import { isInside } from '../../workspace/tree/paths.js';
 import type { Plan } from '../plan.js';
-import type { FailedCall } from './system-errors.js';
+
+/** A system call that failed, with each path as the tool wrote it and as it resolves. */
+export interface FailedCall {
+  errno: string;
+  paths: [given: string, real: string][];
+}
 
 export interface Surroundings {
   plan: Plan;
+  backend: Backend;
   layout: Layout;
   sandboxDir: string;
   readPaths: string[];

@@ -1,16 +1,21 @@
+import fs from 'node:fs';
+import type { Supervision } from '../../sandbox/backend.js';
 import type { ToolError } from '../../tool/errors.js';
 import { onAbort, refuseCancelled, unlessAborted } from '../cancellation.js';
 import type { Cell, Exit } from '../cell/cell.js';
 import type { Failure } from '../cell/reports.js';
 import type { CallQueue } from '../queue.js';
-import { describeExcess, describeRubbish, describeTimeout } from './causes.js';
+import type { Order } from '../watchdog/order.js';
+import { describeBreach, describeRubbish } from './causes.js';
 import { HostFunctions } from './host-functions.js';
 import { OutputCapture } from './output.js';
 import { streamOutput } from './stream-output.js';
-import { startWatchdog } from './watchdog.js';
 import { type Work, writeJob } from './write-job.js';
 
 const MOST_REPORTS = 1000;
+const OBSERVE_MS = 20;
+/** Observing many files is repeated less often, so that it takes at most this share of the host's time. */
+const OBSERVE_SHARE = 0.2;
 
 /** What the host saw of a job, and what the cell said of it. */
 export interface Run {
@@ -30,9 +35,9 @@ export interface Run {
 /** Hands a cell its job, and resolves when every process of the cell is dead. */
 export async function runJob(cell: Cell, work: Work, queue: CallQueue): Promise<Run> {
   const { call } = work;
-  const { limits } = work.blueprint;
+  const { limits, depot } = work.blueprint;
   const job = writeJob(cell, work);
-  const supervision = await unlessAborted(cell.ready, call.signal);
+  const [supervision] = await unlessAborted(Promise.all([cell.ready, depot.watchdog.start()]), call.signal);
 
   const seen: Omit<Run, 'exit' | 'stdout' | 'stderr' | 'truncated'> = { hasStarted: false };
   const captures = {
@@ -41,9 +46,12 @@ export async function runJob(cell: Cell, work: Work, queue: CallQueue): Promise<
   };
   const stream = call.onOutput && streamOutput(call.onOutput);
   const functions = new HostFunctions(call.functions, cell, queue);
+  const stdin = { path: `${cell.folder}/stdin`, bytes: Buffer.byteLength(call.stdin) };
+  const order = { pid: cell.pid, tree: supervision.tree, limits, folders: listWritable(cell), stdin };
+  const watch = depot.watchdog.watch(order, () => cell.kill());
   let reports = 0;
   const stop = (cause: ToolError): void => {
-    seen.stoppedBy ??= cause;
+    if (!watch.breach()) seen.stoppedBy ??= cause;
     cell.kill();
   };
   cell.listen({
@@ -55,7 +63,8 @@ export async function runJob(cell: Cell, work: Work, queue: CallQueue): Promise<
     report: (report, bytes) => {
       if (seen.stoppedBy) return;
       if (report.type === 'call') {
-        if (!functions.answer(report, bytes)) stop(describeRubbish('calls faster than it took their answers'));
+        if (!watch.breach() && !functions.answer(report, bytes))
+          stop(describeRubbish('calls faster than it took their answers'));
       } else if (++reports > MOST_REPORTS || (report.type === 'value' && 'value' in seen))
         stop(describeRubbish('too many messages'));
       else if (report.type === 'value') seen.value = report.value;
@@ -67,21 +76,49 @@ export async function runJob(cell: Cell, work: Work, queue: CallQueue): Promise<
 
   cell.stage.release?.();
   cell.send(job);
-  let deadline: NodeJS.Immediate | undefined;
-  // One more turn lets an exit that came while the host was busy go first.
-  const timer = setTimeout(() => (deadline = setImmediate(() => stop(describeTimeout(limits)))), limits.timeoutMs);
-  const stopWatchdog = startWatchdog(cell, supervision, limits, Buffer.byteLength(call.stdin), (resource) =>
-    stop(describeExcess(resource, limits)),
-  );
+  const stopObserving = observe(cell, supervision);
   const unwatch = onAbort(call.signal, () => stop(refuseCancelled().detail));
 
   const exit = await cell.exited;
-  clearTimeout(timer);
-  clearImmediate(deadline);
-  stopWatchdog();
+  stopObserving();
   unwatch();
   functions.end();
   stream?.end();
+  await watch.end();
+  const breach = watch.breach();
+  // A tool that had ended by itself when the watchdog's signal came was in time.
+  const wasKilled = exit.signal === 'SIGKILL' || exit.code === 128 + 9;
+  if (breach && (wasKilled || breach !== 'timeoutMs')) seen.stoppedBy ??= describeBreach(breach, limits);
   const [stdout, stderr] = [captures.stdout.read(), captures.stderr.read()];
   return { ...seen, exit, stdout: stdout.text, stderr: stderr.text, truncated: stdout.truncated || stderr.truncated };
+}
+
+function listWritable({ folder, stage: { view } }: Cell): Order['folders'] {
+  const scratch = { path: `${folder}/scratch`, sinceMs: 0 };
+  if (view.kind === 'overlay') return view.upper ? [scratch, { path: view.upper.folder, sinceMs: 0 }] : [scratch];
+  // A mirror was up to date, and the file clock had moved on, before the job's input was written.
+  return view.writable
+    ? [scratch, { path: view.source, sinceMs: fs.statSync(`${folder}/job/input.json`).ctimeMs }]
+    : [scratch];
+}
+
+/** Lets the stage and the backend note what they see of a running job. No limit depends on it. */
+function observe({ stage }: Cell, supervision: Supervision): () => void {
+  let isStopped = false;
+  const look = async (): Promise<void> => {
+    const start = performance.now();
+    try {
+      supervision.observe?.();
+      if (stage.view.kind === 'overlay') await stage.measure();
+    } catch {
+      // Files and processes change under it.
+    }
+    const restMs = Math.max(OBSERVE_MS, (performance.now() - start) / OBSERVE_SHARE);
+    if (!isStopped) timer = setTimeout(() => void look(), restMs);
+  };
+  let timer = setTimeout(() => void look(), OBSERVE_MS);
+  return () => {
+    isStopped = true;
+    clearTimeout(timer);
+  };
 }

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import type { Backend, Probed, ProbeSite } from '../backend.js';
 import { findProgram, findUtility } from '../find-program.js';
-import { tryCell } from '../launch.js';
+import { proveGuards } from '../probe/prove-guards.js';
+import { tryCell } from '../probe/trial-cell.js';
 import { readProc } from '../processes.js';
 import { AUDIT_ARCHITECTURE } from '../seccomp/syscalls.js';
 import { buildBwrapCommand } from './command.js';
@@ -10,10 +11,10 @@ import { listMounts, locateMounted } from './mounts.js';
 import { runHelper } from '../run-helper.js';
 
 /** Mount, PID and network namespaces, with a seccomp filter. */
-export async function probeBubblewrap({ runtime, sandboxDir }: ProbeSite): Promise<Probed> {
+export async function probeBubblewrap(site: ProbeSite): Promise<Probed> {
   if (process.platform !== 'linux' || !AUDIT_ARCHITECTURE)
     return { advice: 'bubblewrap needs Linux on x86-64 or arm64.' };
-  const bwrap = findProgram('bwrap', sandboxDir);
+  const bwrap = findProgram('bwrap', site.sandboxDir);
   if (!bwrap) {
     return {
       advice: 'bwrap is not on PATH. Install it: "sudo apt-get install bubblewrap" or "sudo dnf install bubblewrap".',
@@ -21,8 +22,8 @@ export async function probeBubblewrap({ runtime, sandboxDir }: ProbeSite): Promi
   }
   const { stdout: help } = await runHelper(bwrap, ['--help']);
   const backend = createBackend(bwrap, help);
-  const problem = await tryCell(backend, runtime);
-  if (problem) return { advice: `bwrap cannot start a sandbox here (${problem}). ${findCure()}` };
+  const failure = await proveGuards(backend, site, (problem) => `bwrap cannot start a sandbox here (${problem}). ${findCure()}`);
+  if (failure) return { advice: failure };
   const advice = backend.supportOverlays
     ? undefined
     : 'This bwrap has no overlays, so writing calls use copy staging. Version 0.11 has them.';
@@ -33,6 +34,7 @@ function createBackend(bwrap: string, help: string): Backend {
   const backend: Backend = {
     name: 'bubblewrap',
     unenforced: [],
+    refusal: 'EROFS',
     programs: [fs.realpathSync(bwrap)],
     facilities: { unixSockets: false, sharedMemory: true },
     locate: locateMounted,
@@ -47,7 +49,7 @@ function createBackend(bwrap: string, help: string): Backend {
   };
   if (help.includes('--overlay')) {
     const mknod = findUtility('mknod');
-    backend.supportOverlays = (runtime) => ({ mknod, tryMount: (view) => tryCell(backend, runtime, view) });
+    backend.supportOverlays = (runtime) => ({ mknod, tryMount: async (view) => (await tryCell(backend, runtime, { view })).problem });
   }
   return backend;
 }

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { type Command, FIRST_BACKEND_FD, type Policy, type Supervision } from '../backend.js';
-import { killProcess, listIds, waitUntilDead } from '../processes.js';
+import { waitUntilDead } from '../processes.js';
 import { buildBubblewrapFilter } from '../seccomp/filters.js';
 
 // The kernel ends a PID namespace with its first process, and reports that one's exit only when the rest are dead. A
@@ -36,6 +36,8 @@ export function buildBwrapCommand(
       { path: `${runtime.folder}/bubblewrap.bpf`, flags: 'r' },
       { path: `${folder}/info`, flags: 'w' },
     ],
+    // bwrap closes a descriptor once it has read options from it.
+    close: (fds) => fds.flatMap((fd) => ['--args', String(fd)]),
     follow: () => supervise(`${folder}/info`, policy.sandboxDir),
   };
 }
@@ -43,11 +45,9 @@ export function buildBwrapCommand(
 function supervise(infoFile: string, sandboxDir: string): Supervision {
   const init = Number(/"child-pid": *(\d+)/.exec(fs.readFileSync(infoFile, 'utf8'))?.[1]);
   if (!(init > 1)) throw new Error('bwrap did not name the first process of its sandbox.');
-  const proc = `/proc/${init}/root/proc`;
   return {
     mounted: `/proc/${init}/root${sandboxDir}`,
-    listProcesses: () => listIds(proc).flatMap((pid) => (pid === 1 ? [] : [`${proc}/${pid}`])),
-    kill: () => killProcess(init),
+    tree: { kind: 'namespace', root: init },
     settle: () => waitUntilDead(init),
   };
 }

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { isShortage } from '../../tool/errors.js';
 import { Lease } from '../../workspace/state/lease.js';
 import { listDefaultStateFolders, openStateFolder } from '../../workspace/state/state-folder.js';
 import { findUtility } from '../find-program.js';
@@ -13,7 +14,15 @@ const NOBODY = 65534;
  * nodes and could change their modes for the whole machine, so it gets twins that belong to nobody instead.
  * Returns bwrap's options for them.
  */
-export function provideDevices(runtime: Runtime): Promise<string[]> {
+export async function provideDevices(runtime: Runtime): Promise<string[]> {
+  const making = makeOnce(runtime);
+  const isDevice = (path: string): unknown => fs.lstatSync(path, { throwIfNoEntry: false })?.isCharacterDevice();
+  if ((await making).every((word) => !word.startsWith('/') || isDevice(word))) return making;
+  runtime.forget('devices');
+  return makeOnce(runtime);
+}
+
+function makeOnce(runtime: Runtime): Promise<string[]> {
   return runtime.once('devices', async () => {
     if (process.geteuid?.() !== 0 || fs.statSync('/dev/null').uid !== 0) return [];
     let twins = await make(runtime.lease.name('devices'));
@@ -29,7 +38,8 @@ async function tryElsewhere(stateDir: string, runtime: Runtime): Promise<string[
     const lease = await Lease.take(openStateFolder(stateDir));
     runtime.lifetime.onEnd(() => lease.release());
     return await make(lease.name('devices'));
-  } catch {
+  } catch (error) {
+    if (isShortage(error)) throw error;
     return undefined;
   }
 }
@@ -42,7 +52,8 @@ async function make(folder: string): Promise<string[] | undefined> {
   for (const name of Object.keys(DEVICES)) fs.chownSync(`${folder}/${name}`, NOBODY, NOBODY);
   try {
     fs.readFileSync(`${folder}/null`);
-  } catch {
+  } catch (error) {
+    if (isShortage(error)) throw error;
     return undefined;
   }
   return Object.keys(DEVICES).flatMap((name) => ['--dev-bind', `${folder}/${name}`, `/dev/${name}`]);

@@ -2,16 +2,15 @@ import fs from 'node:fs';
 import { LANDLOCK_LAUNCHER } from '../../generated/landlock-launcher.js';
 import { type Backend, locateInPlace, type Policy, type Probed, type ProbeSite, type Supervision } from '../backend.js';
 import { isProgram } from '../find-program.js';
-import { tryCell } from '../launch.js';
-import { followDescendants, killProcess, waitUntilDead } from '../processes.js';
+import { proveGuards } from '../probe/prove-guards.js';
+import { followDescendants, killProcess, readProc, waitUntilDead } from '../processes.js';
+import { runHelper } from '../run-helper.js';
 import type { Runtime } from '../runtime.js';
-import { buildLandlockFilter, SUPERVISED } from '../seccomp/filters.js';
+import { ASK_LISTENER, ASK_TRACER } from '../seccomp/bpf.js';
+import { buildLandlockFilter, SINCE, SUPERVISED } from '../seccomp/landlock-filter.js';
 import { AUDIT_ARCHITECTURE, numberOf } from '../seccomp/syscalls.js';
 import { findVisiblePaths, splitAround } from '../visible-paths.js';
-import { runHelper } from '../run-helper.js';
 
-/** The first version of Landlock's ABI that governs each. */
-const SINCE = { truncation: 3, signals: 6, unixSockets: 9 };
 const DEVICES = ['null', 'zero', 'full', 'random', 'urandom'].map((name) => `/dev/${name}`);
 /** The rest of /proc would show the command lines of the host's processes. */
 const PROC = ['self', 'cpuinfo', 'meminfo', 'stat', 'loadavg', 'uptime', 'version'].map((name) => `/proc/${name}`);
@@ -21,22 +20,23 @@ export async function probeLandlock(site: ProbeSite): Promise<Probed> {
   if (process.platform !== 'linux' || !AUDIT_ARCHITECTURE)
     return { advice: 'landlock needs Linux on x86-64 or arm64.' };
   let advice = 'The landlock backend needs python3. Install it: "apt-get install python3" or "apk add python3".';
-  for (const find of [() => Promise.resolve('/usr/bin/python3'), () => site.findPython()]) {
-    const python = await find();
+  for (const find of [() => Promise.resolve({ executable: '/usr/bin/python3' }), () => site.findInterpreter('python')]) {
+    const python = (await find())?.executable;
     if (!python || !isProgram(python)) continue;
     const abi = await askAbi(python, site.runtime);
     const backend = typeof abi === 'number' ? createBackend(python, abi) : undefined;
-    const problem = backend ? await tryCell(backend, site.runtime) : abi;
-    if (backend && !problem) {
-      const isOld = backend.unenforced.length > 0;
-      return {
-        backend,
-        advice: isOld ? 'Landlock confines signals from Linux 6.12. Upgrade, or use bubblewrap.' : undefined,
-      };
-    }
-    advice = `Landlock cannot be used here (${problem}). It needs Linux 5.13 or later with "landlock" in the lsm= boot option, python3 with ctypes, and in a container Docker 23 or later.`;
+    const failure = backend ? await proveGuards(backend, site, explainFailure) : explainFailure(String(abi));
+    if (backend && failure === undefined) return { backend };
+    advice = failure ?? advice;
   }
   return { advice };
+}
+
+function explainFailure(problem: string): string {
+  const cure = problem.includes('seccomp listener')
+    ? 'Allow ptrace, or install bubblewrap. In WSL 2 the listener is that of networkingMode=mirrored.'
+    : 'It needs Linux 5.13 or later with "landlock" in the lsm= boot option, python3 with ctypes, and in a container Docker 23 or later.';
+  return `Landlock cannot be used here (${problem}). ${cure}`;
 }
 
 /** No variable, user folder or `.pth` file has a say in what the launcher imports. */
@@ -47,27 +47,34 @@ function listLauncherArgs(runtime: Runtime): string[] {
 
 async function askAbi(python: string, runtime: Runtime): Promise<number | string> {
   const { failed, stdout, stderr, shortMessage } = await runHelper(python, listLauncherArgs(runtime));
-  return failed ? (stderr.split('\n').at(-1) ?? '') || (shortMessage ?? '') : Number(stdout);
+  if (failed) return (stderr.split('\n').at(-1) ?? '') || (shortMessage ?? '');
+  // For trying out what stands in on an older kernel. No guarantee depends on it.
+  const forced = Math.floor(Number(process.env.INLINE_TOOL_LANDLOCK_ABI));
+  return Math.min(Number(stdout), forced >= 1 ? forced : Infinity);
 }
 
 function createBackend(python: string, abi: number): Backend {
-  const unixSockets = abi >= SINCE.unixSockets;
-  const build = (network: boolean): Buffer =>
-    buildLandlockFilter({ network, unixSockets, truncation: abi >= SINCE.truncation });
-  const filters = { 'landlock-open.bpf': build(true), 'landlock-closed.bpf': build(false) };
+  const filters = new Map<boolean, Record<string, Buffer>>();
+  const nameFilter = (way: string, network: boolean): string => `landlock-${way}-${network ? 'open' : 'closed'}.bpf`;
+  const buildFilters = (network: boolean): Record<string, Buffer> => ({
+    [nameFilter('traced', network)]: buildLandlockFilter({ abi, network, ask: ASK_TRACER }),
+    [nameFilter('listened', network)]: buildLandlockFilter({ abi, network, ask: ASK_LISTENER }),
+  });
   return {
     name: 'landlock',
-    // A tool that can signal its supervisor can end it, and then outlive the call.
-    unenforced: abi >= SINCE.signals ? [] : ['signals', 'cleanup'],
+    unenforced: [],
+    refusal: 'EACCES',
     programs: [fs.realpathSync(python)],
-    facilities: { unixSockets, sharedMemory: false },
+    facilities: { unixSockets: abi >= SINCE.unixSockets, sharedMemory: false },
     locate: locateInPlace,
     wrap: (policy, argv, env) => {
       const { runtime, folder, network } = policy;
-      runtime.install(filters);
+      if (!filters.has(network)) filters.set(network, buildFilters(network));
+      runtime.install(filters.get(network) ?? {});
       const orders = [
         ...listRules(policy),
-        `filter ${runtime.folder}/landlock-${network ? 'open' : 'closed'}.bpf`,
+        `abi ${abi}`,
+        ...['traced', 'listened'].map((way) => `${way} ${runtime.folder}/${nameFilter(way, network)}`),
         ...['seccomp' as const, ...SUPERVISED].map((name) => `call ${name}=${numberOf(name) ?? -1}`),
         ...Object.entries(env).map(([name, value]) => `env ${name}=${value}`),
         ...argv.map((arg) => `argv ${arg}`),
@@ -77,7 +84,7 @@ function createBackend(python: string, abi: number): Backend {
         file: python,
         args: [...listLauncherArgs(runtime), `${folder}/orders`],
         env: {},
-        follow: (pid) => supervise(pid, abi < SINCE.signals),
+        follow: supervise,
       };
     },
   };
@@ -94,19 +101,20 @@ function listRules(policy: Policy): string[] {
   ];
 }
 
-function supervise(supervisor: number, areSignalsOpen: boolean): Supervision {
+/** No tool can reach the supervisor. If someone else kills it, a traced cell dies with it, and of any other what was seen. */
+function supervise(supervisor: number): Supervision {
   const listDescendants = followDescendants(supervisor);
+  let isTraced: boolean | undefined;
   let last: number[] = [];
   return {
-    listProcesses: () => (last = listDescendants()).map((pid) => `/proc/${pid}`),
-    // The supervisor ends the cell when the host's end of the orders closes, which the caller sees to. Where signals
-    // are not confined, the tool may have stopped it.
-    kill: () => {
-      if (areSignalsOpen) for (const pid of [...(last = listDescendants()), supervisor]) killProcess(pid);
+    tree: { kind: 'supervised', root: supervisor },
+    observe: () => {
+      if (isTraced) return;
+      last = listDescendants();
+      isTraced ??= last.some((pid) => readProc(`/proc/${pid}/status`)?.includes(`TracerPid:\t${supervisor}\n`));
     },
-    // It leaves something only if it was killed itself.
     settle: async () => {
-      for (const pid of last.length > 0 ? listDescendants() : []) {
+      for (const pid of last.length > 0 && !isTraced ? listDescendants() : []) {
         killProcess(pid);
         await waitUntilDead(pid);
       }

@@ -5,29 +5,19 @@ import { type Backend, type Command, locateInPlace, type Policy, type Probed, ty
 import { buildBwrapCommand } from '../bubblewrap/command.js';
 import { provideDevices } from '../bubblewrap/devices.js';
 import { findProgram } from '../find-program.js';
-import { tryCell } from '../launch.js';
 import { followPlainProcess } from '../none.js';
-import { quoteForShell } from '../quote-for-shell.js';
-import { findVisiblePaths, splitAround } from '../visible-paths.js';
-import { findPackage, PACKAGE, type Request, translate } from './translator.js';
+import { proveGuards } from '../probe/prove-guards.js';
+import { findVisiblePaths } from '../visible-paths.js';
+import { requestMounts, requestSeatbelt, SHARED_FOLDERS } from './request.js';
+import { findPackage, PACKAGE, translate } from './translator.js';
 import { runHelper } from '../run-helper.js';
 
-/** sandbox-runtime opens these to every command. */
-const SHARED_FOLDERS = ['/tmp/claude', '/private/tmp/claude'];
-const MACOS_PATHS = [
-  ...['/System/Library', '/System/Volumes/Preboot', '/Library/Apple', '/Library/Frameworks', '/Library/Developer'],
-  ...['/Applications/Xcode.app', '/private/var/select', '/private/var/db/timezone', '/private/var/db/dyld', '/dev'],
-  ...['/opt/homebrew', '/usr/local'].flatMap((prefix) =>
-    ['bin', 'lib', 'share', 'opt', 'Cellar'].map((name) => `${prefix}/${name}`),
-  ),
-];
-
 /** Seatbelt on macOS. On Linux it lays out bwrap's mounts, which is how this backend is tested. */
-export async function probeSandboxRuntime({ runtime, sandboxDir }: ProbeSite): Promise<Probed> {
+export async function probeSandboxRuntime(site: ProbeSite): Promise<Probed> {
   if (process.platform === 'win32') return { advice: 'Windows is not supported. Run the host inside WSL 2.' };
   const entry = findPackage();
   if (!entry) return { advice: `The sandbox-runtime backend needs its package: "npm install ${PACKAGE}".` };
-  const bwrap = process.platform === 'linux' ? findProgram('bwrap', sandboxDir) : undefined;
+  const bwrap = process.platform === 'linux' ? findProgram('bwrap', site.sandboxDir) : undefined;
   if (process.platform === 'linux' && !bwrap)
     return { advice: 'On Linux, sandbox-runtime needs bwrap: "sudo apt-get install bubblewrap".' };
   const backend: Backend = {
@@ -35,37 +25,19 @@ export async function probeSandboxRuntime({ runtime, sandboxDir }: ProbeSite): P
     unenforced: bwrap ? [] : ['cleanup', 'resources'],
     // Seatbelt's rule for an open network covers Unix sockets too.
     unenforcedOnline: bwrap ? [] : ['network'],
+    refusal: bwrap ? 'EROFS' : 'EPERM',
     programs: bwrap ? [fs.realpathSync(bwrap)] : [],
     facilities: { unixSockets: false, sharedMemory: true },
     locate: (policy) => ({ ...locateInPlace(policy), aliases: bwrap ? ['/dev/shm'] : [] }),
     wrap: async (policy, argv, env) => {
-      const command = bwrap ? ':' : `exec ${argv.map(quoteForShell).join(' ')}`;
-      const text = await translate(policy.runtime, entry, { command, ...describe(policy) });
+      const request = bwrap ? requestMounts(policy) : requestSeatbelt(policy, argv, env);
+      const text = await translate(policy.runtime, entry, request);
       if (bwrap) return tighten(bwrap, text, policy, argv, env);
       return { file: '/bin/sh', args: ['-c', `exec ${text}`], env, follow: followPlainProcess };
     },
   };
-  const problem = await tryCell(backend, runtime);
-  return problem ? { advice: `sandbox-runtime cannot start a sandbox here (${problem}).` } : { backend };
-}
-
-function describe(policy: Policy): Omit<Request, 'command'> {
-  const { workingDir, job, scratch, runtime } = locateInPlace(policy);
-  const readPaths = [...policy.readPaths, ...(process.platform === 'darwin' ? MACOS_PATHS : [])];
-  const { roots, holes } = findVisiblePaths({ ...policy, readPaths });
-  const allowRead = [...splitAround(roots, holes), job, runtime, workingDir];
-  const odd = allowRead.find((path) => /[*?[\]]/.test(path));
-  if (odd) throw new Error(`sandbox-runtime would read "${odd}" as a glob; rename it, or use another backend`);
-  const allowWrite = [scratch, ...(policy.view.kind === 'bind' && policy.view.writable ? [workingDir] : [])];
-  return {
-    network: policy.network ? undefined : { allowedDomains: [], deniedDomains: [] },
-    filesystem: {
-      denyRead: ['/'],
-      allowRead,
-      allowWrite,
-      denyWrite: process.platform === 'darwin' ? SHARED_FOLDERS : [],
-    },
-  };
+  const advice = await proveGuards(backend, site, (problem) => `sandbox-runtime cannot start a sandbox here (${problem}).`);
+  return advice ? { advice } : { backend };
 }
 
 /**

@@ -41,7 +41,7 @@ export async function translate(runtime: Runtime, entry: string, request: Reques
       execArgv: [],
       env: { PATH: '/usr/bin:/bin' },
     });
-    started.on('error', () => undefined).unref();
+    started.on('error', () => runtime.forget(PACKAGE)).unref();
     runtime.lifetime.onEnd(() => started.terminate());
     return Promise.resolve({ worker: started, queue: pLimit(1) });
   });

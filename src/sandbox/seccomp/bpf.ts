@@ -18,7 +18,8 @@ export const ARCHITECTURE = 4;
 export const argument = (index: number): number => 16 + 8 * index;
 
 export const ALLOW: Block = [[RETURN, 0, 0, 0x7fff0000]];
-export const ASK_SUPERVISOR: Block = [[RETURN, 0, 0, 0x7fc00000]];
+export const ASK_TRACER: Block = [[RETURN, 0, 0, 0x7ff00000]];
+export const ASK_LISTENER: Block = [[RETURN, 0, 0, 0x7fc00000]];
 /** The call does nothing and reports success. */
 export const SKIP: Block = [[RETURN, 0, 0, 0x00050000]];
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import errno
 import os
 import stat
 import struct
@@ -16,15 +17,14 @@ FILE_RIGHTS = EXECUTE | WRITE_FILE | READ_FILE | TRUNCATE | IOCTL_DEV
 # How many file rights each version of the ABI knows.
 RIGHTS_SINCE = {1: 13, 2: 14, 3: 15, 5: 16, 9: 17}
 SCOPES_SINCE, ABSTRACT_SOCKETS_AND_SIGNALS = 6, 0b11
-SET_MODE_FILTER, NEW_LISTENER = 1, 1 << 3
+SET_MODE_FILTER, NEW_LISTENER, WAIT_KILLABLE = 1, 1 << 3, 1 << 5
 
 
 def read_abi() -> int:
     return kernel.call("syscall", CREATE_RULESET, None, 0, 1)
 
 
-def restrict_files(readable: list[bytes], writable: list[bytes], devices: list[bytes]) -> None:
-    abi = read_abi()
+def restrict_files(abi: int, readable: list[bytes], writable: list[bytes], devices: list[bytes]) -> None:
     handled = (1 << max(count for since, count in RIGHTS_SINCE.items() if since <= abi)) - 1
     attributes = struct.pack("QQQ", handled, 0, ABSTRACT_SOCKETS_AND_SIGNALS if abi >= SCOPES_SINCE else 0)
     ruleset = kernel.call("syscall", CREATE_RULESET, attributes, len(attributes), 0)
@@ -55,8 +55,18 @@ def restrict_files(readable: list[bytes], writable: list[bytes], devices: list[b
     os.close(ruleset)
 
 
-def restrict_calls(seccomp: int, program: bytes) -> int:
+def restrict_calls_with_listener(seccomp: int, program: bytes) -> int:
     """Returns the descriptor on which the supervisor hears of the calls that are left to it."""
+    try:
+        # From Linux 5.19, no signal interrupts a call that the supervisor has begun on.
+        return restrict_calls(seccomp, program, NEW_LISTENER | WAIT_KILLABLE)
+    except OSError as error:
+        if error.errno == errno.EBUSY:
+            raise RuntimeError("ptrace is refused, and another program has the one seccomp listener") from None
+        return restrict_calls(seccomp, program, NEW_LISTENER)
+
+
+def restrict_calls(seccomp: int, program: bytes, flags: int) -> int:
     instructions = ctypes.create_string_buffer(program)
     header = struct.pack("HP", len(program) // 8, ctypes.addressof(instructions))
-    return kernel.call("syscall", seccomp, SET_MODE_FILTER, NEW_LISTENER, header)
+    return kernel.call("syscall", seccomp, SET_MODE_FILTER, flags, header)

@@ -15,12 +15,18 @@ sys.path.append(os.path.dirname(__file__))
 import confine
 import kernel
 import supervise
+import tracing
+
+FIRST_STRAY_FD = 5
 
 
 def main() -> None:
     if len(sys.argv) < 2:
         print(confine.read_abi())
         return
+    for fd in map(int, os.listdir("/proc/self/fd")):
+        if fd >= FIRST_STRAY_FD:
+            os.closerange(fd, fd + 1)
     orders = read_orders(sys.argv[1])
     numbers = {name.decode(): int(number) for name, number in (entry.split(b"=") for entry in orders[b"call"])}
     kernel.prctl(kernel.SET_CHILD_SUBREAPER, 1)
@@ -28,10 +34,16 @@ def main() -> None:
     ours, theirs = _socket.socketpair()
     child = os.fork()
     if child == 0:
+        ours.close()
         enter(orders, numbers["seccomp"], theirs)
     theirs.close()
-    _, passed, _, _ = ours.recvmsg(1, _socket.CMSG_SPACE(4))
-    listener = int.from_bytes(passed[0][2][:4], sys.byteorder) if passed else None
+    listener = None
+    if tracing.attach(child):
+        ours.send(b"traced")
+    else:
+        ours.send(b"listened")
+        _, passed, _, _ = ours.recvmsg(1, _socket.CMSG_SPACE(4))
+        listener = int.from_bytes(passed[0][2][:4], sys.byteorder) if passed else None
     os._exit(supervise.watch(child, listener, numbers, orders[b"write"]))
 
 
@@ -49,12 +61,16 @@ def enter(orders: dict[bytes, list[bytes]], seccomp: int, supervisor: _socket.so
     try:
         os.setsid()
         kernel.prctl(kernel.SET_PARENT_DEATH_SIGNAL, supervise.SIGKILL)
-        with open(orders[b"filter"][0], "rb") as file:
+        way = supervisor.recv(16)
+        with open(orders[way][0], "rb") as file:
             program = file.read()
-        confine.restrict_files(orders[b"read"], orders[b"write"], orders[b"device"])
-        listener = confine.restrict_calls(seccomp, program)
-        supervisor.sendmsg([b"."], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, listener.to_bytes(4, sys.byteorder))])
-        os.close(listener)
+        confine.restrict_files(int(orders[b"abi"][0]), orders[b"read"], orders[b"write"], orders[b"device"])
+        if way == b"traced":
+            confine.restrict_calls(seccomp, program, 0)
+        else:
+            listener = confine.restrict_calls_with_listener(seccomp, program)
+            supervisor.sendmsg([b"."], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, listener.to_bytes(4, sys.byteorder))])
+            os.close(listener)
         supervise.restore_signals()
         env = {name: value for name, _, value in (entry.partition(b"=") for entry in orders[b"env"])}
         os.execve(orders[b"argv"][0], orders[b"argv"], env)

@@ -6,6 +6,8 @@ import _signal  # pyright: ignore[reportMissingImports]
 import os
 import select
 
+import tracing
+
 ORDERS_FD = 3
 SIGKILL = 9
 
@@ -35,17 +37,25 @@ def serve(child: int, listener: int | None, numbers: dict[str, int], writable: l
     poll.register(wakeups, select.POLLIN)
     if listener is not None:
         poll.register(listener, select.POLLIN)
+
+    def answer(pid: int, number: int, args: list[int]) -> int | None:
+        import calls
+
+        return calls.answer(pid, number, args, numbers, writable)
+
     while True:
         pid, status = os.waitpid(-1, os.WNOHANG)
-        if pid == child:
+        if pid and os.WIFSTOPPED(status):
+            tracing.resume(pid, status, answer)
+        elif pid == child:
             return status
         for fd, events in poll.poll(0 if pid else None):
             if fd == ORDERS_FD or (fd == wakeups and set(os.read(fd, 4096)) != {_signal.SIGCHLD}):
                 return SIGKILL
             if fd == listener and events & select.POLLIN:
-                import notices
+                import listening
 
-                notices.answer(fd, numbers, writable)
+                listening.answer(fd, numbers, writable)
             elif fd == listener:
                 poll.unregister(fd)
 
@@ -58,7 +68,9 @@ def end_descendants() -> None:
                 pass
         except ChildProcessError:
             return
-        children = list_children()
+        import processes
+
+        children = [(pid, group) for pid, parent, group in processes.list_all() if parent == os.getpid()]
         for pid, group in children:
             try:
                 os.kill(pid, SIGKILL)
@@ -69,16 +81,3 @@ def end_descendants() -> None:
                 continue
         if children:
             os.waitpid(-1, 0)
-
-
-def list_children() -> list[tuple[int, int]]:
-    children: list[tuple[int, int]] = []
-    for name in filter(str.isdigit, os.listdir("/proc")):
-        try:
-            with open(f"/proc/{name}/stat", "rb") as file:
-                _, parent, group = file.read().rpartition(b")")[2].split()[:3]
-        except (OSError, ValueError):
-            continue
-        if int(parent) == os.getpid():
-            children.append((int(name), int(group)))
-    return children

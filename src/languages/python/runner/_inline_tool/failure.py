@@ -11,9 +11,11 @@ from . import channel, values
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from traceback import TracebackException
+    from types import TracebackType
     from typing import Any
 
 OURS = os.path.dirname(os.path.dirname(__file__))
+STANDARD = os.path.dirname(os.__file__)
 MOST_CHARS = 20_000
 
 
@@ -27,12 +29,14 @@ def report(error: BaseException) -> int:
             return error.code & 0xFF
         print_error(f"{error.code}\n")
         send(kind="exit", message=str(error.code), **find_cause(error.__context__))
-    elif isinstance(error, MemoryError):
+    elif isinstance(error, MemoryError) and not is_raised_by_hand(error):
         send(kind="memory", message="MemoryError")
     else:
         message, text = describe(error)
         print_error(text)
-        send(kind="exception", message=message[:MOST_CHARS], traceback=text[-MOST_CHARS:], **find_cause(error))
+        lacks_room = message == "RuntimeError: can't start new thread" and not is_raised_by_hand(error)
+        kind = "threads" if lacks_room else "exception"
+        send(kind=kind, message=message[:MOST_CHARS], traceback=text[-MOST_CHARS:], **find_cause(error))
     return 1
 
 
@@ -76,19 +80,50 @@ def find_cause(error: Any) -> dict[str, object]:
         if error is None:
             break
         number = getattr(error, "errno", None)
-        if isinstance(error, OSError) and isinstance(number, int):
+        if isinstance(error, OSError) and isinstance(number, int) and not is_raised_by_hand(error):
             paths = (
                 os.fsdecode(path)
                 for path in (error.filename, error.filename2)
                 if isinstance(path, (str, bytes, os.PathLike))
             )  # pyright: ignore
             name = "ENOTFOUND" if type(error).__name__ == "gaierror" else errno.errorcode.get(number, "")
+            # Seatbelt refuses a connection in the words that it has for anything else.
+            if number == errno.EPERM and error.filename is None and is_in_socket_call(error):
+                name = "ENETUNREACH"
             return {"errno": name, "paths": [[path, resolve(path)] for path in paths]}
+        # SQLite hides the system's error.
+        if type(error).__module__ == "sqlite3" and "readonly database" in str(error) and not is_raised_by_hand(error):
+            return {"errno": "EROFS", "paths": []}
         said = getattr(error, "stderr", None)
         if isinstance(said, (str, bytes)) and said:
             return {"said": os.fsdecode(said[-2000:])}
         error = getattr(error, "__cause__", None) or (None if error.__suppress_context__ else error.__context__)
     return {}
+
+
+def is_raised_by_hand(error: BaseException) -> bool:
+    """Whether a `raise` in the tool or in a package made the error, so that the system never said it."""
+    import opcode
+
+    origin = find_origin(error)
+    if origin is None:
+        return False
+    code = origin.tb_frame.f_code
+    is_standard = code.co_filename.startswith((OURS, STANDARD, "<frozen")) and "-packages/" not in code.co_filename
+    instruction = code.co_code[origin.tb_lasti : origin.tb_lasti + 1]
+    return not is_standard and instruction == bytes([opcode.opmap["RAISE_VARARGS"]])
+
+
+def is_in_socket_call(error: BaseException) -> bool:
+    origin = find_origin(error)
+    return origin is not None and not {"connect", "sendto", "bind"}.isdisjoint(origin.tb_frame.f_code.co_names)
+
+
+def find_origin(error: BaseException) -> TracebackType | None:
+    origin = error.__traceback__
+    while origin is not None and origin.tb_next is not None:
+        origin = origin.tb_next
+    return origin
 
 
 def resolve(path: str) -> str:

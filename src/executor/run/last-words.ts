@@ -1,0 +1,70 @@
+import { resolve } from 'node:path';
+import type { ToolError } from '../../tool/errors.js';
+import { describeExcess } from './causes.js';
+import { explainRefusal, type Surroundings } from './refusals.js';
+
+/** As the C library, Node and Go word a call that failed on a path. */
+const ON_A_PATH: Record<string, string> = {
+  'read-only file system': 'EROFS',
+  'permission denied': 'EACCES',
+  'operation not permitted': 'EPERM',
+  'no such file or directory': 'ENOENT',
+  'directory nonexistent': 'ENOENT',
+};
+const PHRASE = `(?<phrase>${Object.keys(ON_A_PATH).join('|')})`;
+const QUOTED = `['‘"](?<path>[^'’"]+)['’"]`;
+const FORMS = [
+  // Python's and Node's, with the path last.
+  new RegExp(`\\[Errno \\d+\\] ${PHRASE}: ${QUOTED}`, 'i'),
+  new RegExp(`\\bE[A-Z]+: ${PHRASE}, \\w+ ${QUOTED}`, 'i'),
+  // A utility's, a shell's and Go's, with the reason last.
+  new RegExp(`^[^\\s:]+: .*(?<!\\w)${QUOTED}[^'’"]*: ${PHRASE}$`, 'i'),
+  new RegExp(`^[^\\s:]+: (?:line )?\\d+: (?:cannot (?:create|open) )?(?<path>[^:]+): ${PHRASE}$`, 'i'),
+  new RegExp(`^(?:[^:]+: )+(?:(?:open|mkdir) )?(?<path>[^\\s:]*[./][^\\s:]*): ${PHRASE}$`, 'i'),
+];
+const OFFLINE =
+  /network is unreachable|(couldn't|failed to) connect to|name resolution|could not resolve host|name or service not known|connection refused|\b(EAI_AGAIN|ECONNREFUSED|ENETUNREACH|ENOTFOUND)\b/i;
+const LAST_LINES = 3;
+const MOST_LINE_CHARS = 1000;
+/** What a runtime adds below the error that ended it. */
+const POSTSCRIPT = /^(\s|[}\]]+$|Node\.js v\d|\(Use `node |note: run with `RUST_BACKTRACE|exit status \d+$|$)/;
+
+/** The line of a failed program's stderr that says most. */
+export function findLastWords(stderr: string): string {
+  const lines = stderr.slice(-8000).trim().split(/\r?\n/);
+  const isNodes = /^Node\.js v\d/.test(lines.at(-1) ?? '');
+  const thrown = isNodes ? lines.findLast((line) => /^\w*(Error|Exception)\b/.test(line)) : undefined;
+  return thrown ?? lines.findLast((line) => !POSTSCRIPT.test(line)) ?? lines.at(-1)?.trim() ?? '';
+}
+
+/**
+ * A shell or a child process has no other way to say what failed than its stderr, and a tool can say anything there.
+ * So words choose the error's code only if they name a path that this sandbox refuses, in just that way. Any others
+ * can earn a hint.
+ */
+export function weighWords(said: string, surroundings: Surroundings & { mayDecide: boolean }): Partial<ToolError> | undefined {
+  const { plan, layout, backend, unenforced, mayDecide } = surroundings;
+  const lines = findLastLines(said);
+  for (const line of mayDecide ? lines : []) {
+    const { phrase = '', path } = FORMS.map((form) => form.exec(line)?.groups).find(Boolean) ?? {};
+    const errno = ON_A_PATH[phrase.toLowerCase()];
+    if (!path || !errno || (errno !== 'ENOENT' && errno !== backend.refusal)) continue;
+    const refusal = explainRefusal({ errno, paths: [[path, resolve(layout.workingDir, path)]] }, surroundings);
+    if (refusal) return refusal;
+  }
+  const { network, writes } = plan.withheld;
+  const guesses: [RegExp, string | false | undefined][] = [
+    [OFFLINE, network && !unenforced.includes('network') && `If it needs the network: ${network.reason}. ${network.hint}`],
+    [/read-?only|permission denied/i, writes && `If it needs to write: ${writes.reason}. ${writes.hint}`],
+    [/cross-device link/i, explainRefusal({ errno: 'EXDEV', paths: [] }, surroundings)?.hint],
+    [/cannot allocate|out of memory|^MemoryError|bad_alloc/i, `If it met maxMemoryBytes: ${describeExcess('maxMemoryBytes', plan.limits).hint ?? ''}`],
+  ];
+  const hint = guesses.find(([words, each]) => each && lines.some((line) => words.test(line)))?.[1];
+  return hint ? { hint } : undefined;
+}
+
+/** Latest first. */
+function findLastLines(said: string): string[] {
+  const last = said.trim().split('\n').slice(-LAST_LINES).reverse();
+  return [...last, findLastWords(said)].map((line) => line.trim().slice(0, MOST_LINE_CHARS));
+}

@@ -1,0 +1,71 @@
+import fs from 'node:fs';
+import { listIds, readProc } from '../../sandbox/processes.js';
+import { createPace } from '../../workspace/tree/pace.js';
+import { findLiveThread, readSize } from './memory.js';
+
+/** A shared mapping of a file with no name: its addresses, offset, inode and former name. */
+const MAPPING = /^(\w+)-(\w+) ...s (\w+) \S+ (\d+) +(.*) \(deleted\)$/gm;
+/** What the kernel calls a memfd, a shared anonymous mapping and a System V segment. */
+const IN_MEMORY = /^\/(memfd:|dev\/zero( \(deleted\))?$|SYSV[\da-f]{8})/;
+
+interface Nameless {
+  isMemory: boolean;
+  bytes: number;
+  /** False where only a mapping is left, which tells how large the file may be, but not how full it is. */
+  isExact: boolean;
+}
+
+/**
+ * Returns the function that measures what a job's processes hold open or mapped under no name: deleted files, which
+ * fill the disk, and shared memory, whose pages no process's own count need show.
+ */
+export function followNameless(): (processes: string[]) => Promise<{ memoryBytes: number; diskBytes: number }> {
+  let known = new Map<string, Nameless>();
+  let leastShared = readMachineShared();
+  return async (processes) => {
+    const pace = createPace();
+    const found = new Map<string, Nameless>();
+    for (const folder of processes.map(findLiveThread)) {
+      for (const [, from, to, offset, ino, name] of (readProc(`${folder}/maps`) ?? '').matchAll(MAPPING)) {
+        const isMemory = IN_MEMORY.test(name ?? '');
+        const key = `${isMemory}:${ino ?? ''}`;
+        const reach = Number(BigInt(`0x${to ?? ''}`) - BigInt(`0x${from ?? ''}`) + BigInt(`0x${offset ?? ''}`));
+        // One page that is still mapped keeps the whole file.
+        const bytes = Math.max(reach, found.get(key)?.bytes ?? 0, known.get(key)?.bytes ?? 0);
+        if (!found.get(key)?.isExact) found.set(key, { isMemory, bytes, isExact: false });
+      }
+      for (const fd of listIds(`${folder}/fd`)) {
+        const open = inspect(`${folder}/fd/${fd}`);
+        if (open) found.set(`${open.isMemory}:${open.ino}`, open);
+        await pace();
+      }
+    }
+    known = found;
+    const sum = (pick: (each: Nameless) => boolean): number =>
+      [...found.values()].reduce((total, each) => total + (pick(each) ? each.bytes : 0), 0);
+    // A large mapping that is hardly touched costs nothing: it holds no more than the machine has gained.
+    const shared = readMachineShared();
+    leastShared = Math.min(leastShared, shared);
+    const mapped = Math.min(shared - leastShared, sum(({ isMemory, isExact }) => isMemory && !isExact));
+    return {
+      memoryBytes: mapped + sum(({ isMemory, isExact }) => isMemory && isExact),
+      diskBytes: sum(({ isMemory }) => !isMemory),
+    };
+  };
+}
+
+function inspect(link: string): (Nameless & { ino: number }) | undefined {
+  try {
+    const stats = fs.statSync(link);
+    if (!stats.isFile() || stats.nlink > 0) return undefined;
+    const isMemory = IN_MEMORY.test(fs.readlinkSync(link));
+    return { ino: stats.ino, isMemory, bytes: isMemory ? 512 * stats.blocks : stats.size, isExact: true };
+  } catch {
+    return undefined;
+  }
+}
+
+function readMachineShared(): number {
+  const text = readProc('/proc/meminfo') ?? '';
+  return readSize(text, 'Shmem') + readSize(text, 'SwapTotal') - readSize(text, 'SwapFree');
+}

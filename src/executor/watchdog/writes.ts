@@ -1,0 +1,76 @@
+import fs from 'node:fs';
+import { hasCode } from '../../tool/errors.js';
+import { DiskTree } from '../../workspace/tree/disk-tree.js';
+import { type Entry, isDirectory } from '../../workspace/tree/entry.js';
+import { decodeName, encodePath, isInside } from '../../workspace/tree/paths.js';
+import { walk } from '../../workspace/tree/tree.js';
+import { OPENED_FOLDERS, type Order, readState } from './order.js';
+
+const O_PATH = 0o10000000;
+const CAN_LIST = 0o500;
+/** Each holds a descriptor while what lies below it is walked. */
+const MOST_NESTED_CLOSED = 16;
+
+/**
+ * Returns the function that measures the files that a running job has written. They change under the walk; what it
+ * misses is counted by the last one, after the cell is dead.
+ */
+export function followWrites({ folders, stdin, state }: Order): () => Promise<number> {
+  const isShutOut = process.platform === 'linux' && process.geteuid?.() !== 0;
+  let wasClosed = false;
+  return async () => {
+    const sizes = new Map<number, number>();
+    let isClosed = false;
+    const measure = async (path: string, root: string, sinceMs: number, nesting: number): Promise<void> => {
+      const tree = new DiskTree(path, false);
+      const visit = (inner: string, entry: Entry): boolean | Promise<boolean> => {
+        if (readState(state) !== 'running') return false;
+        if (entry.type === 'file' && entry.ctimeMs >= sinceMs) sizes.set(entry.ino, entry.size);
+        if (!isShutOut || !isDirectory(entry) || (entry.mode & CAN_LIST) === CAN_LIST) return true;
+        isClosed = true;
+        // A tool that closes a folder for a moment, to see a refusal, is left to see it.
+        if (!wasClosed) return false;
+        if (nesting >= MOST_NESTED_CLOSED) throw Object.assign(new Error('too deep'), { code: 'ENAMETOOLONG' });
+        const below = (opened: string): Promise<void> => measure(`${opened}/.`, root, sinceMs, nesting + 1);
+        return whileOpened(tree.locate(inner), root, state, below).then(() => false);
+      };
+      const top = tree.stat('');
+      if (top && (await visit('', top))) await walk(tree, '', visit);
+    };
+    for (const { path, sinceMs } of folders) await measure(path, path, sinceMs, 0).catch(unlessSwapped);
+    wasClosed = isClosed;
+    // A tool can open its stdin again, for writing.
+    const appended = (fs.statSync(stdin.path, { throwIfNoEntry: false })?.size ?? 0) - stdin.bytes;
+    return [...sizes.values()].reduce((sum, size) => sum + size, Math.max(0, appended));
+  };
+}
+
+/**
+ * Opens up a folder that shuts its owner out, for the time of one look. The tool is running and can swap any name for
+ * a link, so the mode is changed through a descriptor whose place the kernel has confirmed.
+ */
+async function whileOpened(
+  path: string,
+  root: string,
+  state: Int32Array,
+  look: (handle: string) => Promise<void>,
+): Promise<void> {
+  const fd = fs.openSync(encodePath(path), O_PATH | fs.constants.O_NOFOLLOW | fs.constants.O_DIRECTORY);
+  const handle = `/proc/self/fd/${fd}`;
+  Atomics.add(state, OPENED_FOLDERS, 1);
+  try {
+    if (readState(state) !== 'running' || !isInside(decodeName(fs.readlinkSync(handle, 'buffer')), root)) return;
+    const { mode } = fs.fstatSync(fd);
+    fs.chmodSync(handle, mode | CAN_LIST);
+    await look(handle).finally(() => {
+      if (fs.fstatSync(fd).mode === (mode | CAN_LIST)) fs.chmodSync(handle, mode);
+    });
+  } finally {
+    Atomics.sub(state, OPENED_FOLDERS, 1);
+    fs.closeSync(fd);
+  }
+}
+
+function unlessSwapped(error: unknown): void {
+  if (!hasCode(error, 'ENOENT', 'ENOTDIR', 'ELOOP', 'EINVAL', 'EACCES', 'EPERM')) throw error;
+}

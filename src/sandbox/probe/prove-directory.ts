@@ -1,0 +1,38 @@
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import { Refusal } from '../../tool/errors.js';
+import { DiskTree } from '../../workspace/tree/disk-tree.js';
+import type { Backend } from '../backend.js';
+import type { Runtime } from '../runtime.js';
+import { tryCell } from './trial-cell.js';
+
+const MOST_LOOKED_AT = 20;
+const SCRIPT = '(true > "$1/$2") 2>/dev/null && echo wrote; cd "$1" && true < . && true < "$3" && echo read';
+
+/**
+ * A rule that holds in the state folder need not hold on another file system: Landlock's do not on Docker Desktop's
+ * bind mounts. Returns whether a cell can read the directory in place, and throws if one could write there.
+ */
+export async function proveDirectory(backend: Backend, runtime: Runtime, sandboxDir: string): Promise<boolean> {
+  const device = fs.statSync(sandboxDir, { throwIfNoEntry: false })?.dev;
+  if (backend.unenforced.includes('files') || [undefined, runtime.device].includes(device)) return true;
+  return runtime.once(`${backend.name} on ${device ?? ''}`, async () => {
+    const tree = new DiskTree(sandboxDir, false);
+    const isReadable = (name: string): boolean => {
+      const entry = tree.stat(name);
+      return entry?.type === 'file' && (entry.mode & 0o404) === 0o404;
+    };
+    const [newName, oldName] = [`.inline-tool-probe-${randomUUID()}`, tree.list('', MOST_LOOKED_AT).find(isReadable)];
+    const { stdout } = await tryCell(backend, runtime, {
+      view: { kind: 'bind', source: sandboxDir, writable: false },
+      argv: (workingDir) => ['/bin/sh', '-c', SCRIPT, 'sh', workingDir, newName, oldName ?? '.'],
+    });
+    if (!stdout.includes('wrote')) return stdout.includes('read');
+    fs.rmSync(tree.locate(newName), { force: true });
+    throw new Refusal({
+      code: 'unavailable',
+      message: `${backend.name} does not guard the file system of "${sandboxDir}": a trial tool could write there.`,
+      hint: 'Put sandboxDir on a local file system. In Docker, that is a volume and not a bind mount.',
+    });
+  });
+}

@@ -1,0 +1,43 @@
+import { isShortage } from '../../tool/errors.js';
+import { removeTree } from '../../workspace/tree/remove-tree.js';
+import type { Backend, Policy } from '../backend.js';
+import { launch } from '../launch.js';
+import type { Runtime } from '../runtime.js';
+
+const TRIAL_MS = 60_000;
+
+/** By default a shell that does nothing, in an empty sandbox. */
+export interface Trial extends Partial<Pick<Policy, 'view' | 'readPaths'>> {
+  argv?: string[] | ((workingDir: string) => string[]);
+}
+
+/** Runs a command in a real cell. A host that is short of descriptors or memory has learnt nothing, so that throws. */
+export async function tryCell(
+  backend: Backend,
+  runtime: Runtime,
+  { argv = ['/bin/sh', '-c', ':'], view, readPaths = [] }: Trial,
+): Promise<{ stdout: string; problem?: string }> {
+  const folder = runtime.createCellFolder();
+  try {
+    const policy: Policy = {
+      sandboxDir: '/sandbox',
+      view: view ?? { kind: 'bind', source: `${folder}/job`, writable: false },
+      readPaths,
+      hiddenPaths: [],
+      network: false,
+      folder,
+      runtime,
+    };
+    const words = Array.isArray(argv) ? argv : argv(backend.locate(policy).workingDir);
+    const options = { buffer: true, timeout: TRIAL_MS, killSignal: 'SIGKILL' } as const;
+    const result = await launch(await backend.wrap(policy, words, {}), ['ignore', 'pipe', 'pipe', 'pipe', 'pipe'], options);
+    if (isShortage(result)) throw result.cause;
+    const problem = result.failed ? String(result.stderr).trim().split('\n').at(-1) || result.shortMessage : undefined;
+    return { stdout: String(result.stdout), problem };
+  } catch (error) {
+    if (isShortage(error)) throw error;
+    return { stdout: '', problem: (error as Error).message };
+  } finally {
+    await removeTree(folder);
+  }
+}
