@@ -60,8 +60,8 @@ export async function drawBlueprint(
   ]);
   if (interpreters instanceof Error) throw interpreters;
   const overlays = backend.supportOverlays?.(depot.runtime);
-  await proveDirectory(backend, depot.runtime, sandboxDir);
-  const staging = await depot.stager.choose(workspace, base, writable, overlays);
+  const canShow = await proveDirectory(backend, depot.runtime, sandboxDir);
+  const staging = await depot.stager.choose(workspace, base, { writable, canShow, overlays });
   depot.runtime.install(await language.loadRunner());
 
   const { atStart: env, allowsSpare } = splitEnvironment(workspace.settings.env, callEnv);

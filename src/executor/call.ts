@@ -1,3 +1,4 @@
+import { toToolError } from '../tool/errors.js';
 import type { InlineTool } from '../tool/inline-tool.js';
 import { checkJson } from '../tool/json-value.js';
 import { applySchema } from '../tool/schema.js';
@@ -117,7 +118,12 @@ async function settleChanges(
 ): Promise<void> {
   const { scope } = target.workspace.settings;
   const terms = { base, scope, limits: plan.limits, stdinBytes: Buffer.byteLength(call.stdin) };
-  const set = await collectChanges(cell, terms, (changes) => (log.facts.changes = changes));
+  const set = await collectChanges(cell, terms, (changes) => (log.facts.changes = changes)).catch((error: unknown) => {
+    // What a tool dies of when a write fails says less than the excess that the host has measured.
+    const isOwnFailure = log.error?.code === 'exit' || log.error?.code === 'exception';
+    if (isOwnFailure && toToolError(error).limit === 'maxWriteBytes') log.error = undefined;
+    throw error;
+  });
   if (set.changes.length === 0 || (log.error && call.commit !== 'always')) return;
   await checkScope(set.changes, base.open(), scope);
   if (call.commit === 'never' || log.error?.limit === 'maxWriteBytes') return;

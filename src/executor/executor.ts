@@ -8,7 +8,13 @@ import { Lifetime } from '../workspace/lifetime.js';
 import { type Target, targets } from '../workspace/target.js';
 import { runCall, warmUp } from './call.js';
 import { type Diagnosis, diagnose } from './diagnose.js';
-import { type CallOptions, type CallSettings, type ExecutorOptions, parseCallOptions, parseExecutorOptions } from './options.js';
+import {
+  type CallOptions,
+  type CallSettings,
+  type ExecutorOptions,
+  parseCallOptions,
+  parseExecutorOptions,
+} from './options.js';
 import type { ToolResult } from './result.js';
 import { Services } from './services.js';
 
@@ -73,7 +79,11 @@ export class InlineToolExecutor implements AsyncDisposable {
 }
 
 /** A host function that closes what its call runs in must not wait for that call. */
-function markAwaited(functions: CallSettings['functions'], outer: Lifetime, inner: Lifetime): CallSettings['functions'] {
+function markAwaited(
+  functions: CallSettings['functions'],
+  outer: Lifetime,
+  inner: Lifetime,
+): CallSettings['functions'] {
   return Object.fromEntries(
     Object.entries(functions).map(([name, given]) => [
       name,

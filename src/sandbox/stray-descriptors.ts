@@ -21,4 +21,3 @@ export function listStrayDescriptors(first: number): number[] {
   harmless = new Set(open.filter(isHarmless));
   return open.filter((fd) => !harmless.has(fd));
 }
-

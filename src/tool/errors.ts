@@ -52,7 +52,8 @@ export class Refusal extends InlineToolError {
 }
 
 /** @internal */
-export const SHORTAGE_HINT = 'Try again later, lower concurrency, or raise the host\'s limit on open files ("ulimit -n").';
+export const SHORTAGE_HINT =
+  'Try again later, lower concurrency, or raise the host\'s limit on open files ("ulimit -n").';
 
 /** @internal A lack of descriptors, processes or memory. It passes, so nothing may be concluded from it. */
 export function isShortage(error: unknown): boolean {

@@ -75,7 +75,8 @@ function isPlainJson(root: unknown, mostBytes: number): boolean {
   let bytesLeft = mostBytes;
   const visit = (value: unknown, depth: number): boolean => {
     if ((bytesLeft -= typeof value === 'string' ? value.length + 2 : 1) < 0) return false;
-    if (typeof value !== 'object') return typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value);
+    if (typeof value !== 'object')
+      return typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value);
     if (value === null) return true;
     if (depth >= CAPS.depth || hasToJson(value)) return false;
     if (Array.isArray(value)) {

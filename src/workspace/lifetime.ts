@@ -58,7 +58,10 @@ export class Lifetime {
   /** Resolves when the work that is running now has ended. */
   async settle(): Promise<void> {
     if (this.isWaitingForCaller()) {
-      throw new InlineToolError('invalid-option', 'A host function cannot wait for the call that it serves. Do this after the call.');
+      throw new InlineToolError(
+        'invalid-option',
+        'A host function cannot wait for the call that it serves. Do this after the call.',
+      );
     }
     await Promise.allSettled(this.running);
   }

@@ -147,7 +147,9 @@ export class Cell {
 
   private async awaitExit(): Promise<Exit> {
     const { child } = this.spawned;
-    const exit = await new Promise<Exit>((resolve) => void child.once('exit', (code, signal) => resolve({ code, signal })));
+    const exit = await new Promise<Exit>(
+      (resolve) => void child.once('exit', (code, signal) => resolve({ code, signal })),
+    );
     this.hasExited = true;
     await this.supervision?.settle().catch(() => undefined);
     for (const reader of this.readers) {

@@ -1,5 +1,6 @@
 import { SHORTAGE_HINT, type ToolError, toToolError } from '../../tool/errors.js';
 import { formatBytes, type Limits } from '../../tool/limits.js';
+import { refuseTooDeep } from '../../workspace/change-set.js';
 import type { Breach } from '../watchdog/order.js';
 
 export function describeBreach(breach: Breach, limits: Limits): ToolError {
@@ -11,12 +12,14 @@ export function describeBreach(breach: Breach, limits: Limits): ToolError {
         message: `The tool timed out after ${Math.round(limits.timeoutMs)} ms.`,
         hint: 'Do less in one call, or raise limits.timeoutMs.',
       };
-    case 'tooDeep':
+    case 'depth':
+      return refuseTooDeep().detail;
+    case 'tooLong':
       return toToolError({ code: 'ENAMETOOLONG' });
     case 'blind':
       return {
         code: 'internal',
-        message: "The tool was stopped, since the host could no longer watch its limits.",
+        message: 'The tool was stopped, since the host could no longer watch its limits.',
         hint: SHORTAGE_HINT,
       };
     default:

@@ -109,7 +109,7 @@ function observe({ stage }: Cell, supervision: Supervision): () => void {
     const start = performance.now();
     try {
       supervision.observe?.();
-      if (stage.view.kind === 'overlay') await stage.measure();
+      await stage.observe?.();
     } catch {
       // Files and processes change under it.
     }

@@ -46,7 +46,10 @@ export function followNameless(): (processes: string[]) => Promise<{ memoryBytes
     // A large mapping that is hardly touched costs nothing: it holds no more than the machine has gained.
     const shared = readMachineShared();
     leastShared = Math.min(leastShared, shared);
-    const mapped = Math.min(shared - leastShared, sum(({ isMemory, isExact }) => isMemory && !isExact));
+    const mapped = Math.min(
+      shared - leastShared,
+      sum(({ isMemory, isExact }) => isMemory && !isExact),
+    );
     return {
       memoryBytes: mapped + sum(({ isMemory, isExact }) => isMemory && isExact),
       diskBytes: sum(({ isMemory }) => !isMemory),

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parentPort } from 'node:worker_threads';
 import { followTree, killTree } from '../../sandbox/process-tree.js';
 import { readStatus } from '../../sandbox/processes.js';
-import { hasCode } from '../../tool/errors.js';
+import { hasCode, Refusal } from '../../tool/errors.js';
 import { exceedsMemory } from './memory.js';
 import { followNameless } from './nameless.js';
 import { type Breach, decide, type Order, readState } from './order.js';
@@ -23,7 +23,8 @@ async function watch(order: Order): Promise<void> {
   const stop = (breach: Breach): void => {
     if (isRunning() && decide(state, breach)) killTree(tree);
   };
-  const fail = (error: unknown): void => stop(hasCode(error, 'ENAMETOOLONG') ? 'tooDeep' : 'blind');
+  const fail = (error: unknown): void =>
+    stop(error instanceof Refusal ? 'depth' : hasCode(error, 'ENAMETOOLONG') ? 'tooLong' : 'blind');
   const leftMs = Number(order.deadlineNs - process.hrtime.bigint()) / 1e6;
   const timer = setTimeout(() => stop('timeoutMs'), Math.min(Math.ceil(leftMs) + 1, 2 ** 31 - 1));
   let [processes, sharedBytes]: [string[], number] = [[], 0];

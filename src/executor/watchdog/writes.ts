@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { hasCode } from '../../tool/errors.js';
+import { isTooDeep, refuseTooDeep } from '../../workspace/change-set.js';
 import { DiskTree } from '../../workspace/tree/disk-tree.js';
 import { type Entry, isDirectory } from '../../workspace/tree/entry.js';
 import { decodeName, encodePath, isInside } from '../../workspace/tree/paths.js';
@@ -25,6 +26,7 @@ export function followWrites({ folders, stdin, state }: Order): () => Promise<nu
       const tree = new DiskTree(path, false);
       const visit = (inner: string, entry: Entry): boolean | Promise<boolean> => {
         if (readState(state) !== 'running') return false;
+        if (entry.ctimeMs >= sinceMs && isTooDeep({ path: inner })) throw refuseTooDeep();
         if (entry.type === 'file' && entry.ctimeMs >= sinceMs) sizes.set(entry.ino, entry.size);
         if (!isShutOut || !isDirectory(entry) || (entry.mode & CAN_LIST) === CAN_LIST) return true;
         isClosed = true;

@@ -22,7 +22,11 @@ export async function probeBubblewrap(site: ProbeSite): Promise<Probed> {
   }
   const { stdout: help } = await runHelper(bwrap, ['--help']);
   const backend = createBackend(bwrap, help);
-  const failure = await proveGuards(backend, site, (problem) => `bwrap cannot start a sandbox here (${problem}). ${findCure()}`);
+  const failure = await proveGuards(
+    backend,
+    site,
+    (problem) => `bwrap cannot start a sandbox here (${problem}). ${findCure()}`,
+  );
   if (failure) return { advice: failure };
   const advice = backend.supportOverlays
     ? undefined
@@ -49,7 +53,10 @@ function createBackend(bwrap: string, help: string): Backend {
   };
   if (help.includes('--overlay')) {
     const mknod = findUtility('mknod');
-    backend.supportOverlays = (runtime) => ({ mknod, tryMount: async (view) => (await tryCell(backend, runtime, { view })).problem });
+    backend.supportOverlays = (runtime) => ({
+      mknod,
+      tryMount: async (view) => (await tryCell(backend, runtime, { view })).problem,
+    });
   }
   return backend;
 }

@@ -20,7 +20,10 @@ export async function probeLandlock(site: ProbeSite): Promise<Probed> {
   if (process.platform !== 'linux' || !AUDIT_ARCHITECTURE)
     return { advice: 'landlock needs Linux on x86-64 or arm64.' };
   let advice = 'The landlock backend needs python3. Install it: "apt-get install python3" or "apk add python3".';
-  for (const find of [() => Promise.resolve({ executable: '/usr/bin/python3' }), () => site.findInterpreter('python')]) {
+  for (const find of [
+    () => Promise.resolve({ executable: '/usr/bin/python3' }),
+    () => site.findInterpreter('python'),
+  ]) {
     const python = (await find())?.executable;
     if (!python || !isProgram(python)) continue;
     const abi = await askAbi(python, site.runtime);

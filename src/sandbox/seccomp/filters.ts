@@ -62,7 +62,12 @@ export function buildFilter(own: Rule[]): Buffer {
 }
 
 export function filterIoctls({ terminals, refused }: { terminals: boolean; refused: number[] }): Block {
-  const byKind = match(argument(1), allowing([SOCKET_IOCTLS, ...(terminals ? [TERMINAL_IOCTLS] : [])]), fail('ENOTTY'), 0xff00);
+  const byKind = match(
+    argument(1),
+    allowing([SOCKET_IOCTLS, ...(terminals ? [TERMINAL_IOCTLS] : [])]),
+    fail('ENOTTY'),
+    0xff00,
+  );
   const refusals = [TIOCSTI, ...refused].map((value): [number, Block] => [value, fail('EPERM')]);
   return match(argument(1), [...refusals, ...allowing([...FILE_IOCTLS, ...DESCRIPTOR_IOCTLS])], byKind);
 }

@@ -29,7 +29,10 @@ export function buildLandlockFilter({ abi, network, ask }: { abi: number; networ
     [['open'], filterOpening(1, abi)],
     // Its flags are in memory, where a filter cannot read them. Its callers fall back on openat.
     [['openat2'], fail('ENOSYS')],
-    [['ioctl'], filterIoctls({ terminals: abi >= SINCE.deviceIoctls, refused: abi < SINCE.signals ? OWNER_IOCTLS : [] })],
+    [
+      ['ioctl'],
+      filterIoctls({ terminals: abi >= SINCE.deviceIoctls, refused: abi < SINCE.signals ? OWNER_IOCTLS : [] }),
+    ],
     [['socket'], filterSockets({ internet: network, unix: abi >= SINCE.unixSockets })],
     [[...METADATA, ...REGROUPING], ask],
     // A listener's verdict outranks a tracer's, so with one of its own a tool could answer for the supervisor.

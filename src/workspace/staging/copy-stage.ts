@@ -45,10 +45,6 @@ export class CopyStage implements Stage {
     this.touched = undefined;
   }
 
-  measure(): Promise<number> {
-    return this.writable ? this.mirror.measure() : Promise.resolve(0);
-  }
-
   async collect(): Promise<ChangeSet> {
     if (!this.base) return { changes: [] };
     // A read-only mirror is walked too: with no isolation, nothing kept the tool from writing to it.

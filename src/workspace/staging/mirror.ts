@@ -71,15 +71,6 @@ export class Mirror {
     return touched.length > 0 && (!this.witness.isPresent() || touched.some(isOlderThanCall));
   }
 
-  async measure(): Promise<number> {
-    let bytes = 0;
-    await walk(new DiskTree(this.tree.root, false), '', (path, entry) => {
-      if (entry.type === 'file' && this.isTouched(path, entry)) bytes += entry.size;
-      return true;
-    });
-    return bytes;
-  }
-
   /** What differs from the last `sync`, with one walk of the copy. */
   async listTouched(base: Tree): Promise<Change[]> {
     const { index, tree } = this;

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import type { LimitFunction } from 'p-limit';
-import { type ChangeSet, refuseConflict } from '../change-set.js';
+import { type ChangeSet, isTooDeep, refuseConflict } from '../change-set.js';
 import { tickFileClock } from '../state/file-clock.js';
 import type { Base } from '../target.js';
 import { DiskTree } from '../tree/disk-tree.js';
@@ -18,7 +18,7 @@ import { refuseHarmedStage, Witness } from './witness.js';
 export class OverlayStage implements Stage {
   readonly view: View;
   private readonly upper: string;
-  /** What lay under each written path when `measure` first saw it. */
+  /** What lay under each written path when `observe` first saw it. */
   private readonly sighted = new Map<string, Entry | undefined>();
   private readonly witness: Witness;
   private readonly pin: Pin;
@@ -54,16 +54,13 @@ export class OverlayStage implements Stage {
     this.start = { base, since: await tickFileClock(this.folder) };
   }
 
-  async measure(): Promise<number> {
-    if (!this.start) return 0;
+  async observe(): Promise<void> {
+    if (!this.start) return;
     const find = createFinder(this.start.base.open());
-    let bytes = 0;
-    await walk(new DiskTree(this.upper, false), '', (path, entry) => {
-      if (entry.type === 'file') bytes += entry.size;
+    await walk(new DiskTree(this.upper, false), '', (path) => {
       if (!this.sighted.has(path)) this.sighted.set(path, find(path));
-      return true;
+      return !isTooDeep({ path });
     });
-    return bytes;
   }
 
   async collect(): Promise<ChangeSet> {

@@ -21,8 +21,8 @@ export interface Stage {
   release?(): void;
   /** Whether a second stage like this one would cost a large copy. */
   isCostly?(): boolean;
-  /** The size of the files written so far. Safe while the cell runs. */
-  measure(): Promise<number>;
+  /** Called now and then while the cell runs. */
+  observe?(): Promise<void>;
   /** Everything that the call touched, changed or not, down to a path that `isTooDeep`. The cell must be dead. */
   collect(): Promise<ChangeSet>;
   /** Does its work after the current turn of the event loop, so that the call's result goes first. */
@@ -36,7 +36,6 @@ export function createReadOnlyStage(view: View, sandboxDir: string): Stage {
     view,
     isIntact: () => pin.holds(),
     begin: () => Promise.resolve(),
-    measure: () => Promise.resolve(0),
     collect: () => Promise.resolve({ changes: [] }),
     dispose: () => {
       pin.release();

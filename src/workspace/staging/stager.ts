@@ -46,7 +46,12 @@ export class Stager {
     this.mirrors = new MirrorPool(stateDir, lease);
   }
 
-  async choose(workspace: Workspace, base: Base, writable: boolean, overlays?: OverlaySupport): Promise<Staging> {
+  /** `canShow` is false where the backend cannot let a cell read the directory in place. */
+  async choose(
+    workspace: Workspace,
+    base: Base,
+    { writable, canShow, overlays }: { writable: boolean; canShow: boolean; overlays?: OverlaySupport },
+  ): Promise<Staging> {
     const { sandboxDir, staging, isTemporary } = workspace.settings;
     await this.lease.mend();
     const root = statSandbox(sandboxDir);
@@ -56,7 +61,7 @@ export class Stager {
 
     // Root's cell has no capabilities, so it could not read the private files of the directory's owner.
     const isForeign = process.geteuid?.() === 0 && root.uid !== 0;
-    if (!writable && !base.layer && !isForeign) {
+    if (!writable && !base.layer && !isForeign && canShow) {
       const view = { kind: 'bind', source: sandboxDir, writable } as const;
       return {
         mode: null,
@@ -123,10 +128,7 @@ export class Stager {
   async tryMount(sandboxDir: string, overlays: OverlaySupport): Promise<string | undefined> {
     const stage = new OverlayStage(this.lease.name('trial'), [sandboxDir], this.unmounts);
     try {
-      const obstacle = await overlays.tryMount(stage.view);
-      // A shortage passes, and must not be remembered as a fact about the directory.
-      if (obstacle && /EMFILE|ENFILE|EAGAIN|ENOMEM|Too many open files/.test(obstacle)) throw new Error(obstacle);
-      return obstacle;
+      return await overlays.tryMount(stage.view);
     } finally {
       await stage.dispose();
     }
