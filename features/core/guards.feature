@@ -1,4 +1,4 @@
-@every-backend
+@every-backend @guard
 Feature: Guards
   The kernel enforces every guard. Each scenario also shows that the same code gets through where there is none.
 
@@ -11,6 +11,7 @@ Feature: Guards
     And the result's error.capability is writes
     And the result's stdout is <stdout>
     And the sandbox holds only ""
+    But the same code succeeds where writes and the network are granted
 
     Examples:
       | context   | capabilities      | reason                                                           | stdout   |
@@ -59,6 +60,61 @@ Feature: Guards
       | os.chmod("door/victim", 0o600)           | ["{outside}"] |
       | os.utime("{outside}/victim", (1, 1))     | ["{outside}"] |
       | os.fchmod(os.open("door/victim", 0), 0o600) | ["{outside}"] |
+      | os.remove("{outside}/victim")            | ["{outside}"] |
+      | os.rename("{outside}/victim", "{outside}/moved") | ["{outside}"] |
+
+    @old-kernel
+    Examples: Truncation, which Landlock governs only from Linux 6.2
+      | code                                                  | readable      |
+      | os.open("{outside}/victim", 3 \| os.O_TRUNC)          | []            |
+      | os.open("{outside}/victim", os.O_RDONLY \| os.O_TRUNC) | ["{outside}"] |
+      | os.truncate("{outside}/victim", 0)                    | []            |
+      | os.truncate("door/victim", 0)                         | ["{outside}"] |
+
+  Scenario Outline: Nor does a write that takes a way round
+    Given the file "{outside}/victim" with "safe"
+    And a writable skill context with { readPaths: ["{outside}"] }
+    When I run the python tool `import ctypes, os, struct; victim = b"{outside}/victim"; <code>`
+    Then the result's success is false
+    And no file has changed
+    But the same tool changes a file with no isolation
+
+    Examples:
+      | code                                                                                                 |
+      | os.link(victim, "mine"); open("mine", "w").write("x")                                                |
+      | os.truncate(f"/proc/self/fd/{os.open(victim, os.O_PATH)}", 0)                                        |
+      | os.open(f"/proc/self/fd/{os.open(victim, os.O_RDONLY)}", os.O_TRUNC)                                 |
+      | assert ctypes.CDLL(None).syscall(437, -100, victim, struct.pack("QQQ", os.O_TRUNC, 0, 0), ctypes.c_long(24)) > 0 |
+
+  @old-kernel
+  Scenario: Inside the sandbox, files move, link and shrink on every kernel
+    Given the file "a/x" with "text"
+    And a writable skill context
+    And a python tool:
+      """
+      import os
+      os.mkdir("b")
+      os.rename("a/x", "b/x")
+      os.link("b/x", "a/y")
+      os.truncate("b/x", 2)
+      os.mkdir("a/new")
+      os.rename("a/new", "b/new")
+      """
+    When I execute the inline tool
+    Then the sandbox holds only "a, a/y, b, b/new, b/x"
+    And "a/y" holds "te"
+
+  Scenario: A descriptor that the host inherited is closed in the cell
+    Given the file "{outside}/secret" with "hunter2"
+    When a host that inherited "{outside}/secret" as descriptor 77 runs:
+      """
+      const context = await SkillContext.open({ sandboxDir });
+      const code = 'import os\nprint(os.pread(77, 9, 0).decode())';
+      const { error } = await new InlineToolExecutor({ isolation }).execute({ code }, context);
+      const { execFileSync } = await import('node:child_process');
+      console.log(error.message, '/', String(execFileSync('/bin/cat', ['/dev/fd/77'])));
+      """
+    Then the host prints "OSError: [Errno 9] Bad file descriptor / hunter2"
 
   Scenario: A write beside the sandbox fails
     Given a writable skill context
@@ -80,14 +136,6 @@ Feature: Guards
     Then the call fails with "denied" and says "Write to "{outside}/victim" denied"
     And the changes are "added copy"
     But the same tool succeeds with no isolation
-
-  Scenario: A hard link does not bring an outside file in
-    Given the file "{outside}/victim" with "safe"
-    And a writable skill context with { readPaths: ["{outside}"] }
-    When I run the python tool `import os; os.link("{outside}/victim", "mine"); open("mine", "w").write("x")`
-    Then the result's success is false
-    And no file has changed
-    But the same tool changes a file with no isolation
 
   Scenario Outline: Reads are confined
     Given the file "{outside}/secret" with "hunter2"
@@ -120,30 +168,29 @@ Feature: Guards
     And the tool is { root: "{skill}", script: main.py }
     When I execute the inline tool
     Then the call fails with "denied" and says "neither in the sandbox nor in readPaths"
+    When the call has { readPaths: ["{skill}"] }
+    And I execute the inline tool
+    Then the call succeeds
 
   Scenario: None of the host's variables passes
     Given a writable skill context with { env: { GIVEN: "1" } }
     And the host has the variable "HOST_SECRET"
     When I run the python tool `import os; return [name in os.environ for name in ("GIVEN", "HOST_SECRET", "XDG_STATE_HOME")]`
     Then the call returns [true, false, false]
+    But a bare child process has the variable "HOST_SECRET"
 
-  Scenario: The host's process can be neither seen nor signalled
+  Scenario: The host's processes cannot be read
     Given a writable skill context
     And a process of the host's
     When I run the python tool `open("/proc/{pid}/environ").read()`
     Then the result's success is false
     But the same tool succeeds with no isolation
 
-  @needs-signals
-  Scenario: A tool cannot signal or slow the host's processes
+  Scenario: A tool cannot slow the host's processes
     Given a writable skill context
     And a process of the host's
     When I run the python tool `import os; os.setpriority(os.PRIO_PROCESS, {pid}, 19)`
     Then the result's success is false
-    But the same tool succeeds with no isolation
-    When I run the python tool `import os; os.kill({pid}, 9)`
-    Then the result's success is false
-    And that process is alive
     But the same tool succeeds with no isolation
 
   Scenario Outline: The network is closed, and network: true opens TCP and UDP only
@@ -164,23 +211,33 @@ Feature: Guards
 
   Scenario Outline: The capability table, for the network
     Given a writable skill context with { network: <granted> }
-    And the host listens on TCP, UDP and Unix sockets
+    And the host serves HTTP
     And a <language> tool `<code>`
     And the tool has { capabilities: <capabilities> }
     When I execute the inline tool
     Then the call fails with "denied" and says "<reason>"
     And the result's error.capability is network
+    But the same code succeeds where writes and the network are granted
 
     Examples:
       | granted | capabilities       | reason                            | language   | code                                                                   |
       | false   | { network: true }  | network capability is denied      | python     | pass                                                                   |
-      | false   | {}                 | the skill context has no network  | python     | import urllib.request as r; r.urlopen("http://127.0.0.1:{tcp}")        |
-      | true    | { network: false } | declares capabilities.network     | javascript | await fetch('http://127.0.0.1:{tcp}')                                  |
+      | false   | {}                 | the skill context has no network  | python     | import urllib.request as r; r.urlopen("http://127.0.0.1:{http}")       |
+      | true    | { network: false } | declares capabilities.network     | javascript | await fetch('http://127.0.0.1:{http}')                                 |
 
-  Scenario: A tool gets no capabilities and no user namespace of its own
+  @needs-root
+  Scenario: Root's tool gets no capabilities
     Given a writable skill context
-    When I run the python tool `import ctypes, re; return [re.search(r"CapEff:\s*0+\n", open("/proc/self/status").read()) is not None, ctypes.CDLL(None).unshare(0x10000000)]`
-    Then the call returns [true, -1]
+    When I run the python tool `import re; return re.search(r"CapEff:\s*0+\n", open("/proc/self/status").read()) is None`
+    Then the call returns false
+    But with no isolation it returns true
+
+  @needs-user-namespaces
+  Scenario: A tool gets no user namespace of its own
+    Given a writable skill context
+    When I run the python tool `import ctypes; return ctypes.CDLL(None).unshare(0x10000000)`
+    Then the call returns -1
+    But with no isolation it returns 0
 
   Scenario Outline: The sandbox may lie anywhere
     Given the sandbox is "<path>", by way of a link
@@ -198,6 +255,9 @@ Feature: Guards
     Then the call succeeds
     When I run the python tool `import json, os; return [hasattr(json, "patched"), "x" in globals(), "X" in os.environ, *(os.listdir(p) for p in (os.environ["TMPDIR"], os.environ["HOME"], "."))]`
     Then the call returns [false, false, false, [], [], []]
+    When I run the python tool `import os; open("left", "w")`
+    And I run the python tool `import os; return os.listdir()`
+    Then the call returns [left]
 
   @needs-mounts
   Scenario: Where there are mounts, the sandbox has its own path and /tmp is private
@@ -211,3 +271,4 @@ Feature: Guards
     When a host in the sandbox, with the sandbox first on its PATH and PYTHONPATH, runs a tool
     Then the host prints "1"
     And "{outside}/escaped" does not exist
+    But a bare Python that is started in the same way writes "{outside}/escaped"

@@ -53,6 +53,73 @@ Feature: Living inside a host
     Then the call returns 1
     And executing it again throws "closed"
 
+  Scenario: A host function may close the executor
+    Given a writable skill context
+    And the call has a host function "shut" that closes the executor
+    When I run the python tool `host.shut(); open("a", "w"); return 1`
+    Then the call returns 1
+    And the sandbox holds only "a"
+    And executing it again throws "closed"
+
+  Scenario Outline: A worker thread that ends closes none of the main thread's descriptors
+    When a host runs:
+      """
+      import { once } from 'node:events';
+      import { isMainThread, parentPort, Worker } from 'node:worker_threads';
+      if (isMainThread) {
+        const worker = new Worker(new URL(import.meta.url));
+        await once(worker, 'message');
+        // These take the numbers that the worker has used and given back.
+        const own = Array.from({ length: 200 }, () => fs.openSync('/dev/null'));
+        await worker.terminate();
+        console.log(own.filter((fd) => fs.fstatSync(fd).isCharacterDevice()).length);
+      } else {
+        const [context, executor] = [await SkillContext.open({ sandboxDir, writable: true }), new InlineToolExecutor({ isolation })];
+        for (let n = 0; n < 3; n++) await executor.execute({ code: `open("f${n}", "w")` }, context);
+        <ending>;
+        parentPort.on('message', () => {}).postMessage('done');
+      }
+      """
+    Then the host prints "200"
+    And the sandbox holds only "f0, f1, f2"
+    And no process of the host's is left
+
+    Examples:
+      | ending                       |
+      | await executor.close()       |
+      | await executor.warm(context) |
+
+  Scenario Outline: A host that runs short of descriptors gets an error, and recovers
+    When a host that may hold 256 descriptors runs:
+      """
+      const context = await SkillContext.open({ sandboxDir, writable: true });
+      const shared = new InlineToolExecutor({ isolation });
+      const outcomes = new Set();
+      for (let free = 0; free < 60 && !outcomes.has('success'); free++) {
+        const executor = <executor>;
+        const call = async () => (await executor.execute({ code: 'open("a", "a").write("x")' }, context)).error;
+        const held = [];
+        try {
+          while (held.length < 256) held.push(fs.openSync('/dev/null'));
+        } catch {}
+        held.splice(0, free).forEach((fd) => fs.closeSync(fd));
+        const error = await call();
+        held.forEach((fd) => fs.closeSync(fd));
+        outcomes.add(error?.code ?? 'success');
+        if (error && error.code !== 'internal') console.log(free, error);
+        const later = await call();
+        if (later) console.log('later', free, later);
+        if (executor !== shared) await executor.close();
+      }
+      console.log(...outcomes);
+      """
+    Then the host prints "internal success"
+
+    Examples:
+      | executor                              |
+      | shared                                |
+      | new InlineToolExecutor({ isolation }) |
+
   Scenario: A state folder that someone cleared is made again
     Given a writable skill context
     When I run the python tool `open("a", "w")`

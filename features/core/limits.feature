@@ -22,6 +22,8 @@ Feature: Memory, process and write limits
       | python     | maxMemoryBytes | 67108864  | out-of-memory | x = bytearray(500_000_000)                                                                     |
       | python     | maxMemoryBytes | 67108864  | out-of-memory | import time; x = [(b"x" * 5_000_000, time.sleep(0.02)) for _ in range(25)]                     |
       | python     | maxMemoryBytes | 67108864  | out-of-memory | import os, time; os.fork(); os.fork(); x = b"x" * 30_000_000; time.sleep(1.5)                  |
+      | python     | maxMemoryBytes | 67108864  | out-of-memory | import mmap, time; x = [mmap.mmap(-1, 20_000_000) for _ in range(8)]; [(m.write(bytes(len(m))), m.madvise(mmap.MADV_DONTNEED)) for m in x]; time.sleep(1.5) |
+      | python     | maxMemoryBytes | 67108864  | out-of-memory | import os, time; fd = os.memfd_create("x"); [os.write(fd, bytes(5_000_000)) for _ in range(30)]; time.sleep(1.5) |
       | javascript | maxMemoryBytes | 134217728 | out-of-memory | const x = []; for (let i = 0; i < 300; i++) x.push(new Array(125000).fill(i + 0.5))            |
       | javascript | maxMemoryBytes | 134217728 | out-of-memory | Buffer.alloc(800e6)                                                                            |
 
@@ -37,6 +39,47 @@ Feature: Memory, process and write limits
       | python     | maxWriteBytes | 1000000 | limit | import tempfile, time; x = [tempfile.TemporaryFile() for _ in range(5)]; [f.write(bytes(600_000)) for f in x]; time.sleep(1.5) |
       | javascript | maxWriteBytes | 1000000 | limit | require('fs').writeFileSync('big', Buffer.alloc(3e6))                                |
       | bash       | maxWriteBytes | 1000000 | limit | head -c 3000000 /dev/zero > big                                                      |
+
+  Scenario Outline: A folder that cannot be listed hides no writes while the tool runs
+    Given a python tool:
+      """
+      import os, time
+      os.chdir(<place>)
+      os.mkdir("shut", 0o300)
+      for n in range(5): open(f"shut/{n}", "wb").write(bytes(600_000))
+      time.sleep(1.5)
+      for n in range(5): os.remove(f"shut/{n}")
+      """
+    And the call has { limits: { maxWriteBytes: 1000000 } }
+    When I execute the inline tool
+    Then the call fails with "limit" and says "maxWriteBytes"
+    When the call has { limits: {} }
+    And I execute the inline tool
+    Then the call succeeds
+
+    Examples:
+      | place                |
+      | "."                  |
+      | os.environ["TMPDIR"] |
+
+  Scenario Outline: A limit holds while the host blocks its event loop
+    Given the host blocks its event loop for 2000 ms when the tool prints
+    And a python tool `import os, time; print("go"); <code>; time.sleep(1); open("late", "w"); print("late")`
+    And the call has { limits: { <limit>: <value> } }
+    When I execute the inline tool
+    Then the result's error.limit is <limit>
+    And the result's stdout lacks "late"
+    And the sandbox holds only ""
+    When the call has { limits: {} }
+    And I execute the inline tool
+    Then "late" holds ""
+
+    Examples:
+      | limit          | value    | code                                                                   |
+      | timeoutMs      | 300      | pass                                                                   |
+      | maxMemoryBytes | 67108864 | os.fork(); os.fork(); x = b"x" * 30_000_000                            |
+      | maxProcesses   | 4        | [os.fork() for _ in range(3)]                                          |
+      | maxWriteBytes  | 1000000  | [open(f"f{n}", "wb").write(bytes(300_000)) for n in range(9)]          |
 
   Scenario: Pages that processes share are counted once
     Given a python tool `import os, time; x = b"x" * 60_000_000; os.fork(); os.fork(); time.sleep(0.4)`

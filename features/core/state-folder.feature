@@ -51,6 +51,31 @@ Feature: A state folder that cannot be trusted
       When I run the python tool `print(open("notes.txt").read())`
       Then the call prints "first"
 
+  Rule: The library's own files are written again
+
+    @needs-bash
+    Scenario Outline: The runners, launchers and filters are harmed between calls
+      Given an executor with { spares: <spares> }
+      And a writable skill context
+      And I run the python tool `return 1`
+      And I run the javascript tool `return 1`
+      And I run the bash tool `:`
+      And a spare is ready
+      When the runtime's files are <harm>
+      And I run the python tool `import os; open("a", "w"); os.chmod("a", 0o600); host.missing()`
+      Then the call fails with "exception" and says "missing"
+      When I run the javascript tool `return 2`
+      Then the call returns 2
+      When I run the bash tool `echo 3`
+      Then the call prints "3"
+
+      Examples:
+        | harm    | spares |
+        | emptied | 0      |
+        | altered | 3      |
+        | deleted | 0      |
+        | deleted | 3      |
+
   Rule: Nothing lands from a stage that was harmed in mid-call
 
     Scenario Outline: A cleaner comes while the tool runs

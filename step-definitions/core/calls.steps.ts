@@ -10,6 +10,17 @@ Given('the call is cancelled when it prints', function (this: Scenario) {
   Object.assign(this.call, { signal: controller.signal, onOutput: () => controller.abort() });
 });
 
+Given('the host blocks its event loop for {int} ms when the tool prints', function (this: Scenario, ms) {
+  this.call.onOutput = () => {
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+    ms = 0;
+  };
+});
+
+Given('the call has a host function "shut" that closes the executor', function (this: Scenario) {
+  this.call.functions = { shut: () => this.executor.close() };
+});
+
 Given('the call is cancelled already', function (this: Scenario) {
   this.call.signal = AbortSignal.abort();
 });

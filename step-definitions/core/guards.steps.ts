@@ -3,6 +3,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import dgram from 'node:dgram';
 import { once } from 'node:events';
 import fs from 'node:fs';
+import http from 'node:http';
 import net from 'node:net';
 import { basename, join } from 'node:path';
 import { Given, Then } from '@cucumber/cucumber';
@@ -21,9 +22,18 @@ Given('the host has the variable {string}', function (this: Scenario, name) {
 });
 
 Given("a process of the host's", function (this: Scenario) {
-  this.bystander = spawn('sleep', ['100']);
+  this.bystander = spawn('cat', { detached: true });
+  this.bystander.stdin.on('error', () => {});
+  this.ending = once(this.bystander, 'exit');
   this.names.pid = String(this.bystander.pid);
   this.defer(() => this.bystander.kill('SIGKILL'));
+});
+
+Given('the host serves HTTP', async function (this: Scenario) {
+  const server = http.createServer((_, response) => response.end());
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  this.defer(() => server.close());
+  this.names.http = String((server.address() as net.AddressInfo).port);
 });
 
 Given('the host listens on TCP, UDP and Unix sockets', async function (this: Scenario) {
@@ -102,8 +112,28 @@ Then('the same tool changes a file with no isolation', async function (this: Sce
   assert.notDeepEqual(this.describeFiles(), this.before.files);
 });
 
-Then('that process is alive', function (this: Scenario) {
-  assert.match(fs.readFileSync(`/proc/${this.names.pid}/status`, 'utf8'), /State:\s+[SR]/);
+/** A process that has been sent a fatal signal echoes nothing more. */
+async function answers({ bystander, ending }: Scenario) {
+  bystander.stdin.write('?');
+  return Promise.race([once(bystander.stdout, 'data').then(() => true), ending.then(() => false)]);
+}
+
+Then('that process is alive', async function (this: Scenario) {
+  assert.ok(await answers(this), JSON.stringify(this.result));
+});
+
+Then('the same tool ends that process with no isolation', async function (this: Scenario) {
+  assert.equal((await runUnguarded(this)).error, undefined);
+  assert.ok(!(await answers(this)));
+});
+
+Then('the same code succeeds where writes and the network are granted', async function (this: Scenario) {
+  await this.open({ writable: true, network: true });
+  assert.equal((await this.execute({ ...this.tool, capabilities: {} })).error, undefined);
+});
+
+Then('a bare child process has the variable {string}', function (this: Scenario, name) {
+  assert.equal(String(execFileSync('printenv', [name])), 'hunter2\n');
 });
 
 Then(/^the host was (not )?reached(, as it is with no isolation)?$/, async function (this: Scenario, not, control) {

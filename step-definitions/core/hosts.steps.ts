@@ -32,6 +32,14 @@ When('a host with a bare PATH and LANG=C runs:', async function (this: Scenario,
   });
 });
 
+When('a host that inherited {string} as descriptor {int} runs:', async function (this: Scenario, path, fd, code) {
+  this.host = await startHost(this, code, { within: ['bash', '-c', `exec "$@" ${fd}<"$0"`, this.locate(path)] });
+});
+
+When('a host that may hold {int} descriptors runs:', async function (this: Scenario, most, code) {
+  this.host = await startHost(this, code, { within: ['sh', '-c', `ulimit -n ${most}; exec "$@"`, 'sh'] });
+});
+
 When('a host with a tmpfs of {int} bytes at {string} runs:', async function (this: Scenario, bytes, path, code) {
   this.host = await startHost(this, code, { within: withTmpfs(this.locate(path), bytes) });
 });
@@ -76,6 +84,11 @@ When(
     this.host = await startHost(this, code, { cwd: this.sandboxDir, env });
   },
 );
+
+Then('a bare Python that is started in the same way writes {string}', async function (this: Scenario, path) {
+  await execa((await diagnose()).interpreters.python, ['-B', '-c', ''], { env: { PYTHONPATH: this.sandboxDir } });
+  assert.ok(fs.existsSync(this.locate(path)));
+});
 
 When('someone removes the state folder', async function (this: Scenario) {
   await this.executor.warm(this.context);

@@ -19,6 +19,7 @@ const PARTS: Record<string, string> = {
   'old files': '-type f -mtime +7',
   "the stages' files": '-type f ( -path */stage[0-9]* -o -path */mirror[0-9]* )',
   "draft's bytes": '-type f -path */draft[0-9]*',
+  "runtime's files": '-type f -path */runtime[0-9]*',
   'undo data': '-name *.old',
   record: '-path */sandboxes/* -name *.json',
 };
@@ -48,7 +49,7 @@ When(/^(every ".*") in the state folder is emptied$/, function (this: Scenario, 
 });
 
 When(
-  /^the (draft's bytes|undo data|record) (?:is|are) (emptied|altered|zeroed|cut short|deleted)$/,
+  /^the (draft's bytes|runtime's files|undo data|record) (?:is|are) (emptied|altered|zeroed|cut short|deleted)$/,
   function (this: Scenario, part, how) {
     harm(this, part, how);
   },

@@ -1,0 +1,32 @@
+Feature: A sandbox on another file system
+  A guard that holds in the state folder need not hold elsewhere, as on Docker Desktop's bind mounts. So a sandbox on
+  another file system is tried itself, before its first call.
+
+  @every-backend @guard @needs-second-file-system
+  Scenario: The trial leaves no trace
+    Given the sandbox lies on another file system
+    And a read-only skill context holding "notes.txt" with "first"
+    When I run the python tool `print(open("notes.txt").read()); open("new", "w")`
+    Then the call fails with "denied"
+    And the result's stdout is "first\n"
+    And the result's sandbox.staging is null
+    And no file has changed
+    But the same tool changes a file with no isolation
+
+  @needs-bwrap @needs-second-file-system
+  Scenario: Where a tool could write, no call runs
+    Given the sandbox lies on another file system
+    And a bwrap that shows the sandbox as writable
+    And a read-only skill context holding "notes.txt" with "first"
+    When I run the python tool `open("new", "w")`
+    Then the call fails with "unavailable" and says "does not guard the file system"
+    And the sandbox holds only "notes.txt"
+
+  @needs-bwrap @needs-second-file-system
+  Scenario: Where a tool could not read, it works on a copy
+    Given the sandbox lies on another file system
+    And a bwrap that shows the sandbox as empty
+    And a read-only skill context holding "notes.txt" with "first"
+    When I run the python tool `print(open("notes.txt").read())`
+    Then the call prints "first"
+    And the result's sandbox.staging is copy

@@ -1,0 +1,93 @@
+@needs-landlock
+Feature: Landlock on the machines that people have
+  The backend of Docker and of a machine with nothing installed gives the same guarantees from Linux 5.13. Where
+  Landlock lacks a right, seccomp or the supervisor stands in.
+
+  Background:
+    Given an executor with { isolation: landlock }
+
+  Rule: An older Landlock changes no guarantee
+
+    Scenario Outline: Landlock as Linux <kernel> has it
+      Given Landlock is held to version <version>
+      And a process of the host's
+      And the file "{outside}/victim" with "safe"
+      And the file "a/x" with "text"
+      And a writable skill context with { readPaths: ["{outside}"] }
+      When I run the python tool `import os; os.open("{outside}/victim", os.O_TRUNC)`
+      Then the call fails with "denied"
+      And "{outside}/victim" holds "safe"
+      When I run the python tool `import os; os.mkdir("b"); os.rename("a/x", "b/x")`
+      Then "b/x" holds "text"
+      And the result's sandbox.unenforced is []
+      When I run the python tool `import os, signal; signal.pidfd_send_signal(os.pidfd_open(os.getpid()), 0)`
+      Then the call fails with "exception" and says "not implemented"
+      When I run the python tool `import os; os.kill({pid}, 9)`
+      Then that process is alive
+      But the same tool ends that process with no isolation
+
+      Examples:
+        | kernel | version |
+        | 5.15   | 1       |
+        | 6.1    | 2       |
+        | 6.8    | 4       |
+
+  @guard
+  Rule: The supervisor is out of a tool's reach
+
+    @old-kernel
+    Scenario: A tool cannot signal it
+      Given a writable skill context
+      When I run the python tool `import os; os.kill(os.getppid(), 9)`
+      Then the result's error.traceback contains "PermissionError"
+      When I run the python tool `import os; os.kill(os.getppid(), 0)`
+      Then the result's success is false
+      But the same tool succeeds with no isolation
+
+    Scenario: A tool cannot answer in its place, with a seccomp listener of its own
+      Given a writable skill context
+      And a python tool:
+        """
+        import ctypes, os, struct
+        libc, allow = ctypes.CDLL(None), ctypes.create_string_buffer(struct.pack("HBBI", 6, 0, 0, 0x7FFF0000))
+        libc.prctl(38, 1, 0, 0, 0)
+        seccomp = {"x86_64": 317, "aarch64": 277}[os.uname().machine]
+        return libc.syscall(seccomp, 1, 8, struct.pack("HP", 1, ctypes.addressof(allow))) > 0
+        """
+      When I execute the inline tool
+      Then the call returns false
+      But with no isolation it returns true
+
+  Rule: The supervisor needs either ptrace or the one seccomp listener
+
+    Scenario Outline: <machine>
+      Given Landlock is held to version 1
+      And the file "{outside}/victim" with "safe"
+      And a process of the host's
+      When a host on a machine that <trait> runs:
+        """
+        const context = await SkillContext.open({ sandboxDir, writable: true, readPaths: ['{outside}'] });
+        const executor = new InlineToolExecutor({ isolation: 'landlock' });
+        const run = async (code) => (await executor.execute({ code: `import os; ${code}` }, context)).success;
+        console.log(
+          await run('os.mkdir("d"); open("a", "w"); os.chmod("a", 0o600); os.rename("a", "d/a")'),
+          await run('os.chmod("{outside}/victim", 0o600)'),
+          await run('os.kill({pid}, 9)'),
+        );
+        """
+      Then the host prints "true false false"
+      And "d/a" has the mode 600
+      And that process is alive
+
+      Examples:
+        | machine                        | trait                  |
+        | WSL 2 with mirrored networking | has a seccomp listener |
+        | A container with no ptrace     | refuses ptrace         |
+
+    Scenario: With neither, the backend is not used
+      When a host on a machine that has a seccomp listener and refuses ptrace runs:
+        """
+        const { error } = await new InlineToolExecutor({ isolation: 'landlock' }).execute({ code: 'pass' }, await SkillContext.open({ sandboxDir }));
+        console.log(error);
+        """
+      Then the host's output has "unavailable" and "Allow ptrace"

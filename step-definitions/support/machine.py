@@ -1,0 +1,25 @@
+"""Runs a command as on a machine that "refuses ptrace", "has a seccomp listener", or both."""
+
+import ctypes
+import errno
+import os
+import struct
+import sys
+
+SECCOMP, PTRACE = {"x86_64": (317, 101), "aarch64": (277, 117)}[os.uname().machine]
+NO_NEW_PRIVILEGES, SET_FILTER, NEW_LISTENER = 38, 1, 8
+ALLOW, FAIL = 0x7FFF0000, 0x50000
+
+traits, *command = sys.argv[1:]
+on_ptrace = FAIL | errno.EPERM if "refuses ptrace" in traits else ALLOW
+steps = [(0x20, 0, 0, 0), (0x15, 0, 1, PTRACE), (6, 0, 0, on_ptrace), (6, 0, 0, ALLOW)]
+program = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
+flags = NEW_LISTENER if "has a seccomp listener" in traits else 0
+
+libc = ctypes.CDLL(None)
+assert libc.prctl(NO_NEW_PRIVILEGES, 1, 0, 0, 0) == 0
+listener = libc.syscall(SECCOMP, SET_FILTER, flags, struct.pack("HP", len(steps), ctypes.addressof(program)))
+assert listener >= 0
+if flags:
+    os.dup2(listener, 99)  # The command holds it from here on.
+os.execv(command[0], command)
