@@ -20,6 +20,8 @@ const reportSchema = z.discriminatedUnion('type', [
       .array(z.tuple([text, text]))
       .max(2)
       .optional(),
+    /** Whether the call that failed was a socket's. */
+    onSocket: z.boolean().optional(),
     /** The end of a failed child's stderr. */
     said: text.optional(),
   }),

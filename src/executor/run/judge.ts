@@ -39,7 +39,7 @@ function findCause(
   if (errno === 'EFBIG' || signal === 'SIGXFSZ') return describeExcess('maxWriteBytes', limits);
   if (errno === 'ENOMEM' || (hasAborted && HEAP_IS_FULL.test(stderr))) return describeExcess('maxMemoryBytes', limits);
   if (failure?.kind === 'threads') return describeThreadExcess(limits);
-  if (errno) return explainRefusal({ errno, paths: failure.paths ?? [] }, surroundings);
+  if (errno) return explainRefusal({ errno, paths: failure.paths ?? [], onSocket: failure.onSocket }, surroundings);
   const isChilds = error.code === 'exit' || /CalledProcessError|Command failed/.test(error.message);
   return weighWords(failure?.said ?? (isChilds ? dropTraceback(stderr).slice(-4000) : error.message), {
     ...surroundings,

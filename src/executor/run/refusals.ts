@@ -9,6 +9,7 @@ import type { Plan } from '../plan.js';
 export interface FailedCall {
   errno: string;
   paths: [given: string, real: string][];
+  onSocket?: boolean;
 }
 
 export interface Surroundings {
@@ -32,7 +33,9 @@ export function explainRefusal(failed: FailedCall, surroundings: Surroundings): 
   if (errno === 'EXDEV')
     return { hint: "An overlay cannot rename a folder in one step. Use mv, or open the context with staging: 'copy'." };
   const { network } = plan.withheld;
-  if (network && OFFLINE.includes(errno) && !unenforced.includes('network')) {
+  // Seatbelt refuses a connection in the words that it has for anything else.
+  const isOffline = OFFLINE.includes(errno) || (errno === 'EPERM' && failed.onSocket);
+  if (network && isOffline && !unenforced.includes('network')) {
     return {
       code: 'denied',
       capability: 'network',

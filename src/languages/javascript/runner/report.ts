@@ -53,8 +53,7 @@ function findCause(first: unknown): object {
   for (let depth = 0; depth < 20 && typeof error === 'object' && (error as unknown) !== null; depth++) {
     const { code, syscall, path, dest, stderr, cause, errors } = error;
     if (typeof code === 'string' && typeof syscall === 'string') {
-      // Seatbelt refuses a connection in the words that it has for anything else.
-      if (syscall === 'connect') return { errno: code === 'EPERM' ? 'ENETUNREACH' : code, paths: [] };
+      if (['connect', 'send', 'bind'].includes(syscall)) return { errno: code, paths: [], onSocket: true };
       const paths = [path, dest].filter((each) => typeof each === 'string');
       return { errno: code, paths: paths.map((each) => [each, findRealPath(resolve(each))]) };
     }

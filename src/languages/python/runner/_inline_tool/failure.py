@@ -87,10 +87,8 @@ def find_cause(error: Any) -> dict[str, object]:
                 if isinstance(path, (str, bytes, os.PathLike))
             )  # pyright: ignore
             name = "ENOTFOUND" if type(error).__name__ == "gaierror" else errno.errorcode.get(number, "")
-            # Seatbelt refuses a connection in the words that it has for anything else.
-            if number == errno.EPERM and error.filename is None and is_in_socket_call(error):
-                name = "ENETUNREACH"
-            return {"errno": name, "paths": [[path, resolve(path)] for path in paths]}
+            on_socket = error.filename is None and is_in_socket_call(error)
+            return {"errno": name, "paths": [[path, resolve(path)] for path in paths], "onSocket": on_socket}
         # SQLite hides the system's error.
         if type(error).__module__ == "sqlite3" and "readonly database" in str(error) and not is_raised_by_hand(error):
             return {"errno": "EROFS", "paths": []}
@@ -115,8 +113,12 @@ def is_raised_by_hand(error: BaseException) -> bool:
 
 
 def is_in_socket_call(error: BaseException) -> bool:
+    """An error does not name its system call, so the line that made the call has to."""
+    import linecache
+
     origin = find_origin(error)
-    return origin is not None and not {"connect", "sendto", "bind"}.isdisjoint(origin.tb_frame.f_code.co_names)
+    line = linecache.getline(origin.tb_frame.f_code.co_filename, origin.tb_lineno or 0) if origin else ""
+    return any(f".{name}(" in line for name in ("connect", "sendto", "bind"))
 
 
 def find_origin(error: BaseException) -> TracebackType | None:
