@@ -95,14 +95,14 @@ Feature: Living inside a host
       const context = await SkillContext.open({ sandboxDir, writable: true });
       const shared = new InlineToolExecutor({ isolation });
       const outcomes = new Set();
-      for (let free = 0; free < 60 && !outcomes.has('success'); free++) {
+      for (let free = 0; free < 90 && !outcomes.has('success'); free += 3) {
         const executor = <executor>;
         const call = async () => (await executor.execute({ code: 'open("a", "a").write("x")' }, context)).error;
         const held = [];
         try {
           while (held.length < 256) held.push(fs.openSync('/dev/null'));
         } catch {}
-        held.splice(0, free).forEach((fd) => fs.closeSync(fd));
+        held.splice(held.length - free).forEach((fd) => fs.closeSync(fd));
         const error = await call();
         held.forEach((fd) => fs.closeSync(fd));
         outcomes.add(error?.code ?? 'success');

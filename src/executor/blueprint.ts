@@ -63,6 +63,7 @@ export async function drawBlueprint(
   const canShow = await proveDirectory(backend, depot.runtime, sandboxDir);
   const staging = await depot.stager.choose(workspace, base, { writable, canShow, overlays });
   depot.runtime.install(await language.loadRunner());
+  const repairs = depot.runtime.mend();
 
   const { atStart: env, allowsSpare } = splitEnvironment(workspace.settings.env, callEnv);
   const readPaths = [...plan.readPaths, ...interpreters.flatMap((each) => each.readPaths)];
@@ -71,7 +72,7 @@ export async function drawBlueprint(
   // A spare must not look at the sandbox before its job, and an interpreter that lives there would.
   const canWait = allowsSpare && !isInside(interpreters[0].executable, sandboxDir);
   const spareKey = canWait
-    ? JSON.stringify([depot.lease.id, staging.key, words, network, env, readPaths.map(identify)])
+    ? JSON.stringify([depot.lease.id, repairs, staging.key, words, network, env, readPaths.map(identify)])
     : undefined;
   const { preload } = services.settings;
   return {

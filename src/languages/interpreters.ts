@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { execa } from 'execa';
+import { execa } from '../tool/execa.js';
 import { findProgram, isProgram } from '../sandbox/find-program.js';
 import { isShortage, Refusal } from '../tool/errors.js';
 import { isInside } from '../workspace/tree/paths.js';

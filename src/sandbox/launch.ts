@@ -1,5 +1,6 @@
 import fs from 'node:fs';
-import { execa, type Options, type ResultPromise } from 'execa';
+import type { Options, ResultPromise } from 'execa';
+import { execa } from '../tool/execa.js';
 import type { Command } from './backend.js';
 import { listStrayDescriptors } from './stray-descriptors.js';
 

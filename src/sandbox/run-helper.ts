@@ -1,5 +1,6 @@
-import { execa, type Result } from 'execa';
+import type { Result } from 'execa';
 import { isShortage } from '../tool/errors.js';
+import { execa } from '../tool/execa.js';
 
 // Without `env`, execa passes the host's variables on even when `extendEnv` is false.
 const OPTIONS = {

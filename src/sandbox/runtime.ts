@@ -11,6 +11,8 @@ export class Runtime {
   readonly folder: string;
   readonly device: number;
   private readonly stamps = new Map<string, string | undefined>();
+  private readonly contents = new Map<string, string | Uint8Array>();
+  private repairs = 0;
   private readonly made = new Map<string, Promise<unknown>>();
 
   constructor(
@@ -32,6 +34,8 @@ export class Runtime {
   install(files: Record<string, string | Uint8Array>): void {
     for (const [name, content] of Object.entries(files)) {
       if (this.has(name)) continue;
+      if (this.stamps.has(name)) this.repairs++;
+      this.contents.set(name, content);
       const file = join(this.folder, name);
       fs.mkdirSync(dirname(file), { recursive: true });
       fs.rmSync(file, { recursive: true, force: true });
@@ -49,12 +53,18 @@ export class Runtime {
     }
   }
 
-  /** Removes an adopted folder unless all of its files are as they were. */
-  dropIfDamaged(name: string): void {
-    const files = [...this.stamps.keys()].filter((each) => each.startsWith(`${name}/`));
-    if (files.length > 0 && files.every((each) => this.has(each))) return;
-    fs.rmSync(join(this.folder, name), { recursive: true, force: true });
-    for (const each of files) this.stamps.delete(each);
+  /**
+   * Writes again what was installed and is damaged, and removes a damaged folder that was adopted. Returns a number
+   * that changes with each repair, since a cell that started before one may have loaded the damage.
+   */
+  mend(): number {
+    for (const name of this.stamps.keys()) {
+      if (this.has(name)) continue;
+      const content = this.contents.get(name);
+      if (content === undefined) this.disown(name.slice(0, name.indexOf('/')));
+      else this.install({ [name]: content });
+    }
+    return this.repairs;
   }
 
   /** Makes something once for as long as the runtime lasts. A failure is not remembered. */
@@ -74,6 +84,12 @@ export class Runtime {
     const folder = this.lease.name('cell');
     for (const part of ['', 'job', 'scratch', 'scratch/home', 'scratch/tmp']) fs.mkdirSync(join(folder, part), 0o700);
     return folder;
+  }
+
+  private disown(folder: string): void {
+    fs.rmSync(join(this.folder, folder), { recursive: true, force: true });
+    for (const name of this.stamps.keys()) if (name.startsWith(`${folder}/`)) this.stamps.delete(name);
+    this.repairs++;
   }
 
   private stamp(name: string): string | undefined {

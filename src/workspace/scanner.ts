@@ -5,6 +5,8 @@ import type { Tree } from './tree/tree.js';
 
 /** @internal */
 export { hasCode, publicly } from '../tool/errors.js';
+/** @internal */
+export { execa } from '../tool/execa.js';
 export { findJsonSchemaIssues } from '../tool/json-schema.js';
 export { formatPath, parseOptions } from '../tool/parse-options.js';
 /** @internal */

@@ -38,15 +38,18 @@ Given('the sandbox lies on another file system', function (this: Scenario) {
 Given(/^a bwrap that shows the sandbox as (writable|empty)$/, async function (this: Scenario, fault) {
   const real = (await execa('sh', ['-c', 'command -v bwrap'])).stdout;
   const mount = fault === 'writable' ? ['--bind', this.sandboxDir] : ['--ro-bind', this.names.skill];
+  const spell = (options: string[]) => JSON.stringify(options.join('\0'));
   const file = this.write(
     '{folder}/bin/bwrap',
     `#!${(await diagnose()).interpreters.python}
 import os, sys
-args = sys.argv
-for at in range(len(args) - 1):
-    if args[at].startswith("--ro-bind") and args[at + 1] == ${JSON.stringify(this.sandboxDir)}:
-        args[at : at + 2] = ${JSON.stringify(mount)}
-os.execv(${JSON.stringify(real)}, args)
+if "--args" in sys.argv:
+    with open("/proc/self/fd/5", "r+") as file:
+        options = file.read().replace(${spell(['--ro-bind', this.sandboxDir])}, ${spell(mount)})
+        file.seek(0)
+        file.write(options)
+        file.truncate()
+os.execv(${JSON.stringify(real)}, sys.argv)
 `,
   );
   fs.chmodSync(file, 0o755);

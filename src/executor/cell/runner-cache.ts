@@ -21,11 +21,6 @@ export function keepCache(blueprint: Blueprint, cellFolder: string): void {
   else blueprint.depot.runtime.adopt(cache.fresh, nameCache(blueprint));
 }
 
-/** A damaged cache is dropped, and the next cell compiles another. */
-export function checkCache(blueprint: Blueprint): void {
-  blueprint.depot.runtime.dropIfDamaged(nameCache(blueprint));
-}
-
 function nameCache({ interpreters }: Blueprint): string {
   return `cache-${keyOf(interpreters[0].executable)}`;
 }

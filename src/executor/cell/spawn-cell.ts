@@ -6,7 +6,7 @@ import { isShortage, Refusal } from '../../tool/errors.js';
 import type { View } from '../../workspace/staging/stage.js';
 import { type Blueprint, listBinDirs, toCellPath } from '../blueprint.js';
 import { buildEnvironment } from '../environment.js';
-import { checkCache, locateCache } from './runner-cache.js';
+import { locateCache } from './runner-cache.js';
 import { closeReader } from './pipe-reader.js';
 import type { PipeEnds } from './pipe-stock.js';
 
@@ -31,7 +31,6 @@ export async function spawnCell(
 ): Promise<Spawned> {
   const { backend, language, interpreters, limits, depot, sandboxDir } = blueprint;
   const executable = toCellPath(interpreters[0].executable, sandboxDir, layout.workingDir);
-  checkCache(blueprint);
   const argv = language.start({
     executable,
     runtime: layout.runtime,

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
-import { execa } from 'execa';
+import { execa } from '../../workspace/scanner.js';
 import { isInside } from '../../workspace/scanner.js';
 
 // A version manager's proxy is asked from "/", where no file of the project can choose a program for it to run.

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
-import { execa } from 'execa';
+import { execa } from '../../tool/execa.js';
 import { removeTree } from '../../workspace/tree/remove-tree.js';
 import type { Backend, ProbeSite } from '../backend.js';
 import { isProgram } from '../find-program.js';

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { execa } from 'execa';
+import { execa } from '../../tool/execa.js';
 import { create, tryToLink } from '../commit/edits.js';
 import { DiskTree } from '../tree/disk-tree.js';
 import { isDirectory } from '../tree/entry.js';

@@ -72,7 +72,7 @@ export class Stager {
     }
 
     const obstacle =
-      staging === 'copy'
+      staging === 'copy' || (!writable && !base.layer)
         ? 'not asked for'
         : await this.findObstacle(sandboxDir, `${root.birthtimeMs}:${identity}`, base, overlays);
     if (obstacle === undefined) {

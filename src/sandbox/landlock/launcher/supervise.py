@@ -6,6 +6,7 @@ import _signal  # pyright: ignore[reportMissingImports]
 import os
 import select
 
+import processes
 import tracing
 
 ORDERS_FD = 3
@@ -68,8 +69,6 @@ def end_descendants() -> None:
                 pass
         except ChildProcessError:
             return
-        import processes
-
         children = [(pid, group) for pid, parent, group in processes.list_all() if parent == os.getpid()]
         for pid, group in children:
             try:
