@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout } from 'node:timers/promises';
-import { expectSuccess, listDescendants } from '../measure.js';
+import { compare, expectSuccess, listDescendants, summarize } from '../measure.js';
 
 const MIB = 2 ** 20;
 
@@ -28,6 +28,29 @@ export async function flood({ createExecutor, openContext }) {
       detail,
     },
   ];
+}
+
+export async function largeValue({ createExecutor, openContext, rounds }) {
+  const [executor, context] = [createExecutor(), await openContext('value')];
+  const tool = { code: 'return [{"id": n, "name": "x", "tags": [1, 2]} for n in range(400_000)]' };
+  const [pauses, parses] = [[], []];
+  let text;
+  for (let round = 0; round < rounds / 4; round++) {
+    globalThis.gc();
+    const delays = monitorEventLoopDelay({ resolution: 1 });
+    delays.enable();
+    const { value } = await expectSuccess(executor.execute(tool, context));
+    await setTimeout(10);
+    delays.disable();
+    pauses.push(delays.max / 1e6);
+    text ??= JSON.stringify(value);
+    globalThis.gc();
+    const start = performance.now();
+    JSON.parse(text);
+    parses.push(performance.now() - start);
+  }
+  const figure = `longest pause for a value of ${Math.round(text.length / 1e6)} MB, over one \`JSON.parse\``;
+  return [compare(figure, summarize(pauses), summarize(parses), { most: 1.5 })];
 }
 
 /** Each tool prints how far it has got, and is bounded at a few times its limit. */

@@ -90,7 +90,7 @@ Feature: Living inside a host
       | await executor.warm(context) |
 
   Scenario Outline: A host that runs short of descriptors gets an error, and recovers
-    When a host that may hold 256 descriptors runs:
+    When a host that may hold 512 descriptors runs:
       """
       const context = await SkillContext.open({ sandboxDir, writable: true });
       const shared = new InlineToolExecutor({ isolation });
@@ -100,7 +100,7 @@ Feature: Living inside a host
         const call = async () => (await executor.execute({ code: 'open("a", "a").write("x")' }, context)).error;
         const held = [];
         try {
-          while (held.length < 256) held.push(fs.openSync('/dev/null'));
+          while (held.length < 512) held.push(fs.openSync('/dev/null'));
         } catch {}
         held.splice(held.length - free).forEach((fd) => fs.closeSync(fd));
         const error = await call();
