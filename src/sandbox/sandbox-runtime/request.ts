@@ -5,7 +5,17 @@ import type { Request } from './translator.js';
 
 /** sandbox-runtime opens these to every command. */
 export const SHARED_FOLDERS = ['/tmp/claude', '/private/tmp/claude'];
-const HOMEBREW = ['bin', 'lib', 'share', 'opt', 'Cellar', 'Frameworks', 'etc/openssl@3', 'etc/openssl', 'etc/ca-certificates'];
+const HOMEBREW = [
+  'bin',
+  'lib',
+  'share',
+  'opt',
+  'Cellar',
+  'Frameworks',
+  'etc/openssl@3',
+  'etc/openssl',
+  'etc/ca-certificates',
+];
 // Paths under /var are spelt as programs spell them, so that the links on the way are found: the system's python3 and
 // sh read which version to start from /var/select and /var/db.
 const MACOS_PATHS = [
@@ -30,7 +40,12 @@ export function requestSeatbelt(policy: Policy, argv: string[], env: Record<stri
   const { scratch } = locateInPlace(policy);
   // sandbox-runtime points TMPDIR at its shared folder.
   const command = `export TMPDIR=${quoteForShell(env.TMPDIR ?? scratch)}; exec ${argv.map(quoteForShell).join(' ')}`;
-  return describe(policy, command, [...splitAround(roots, holes), ...links.keys(), ...MACOS_DEVICES, scratch], SHARED_FOLDERS);
+  return describe(
+    policy,
+    command,
+    [...splitAround(roots, holes), ...links.keys(), ...MACOS_DEVICES, scratch],
+    SHARED_FOLDERS,
+  );
 }
 
 function describe(policy: Policy, command: string, readable: string[], denyWrite: string[]): Request {

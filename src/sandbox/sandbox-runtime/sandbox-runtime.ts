@@ -36,7 +36,11 @@ export async function probeSandboxRuntime(site: ProbeSite): Promise<Probed> {
       return { file: '/bin/sh', args: ['-c', `exec ${text}`], env, follow: followPlainProcess };
     },
   };
-  const advice = await proveGuards(backend, site, (problem) => `sandbox-runtime cannot start a sandbox here (${problem}).`);
+  const advice = await proveGuards(
+    backend,
+    site,
+    (problem) => `sandbox-runtime cannot start a sandbox here (${problem}).`,
+  );
   return advice ? { advice } : { backend };
 }
 

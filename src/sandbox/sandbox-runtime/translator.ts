@@ -8,11 +8,16 @@ import type { Runtime } from '../runtime.js';
 
 export const PACKAGE = '@anthropic-ai/sandbox-runtime';
 
-// Its search for files to protect looks at the host's working directory, which no cell can write, so it is turned off.
+// It has defaults for an agent that works where the host does: log folders in the home folder become writable once they
+// are readable, and .git/config and the like are guarded anywhere below the working directory, scratch space included.
+// So its thread gets a home and a working directory that mean nothing, and its search for such files is turned off.
 // On Linux our own seccomp filter takes the place of its helper.
 const PROGRAM = `
 const { parentPort, workerData } = require('node:worker_threads');
-const loading = import(workerData);
+require('node:os').homedir = () => '/nonexistent';
+process.cwd = () => workerData.folder;
+require('node:module').syncBuiltinESMExports();
+const loading = import(workerData.entry);
 parentPort.on('message', async ({ command, network, filesystem }) => {
   try {
     const { SandboxManager } = await loading;
@@ -37,7 +42,7 @@ export async function translate(runtime: Runtime, entry: string, request: Reques
   const { worker, queue } = await runtime.once(PACKAGE, () => {
     const started = new Worker(PROGRAM, {
       eval: true,
-      workerData: entry,
+      workerData: { entry, folder: runtime.folder },
       execArgv: [],
       env: { PATH: '/usr/bin:/bin' },
     });
