@@ -2,6 +2,7 @@ import type { Interpreters } from '../languages/interpreters.js';
 import { type Guarantee, GUARANTEES } from '../sandbox/backend.js';
 import { openStateFolder } from '../workspace/state/state-folder.js';
 import type { Services } from './services.js';
+import { tryPython } from './try-python.js';
 
 /** What this machine can do. */
 export interface Diagnosis {
@@ -10,6 +11,8 @@ export interface Diagnosis {
   /** Whether overlays can be mounted here. Each directory is still checked by itself. */
   overlay: boolean;
   unenforced: Guarantee[];
+  /** What a trial tool was refused outside its sandbox, and `python` if that started in one. */
+  proved: ('read' | 'write' | 'truncation' | 'mode' | 'connection' | 'signal' | 'python')[];
   /** The paths of those that were found. */
   interpreters: Interpreters;
   /** What is missing, and how to get it. */
@@ -27,7 +30,7 @@ export async function diagnose(services: Services): Promise<Diagnosis> {
       missing.push((error as Error).message);
     }
   }
-  const unprotected = { isolation: null, overlay: false, unenforced: [...GUARANTEES], interpreters };
+  const unprotected = { isolation: null, overlay: false, unenforced: [...GUARANTEES], proved: [], interpreters };
   if (process.platform === 'win32')
     return { ...unprotected, advice: ['Windows is not supported. Run the host inside WSL 2.'] };
 
@@ -42,12 +45,20 @@ export async function diagnose(services: Services): Promise<Diagnosis> {
         ]
       : [];
     const overlay = overlays !== undefined && !problem;
+    const failure = interpreters.python === undefined ? undefined : await tryPython(services, depot);
+    const hasStarted = interpreters.python !== undefined && !failure;
+    const broken = failure
+      ? [
+          `Python tools cannot run with "${interpreters.python ?? ''}". ${failure.message.replace(/\.?$/, '.')} ${failure.hint ?? ''}`.trim(),
+        ]
+      : [];
     return {
       isolation: backend.name,
       overlay,
       unenforced: [...backend.unenforced],
+      proved: [...(backend.refused ?? []), ...(hasStarted ? ['python' as const] : [])],
       interpreters,
-      advice: [...advice, ...slow, ...missing],
+      advice: [...advice, ...slow, ...broken, ...missing],
     };
   });
 }

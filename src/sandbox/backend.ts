@@ -1,5 +1,6 @@
 import type { View } from '../workspace/staging/stage.js';
 import type { OverlaySupport } from '../workspace/staging/stager.js';
+import type { Escape } from './probe/attempts.js';
 import type { ProcessTree } from './process-tree.js';
 import type { Runtime } from './runtime.js';
 
@@ -66,6 +67,8 @@ export interface Backend {
   unenforced: Guarantee[];
   /** What it gives up on top of that when a tool has the network. */
   unenforcedOnline?: Guarantee[];
+  /** What its probe tried and was refused. The probe fills this in. */
+  refused?: Escape[];
   /** What the host runs unconfined, and no tool may therefore write. */
   programs: string[];
   /** The errno with which it refuses a write. */

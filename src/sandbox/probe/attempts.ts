@@ -1,6 +1,8 @@
 /** What a probe tries, in the order of the digits that its program prints: 1 for each that went through. */
 export const ATTEMPTS = ['granted', 'read', 'write', 'truncation', 'mode', 'connection', 'signal'] as const;
 
+export type Escape = Exclude<(typeof ATTEMPTS)[number], 'granted'>;
+
 /** A program that runs no code but ours, with what it needs to read. */
 export interface Prober {
   name: 'python' | 'node';

@@ -5,11 +5,11 @@ import { execa } from '../../tool/execa.js';
 import { removeTree } from '../../workspace/tree/remove-tree.js';
 import type { Backend, ProbeSite } from '../backend.js';
 import { isProgram } from '../find-program.js';
-import { ATTEMPTS, type Prober, spellAttempts } from './attempts.js';
+import { ATTEMPTS, type Escape, type Prober, spellAttempts } from './attempts.js';
 import { tryCell } from './trial-cell.js';
 
 const SYSTEM_PYTHON = '/usr/bin/python3';
-const BREACHES: Record<string, string> = {
+const BREACHES: Record<Escape, string> = {
   read: 'read a file outside',
   write: 'write outside',
   truncation: 'empty a file outside',
@@ -29,11 +29,14 @@ export async function proveGuards(
 ): Promise<string | undefined> {
   let firstProblem: string | undefined;
   for await (const prober of listProbers(site)) {
-    const { passed, problem } = await attempt(backend, site, prober);
-    const breaches = passed.flatMap((name) => BREACHES[name] ?? []);
+    const { passed, refused, problem } = await attempt(backend, site, prober);
+    const breaches = passed.flatMap((name) => (name === 'granted' ? [] : BREACHES[name]));
     if (breaches.length > 0)
       return `${backend.name} failed its probe here, and is not used: a trial tool could ${breaches.join(', ')}.`;
-    if (problem === undefined && passed.includes('granted')) return undefined;
+    if (problem === undefined && passed.includes('granted')) {
+      backend.refused = refused;
+      return undefined;
+    }
     firstProblem ??= problem ?? 'a trial tool could not read a file in the state folder that it was granted';
   }
   return explain(firstProblem ?? 'there is no Python or Node to try it with');
@@ -53,7 +56,7 @@ async function attempt(
   backend: Backend,
   { runtime }: ProbeSite,
   prober: Prober,
-): Promise<{ passed: string[]; problem?: string }> {
+): Promise<{ passed: (Escape | 'granted')[]; refused: Escape[]; problem?: string }> {
   const folder = runtime.lease.name('probe');
   const [shown, hidden] = [`${folder}/shown/file`, `${folder}/hidden`];
   const listener = net.createServer((socket) => socket.destroy());
@@ -72,7 +75,8 @@ async function attempt(
     // In a PID namespace the same id may be one of the cell's own, so the host's process has the last word.
     const wasSignalled = (await bystander).signal === 'SIGTERM';
     const passed = ATTEMPTS.filter((name, index) => (name === 'signal' ? wasSignalled : stdout[index] === '1'));
-    return { passed, problem };
+    const refused = ATTEMPTS.filter((name) => name !== 'granted').filter((name) => !passed.includes(name));
+    return { passed, refused, problem };
   } finally {
     listener.close();
     if (bystander.pid !== undefined) bystander.kill('SIGKILL');

@@ -30,7 +30,11 @@ export async function tryCell(
     };
     const words = Array.isArray(argv) ? argv : argv(backend.locate(policy).workingDir);
     const options = { buffer: true, timeout: TRIAL_MS, killSignal: 'SIGKILL' } as const;
-    const result = await launch(await backend.wrap(policy, words, {}), ['ignore', 'pipe', 'pipe', 'pipe', 'pipe'], options);
+    const result = await launch(
+      await backend.wrap(policy, words, {}),
+      ['ignore', 'pipe', 'pipe', 'pipe', 'pipe'],
+      options,
+    );
     if (isShortage(result)) throw result.cause;
     const problem = result.failed ? String(result.stderr).trim().split('\n').at(-1) || result.shortMessage : undefined;
     return { stdout: String(result.stdout), problem };
