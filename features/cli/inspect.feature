@@ -45,10 +45,23 @@ Feature: validate, doctor and a directory's history
     Then the shell's status is 2
     And "gone" does not exist
 
+  Scenario: test shows a test's own words as they are, and adds the command's option below the library's
+    Given the file "test_a.py" with "raise ValueError('slow, or raise limits.retries')"
+    When the shell runs `inline-tool test .`
+    Then the shell's stdout holds `failed: ValueError: slow, or raise limits.retries`
+    Given the file "test_a.py" with "import time; time.sleep(60)"
+    When the shell runs `inline-tool test . --timeout 1`
+    Then the shell's stderr holds `hint: On the command line, set timeoutMs with --timeout.`
+
   Scenario: doctor says what this machine enforces
     When the shell runs `inline-tool doctor`
     Then the shell's status is 0
     And the shell's stdout holds `files      enforced`
+    And the shell's stdout holds `proved     a trial tool was refused each of: read, write, truncation, mode, connection, signal`
+    And the shell's stdout holds `, started in the sandbox`
+    When the shell runs `inline-tool doctor --python /bin/false`
+    Then the shell's stdout holds `/bin/false, did not start in the sandbox`
+    And the shell's stdout holds `Python tools cannot run with "/bin/false"`
     When the shell runs `inline-tool doctor --json --python /nowhere/python`
     Then the shell's JSON has { interpreters: { python: null } }
     And the shell's stdout holds `with --python`

@@ -16,6 +16,30 @@ Feature: inline-tool run
     And the shell's stderr holds `add --write`
     And the sandbox holds only ""
 
+  Scenario Outline: A tool's own text and its paths are shown as they are
+    Given the file "{skill}/a.py" with "<code>"
+    When the shell runs `inline-tool run {skill}/a.py`
+    Then the shell's stderr holds `<line>`
+
+    Examples:
+      | code                                        | line                                                       |
+      | raise ValueError('raise limits.timeoutMs')  | error: ValueError: raise limits.timeoutMs (exception)      |
+      | exit('wait, or raise limits.retries')       | code 1: wait, or raise limits.retries (exit)               |
+      | open('saved as sandboxDir', 'w')            | error: Write to "saved as sandboxDir" denied               |
+
+  Scenario: So is a path in a wrong call
+    When the shell runs `inline-tool run 'saved as sandboxDir.py'`
+    Then the shell's stderr holds `saved as sandboxDir.py`
+    And the shell's stderr lacks `--dir`
+    Given the file "a.py" with "pass"
+    When the shell runs `inline-tool run a.py --dir a.py`
+    Then the shell's stderr holds `hint: On the command line, set sandboxDir with --dir.`
+
+  Scenario: A hint names no option that the command lacks
+    Given the file "{skill}/a.py" with "bytearray(1 << 40)"
+    When the shell runs `inline-tool run {skill}/a.py`
+    Then the shell's stderr holds `hint: Work on the data in pieces.\n`
+
   Scenario: The network is off without --network
     Given a loopback listener for the command at the port "{port}"
     And the file "{skill}/a.py" with "import socket, sys; print(socket.create_connection(('127.0.0.1', sys.argv[1])).recv(5))"

@@ -47,7 +47,7 @@ Feature: Every call has one outcome, which the model sees as JSON
       """
     When in a turn the model replies { call: save }
     Then the turn's outcomes are "failure:denied"
-    And the model is sent result 1 like { error: "…read-only…", hint: "…" }
+    And the model is sent result 1 like { error: "…read-only…", hint: "Write scratch files under $TMPDIR." }
 
   Scenario Outline: What an output schema makes of a value reaches the model as JSON, or as a failure
     Given the turn is given tools as `[{ name: 'save', code: 'open("a.txt", "w"); return 2', outputSchema: z.number().transform(<transform>) }]`

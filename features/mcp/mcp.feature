@@ -32,6 +32,7 @@ Feature: Tools over MCP
     When the MCP client calls "constructor_2" with {}
     Then the model's report has { error: { code: denied } }
     And in the model's report, error.hint holds `$TMPDIR`
+    And the model's hint lacks `writable`
     When the MCP client calls "run_code" with { code: "print('x' * 500000)" }
     Then the model's report is well-formed text of 20 to 24 KiB
 

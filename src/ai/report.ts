@@ -1,4 +1,5 @@
 import type { FileChange, ToolError, ToolResult } from '../index.js';
+import { findModelHint } from './model-hint.js';
 
 /** What a model is told of a call. Empty fields are left out, and its JSON never passes {@link MOST_REPORT_BYTES}. */
 export interface Report {
@@ -45,7 +46,9 @@ export function reportResult(result: ToolResult): Report {
   };
 }
 
-export function reportRefusal({ code, message, hint }: ToolError): Report {
+export function reportRefusal(error: ToolError): Report {
+  const { code, message } = error;
+  const hint = findModelHint(error);
   return {
     success: false,
     error: { code, message: clip(message, MOST_MESSAGE_BYTES), ...(hint && { hint: clip(hint, MOST_MESSAGE_BYTES) }) },

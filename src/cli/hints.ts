@@ -1,19 +1,26 @@
-/** The library's cures name its own options. Someone at a prompt needs the command's. */
-const REWORDINGS: [RegExp, string][] = [
-  [/open the context with writable: true/g, 'add --write'],
-  [/open the context with network: true/g, 'add --network'],
-  [/the skill context is read-only/g, 'the directory is read-only'],
-  [/the skill context has no network/g, 'the network is off'],
-  [/raise limits\.timeoutMs/g, 'raise --timeout'],
-  [/, or raise limits\.\w+/g, ''],
-  [/as interpreters\.python/g, 'with --python'],
-  [/, or give its path as interpreters\.\w+/g, ''],
-  [/To read another folder, add it to readPaths/g, 'Copy what the tool needs into --dir'],
-  [/ For code that you trust, isolation: 'none' runs it unprotected\./g, ' "inline-tool doctor" shows more.'],
-  [/ Raise keepHistory to keep more\./g, ''],
-  [/ as sandboxDir/g, ' as --dir'],
-];
+import type { ToolError } from '../index.js';
+import { joinSteps } from '../workspace/scanner.js';
 
-export function nameOptions(text: string): string {
-  return REWORDINGS.reduce((reworded, [pattern, words]) => reworded.replace(pattern, words), text);
+/** What someone at a prompt does in place of changing an option of the library's. */
+const STEPS: Partial<Record<string, string>> = {
+  writable: 'add --write',
+  network: 'add --network',
+  'limits.timeoutMs': 'raise --timeout',
+  'interpreters.python': 'give its path with --python',
+  readPaths: 'Copy what the tool needs into --dir.',
+  isolation: '"inline-tool doctor" shows more.',
+};
+const FLAGS = { timeoutMs: '--timeout', 'interpreters.python': '--python', sandboxDir: '--dir' };
+
+/** The hint of a failed call, with the command's options and none that it lacks. */
+export function wordHint({ hint, remedy }: ToolError): string | undefined {
+  return remedy ? joinSteps(remedy.tool, remedy.host, STEPS[remedy.option ?? '']) : hint;
+}
+
+/** For texts that come in one piece. They may quote a tool or a path, so they get a note and are never reworded. */
+export function noteFlags(texts: string[]): string[] {
+  const unquoted = texts.map((text) => text.replace(/"[^"]*"/g, ''));
+  return Object.entries(FLAGS)
+    .filter(([option]) => unquoted.some((text) => text.includes(option)))
+    .map(([option, flag]) => `On the command line, set ${option} with ${flag}.`);
 }

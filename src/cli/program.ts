@@ -1,8 +1,9 @@
 import { Command, CommanderError } from 'commander';
 import { InlineToolError } from '../index.js';
+import { Refusal } from '../workspace/scanner.js';
 import { escapeText } from './escape.js';
 import { EXIT, statusOfError } from './exit-status.js';
-import { nameOptions } from './hints.js';
+import { noteFlags, wordHint } from './hints.js';
 import { listExamples } from './help.js';
 import { printJson, printProblem } from './print.js';
 import { readVersion } from './version.js';
@@ -39,10 +40,18 @@ export async function runProgram(program: Command): Promise<void> {
     if (isUsage && error.exitCode === 0) return;
     process.exitCode = isUsage ? EXIT.usage : statusOfError(error);
     const message = (error instanceof Error ? error.message : String(error)).replace(/^error: /, '');
-    if (!isUsage) printProblem('error', nameOptions(message));
+    if (!isUsage) showThrown(error, message);
     const code = isUsage ? 'invalid-option' : error instanceof InlineToolError ? error.code : 'internal';
     if (wantsJson()) printJson({ success: false, error: { code, message } });
   }
+}
+
+function showThrown(error: unknown, message: string): void {
+  const detail = error instanceof Refusal ? error.detail : undefined;
+  printProblem('error', detail?.message ?? message);
+  const paths = (error instanceof InlineToolError && error.paths) || [];
+  const words = paths.reduce((text, path) => text.replace(path, ''), message);
+  for (const hint of detail ? [wordHint(detail)] : noteFlags([words])) if (hint) printProblem('hint', hint);
 }
 
 const STATUSES = `Exit status:

@@ -1,7 +1,7 @@
 import type { ToolError, ToolResult } from '../index.js';
 import { paintFor } from './colour.js';
 import { escapeLine, escapeText } from './escape.js';
-import { nameOptions } from './hints.js';
+import { wordHint } from './hints.js';
 import { print, printJson, printNote, printProblem } from './print.js';
 import type { Relay } from './relay.js';
 import { count, printChanges, printDiff } from './show-changes.js';
@@ -30,10 +30,12 @@ export function showResult(result: ToolResult & { diff?: string }, dir: string, 
   if (result.error) showError(result.error, result.stderr);
 }
 
-function showError({ code, message, hint, traceback }: ToolError, stderr: string): void {
+function showError(error: ToolError, stderr: string): void {
+  const { code, message, traceback } = error;
+  const hint = wordHint(error);
   if (traceback && !stderr.includes(traceback.trim())) printNote(escapeText(traceback.trimEnd()));
-  printProblem('error', `${nameOptions(message)} (${code})`);
-  if (hint) printProblem('hint', nameOptions(hint));
+  printProblem('error', `${message} (${code})`);
+  if (hint) printProblem('hint', hint);
 }
 
 function quoteForShell(word: string): string {

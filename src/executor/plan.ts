@@ -1,4 +1,5 @@
 import { Refusal } from '../tool/errors.js';
+import { type Advice, advise } from '../tool/hints.js';
 import { type InlineTool, languageOf, type LanguageName } from '../tool/inline-tool.js';
 import { combineLimits, type Limits } from '../tool/limits.js';
 import type { WorkspaceSettings } from '../workspace/workspace.js';
@@ -12,17 +13,19 @@ export interface Plan {
   limits: Limits;
   readPaths: string[];
   /** A capability that the call lacks, with the reason and the cure. */
-  withheld: Partial<Record<Capability, { reason: string; hint: string }>>;
+  withheld: Partial<Record<Capability, { reason: string; advice: Advice }>>;
 }
 
 const NOT_GRANTED = {
   writes: {
     reason: 'the skill context is read-only',
-    hint: 'Write scratch files under $TMPDIR, or open the context with writable: true.',
+    tool: 'Write scratch files under $TMPDIR.',
+    option: 'writable',
   },
   network: {
     reason: 'the skill context has no network',
-    hint: 'Pass the data in as input or as a file, or open the context with network: true.',
+    tool: 'Pass the data in as input or as a file.',
+    option: 'network',
   },
 };
 
@@ -32,20 +35,21 @@ export function planCall(tool: InlineTool, grants: WorkspaceSettings, hostLimits
   for (const capability of ['writes', 'network'] as const) {
     const isGranted = capability === 'writes' ? grants.writable : grants.network;
     const asked = tool.capabilities?.[capability];
-    const { reason, hint } = NOT_GRANTED[capability];
+    const { reason, ...remedy } = NOT_GRANTED[capability];
+    const grant = `open the context with ${remedy.option}: true`;
     if (asked === true && !isGranted) {
       throw new Refusal({
         code: 'denied',
         capability,
         message: `The tool's ${capability} capability is denied: ${reason}.`,
-        hint,
+        ...advise({ option: remedy.option }, grant),
       });
     }
-    if (!isGranted) withheld[capability] = { reason, hint };
+    if (!isGranted) withheld[capability] = { reason, advice: advise(remedy, grant) };
     else if (asked === false) {
       withheld[capability] = {
         reason: `the tool declares capabilities.${capability}: false`,
-        hint: hint.replace(/open the context.*/, `declare capabilities.${capability}: true.`),
+        advice: advise({ tool: remedy.tool, host: `declare capabilities.${capability}: true` }),
       };
     }
   }

@@ -4,6 +4,7 @@ import { relative, resolve } from 'node:path';
 import { tracePath } from '../sandbox/visible-paths.js';
 import { cleanSource } from '../tool/clean-source.js';
 import { Refusal } from '../tool/errors.js';
+import { advise } from '../tool/hints.js';
 import type { InlineTool } from '../tool/inline-tool.js';
 import { CAPS, formatBytes } from '../tool/limits.js';
 import { locate } from '../workspace/target.js';
@@ -41,7 +42,12 @@ export async function findProgramOf(tool: InlineTool, sandbox: Tree, readPaths: 
   }
   if (entry.size > CAPS.codeBytes) {
     const message = `The script is over the limit of ${formatBytes(CAPS.codeBytes)} (codeBytes).`;
-    throw new Refusal({ code: 'limit', limit: 'codeBytes', message, hint: 'Move its data into files beside it.' });
+    throw new Refusal({
+      code: 'limit',
+      limit: 'codeBytes',
+      message,
+      ...advise({ host: 'Move its data into files beside it.' }),
+    });
   }
   return { root, script: path, sha256: await hashFile(bytesAt) };
 }
@@ -52,7 +58,7 @@ function findRoot(given: string, sandbox: Tree, readPaths: string[]): string {
     throw new Refusal({
       code: 'denied',
       message: `Access to the tool's root "${given}" denied: it is neither in the sandbox nor in readPaths.`,
-      hint: "Add the skill's folder to readPaths.",
+      ...advise({ option: 'readPaths' }, "Add the skill's folder to readPaths."),
       paths: [given],
     });
   }

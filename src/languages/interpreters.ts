@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { execa } from '../tool/execa.js';
 import { findProgram, isProgram } from '../sandbox/find-program.js';
 import { isShortage, Refusal } from '../tool/errors.js';
+import { advise } from '../tool/hints.js';
 import { isInside } from '../workspace/tree/paths.js';
 import { listInstallation, listPythonInstallation } from './installation.js';
 
@@ -104,6 +105,9 @@ function refuse(name: InterpreterName, problem: string): Refusal {
   return new Refusal({
     code: 'unavailable',
     message: `No ${name} interpreter: ${problem}.`,
-    hint: `Install it ("apt-get install ${install}"), or give its path as interpreters.${name}.`,
+    ...advise(
+      { host: `Install it ("apt-get install ${install}").`, option: `interpreters.${name}` },
+      `give its path as interpreters.${name}`,
+    ),
   });
 }

@@ -37,9 +37,11 @@ export async function chooseBackend(name: IsolationName, required: Guarantee[], 
 }
 
 export function refuseUnisolated({ advice }: Choice): Refusal {
+  const host = advice.join(' ');
   return new Refusal({
     code: 'unavailable',
     message: 'No sandbox with the required guarantees is available on this machine, so the tool was not run.',
-    hint: `${advice.join(' ')} For code that you trust, isolation: 'none' runs it unprotected.`,
+    hint: `${host} For code that you trust, isolation: 'none' runs it unprotected.`,
+    remedy: { host, option: 'isolation' },
   });
 }

@@ -1,3 +1,4 @@
+import { advise } from './hints.js';
 import type { Limits } from './limits.js';
 
 /** Why a call failed. `docs/api.md` describes each code. */
@@ -20,8 +21,17 @@ export type ErrorCode =
 export interface ToolError {
   code: ErrorCode;
   message: string;
-  /** The way out, worded so that a model can get its next try right. */
+  /** The way out, worded for the host. */
   hint?: string;
+  /** The hint in parts, where some of it is beyond the tool's code and input. */
+  remedy?: {
+    /** What a change to the tool's code or input can do. A model is told only this. */
+    tool?: string;
+    /** What to do on the host's machine. */
+    host?: string;
+    /** The option that the hint would change, such as `limits.timeoutMs`. */
+    option?: string;
+  };
   traceback?: string;
   limit?: keyof Limits | 'codeBytes' | 'inputBytes' | 'valueBytes' | 'depth' | 'changedFiles';
   capability?: 'writes' | 'network';
@@ -73,7 +83,7 @@ export function toToolError(error: unknown): ToolError {
     return {
       code: 'denied',
       message: `The host itself was denied access (${message}).`,
-      hint: 'Give the user that runs the host access to that path.',
+      ...advise({ host: 'Give the user that runs the host access to that path.' }),
     };
   }
   if (hasCode(error, 'ENAMETOOLONG')) {

@@ -1,4 +1,5 @@
-import { quotePaths, Refusal } from '../tool/errors.js';
+import { quotePaths, Refusal, type ToolError } from '../tool/errors.js';
+import { advise } from '../tool/hints.js';
 import { CAPS } from '../tool/limits.js';
 import { assignOwners, type Change, refuseTooManyChanges } from './change-set.js';
 import { dropIgnored } from './ignored.js';
@@ -34,7 +35,11 @@ export async function distill(touched: Change[], base: Tree, scope: Scope): Prom
 /** Throws unless every change may land. This is the one place that decides it. */
 export async function checkScope(changes: Change[], base: Tree, scope: Scope): Promise<void> {
   const pace = createPace();
-  const refuse = async (isWrong: (change: Change) => boolean, reason: string, hint: string): Promise<void> => {
+  const refuse = async (
+    isWrong: (change: Change) => boolean,
+    reason: string,
+    advice: Pick<ToolError, 'hint' | 'remedy'>,
+  ): Promise<void> => {
     const paths = [];
     for (const change of changes) {
       if (isWrong(change)) paths.push(change.path);
@@ -42,31 +47,37 @@ export async function checkScope(changes: Change[], base: Tree, scope: Scope): P
     }
     if (paths.length === 0) return;
     const message = `Write to ${quotePaths(paths)} denied: ${reason}. No change of this call was kept.`;
-    throw new Refusal({ code: 'denied', capability: 'writes', message, hint, paths });
+    throw new Refusal({ code: 'denied', capability: 'writes', message, ...advice, paths });
   };
 
   await refuse(
     ({ path }) => scope.isProtected(path),
     'the path is protected',
-    'Leave it alone, or lift the protection with an entry such as "!.git" in protectPaths.',
+    advise(
+      { tool: 'Leave it alone.', option: 'protectPaths' },
+      'lift the protection with an entry such as "!.git" in protectPaths',
+    ),
   );
   const needed = new Set<string>();
   for (const { path, after } of changes) if (after && scope.isWritable(path)) listNewAncestors(path, needed);
   await refuse(
     ({ path, before }) => !scope.isWritable(path) && !(needed.has(path) && !before),
     "the path is outside the context's writePaths",
-    'Write only inside writePaths, keep scratch files under $TMPDIR, or widen writePaths.',
+    advise(
+      { tool: `Write only to ${quotePaths(['$TMPDIR', ...(scope.writePaths ?? [])])}.`, option: 'writePaths' },
+      'widen writePaths',
+    ),
   );
   await refuse(
     ({ before, after, hidden }) => (before?.type === 'special' && !hidden) || after?.type === 'special',
     'FIFOs, sockets and devices cannot be committed',
-    'Make them under $TMPDIR, or remove them before the tool ends.',
+    { hint: 'Make them under $TMPDIR, or remove them before the tool ends.' },
   );
   const find = createOutcomeFinder(changes, base);
   await refuse(
     ({ path, after }) => after?.target !== undefined && !staysInside(base.root, path, after.target, find),
     'the link points outside the sandbox, or could come to',
-    'Link to a path inside the sandbox, with ".." only at the start, or copy the file.',
+    { hint: 'Link to a path inside the sandbox, with ".." only at the start, or copy the file.' },
   );
 }
 

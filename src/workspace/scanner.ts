@@ -4,9 +4,10 @@ import { targets } from './target.js';
 import type { Tree } from './tree/tree.js';
 
 /** @internal */
-export { hasCode, publicly } from '../tool/errors.js';
+export { hasCode, publicly, Refusal } from '../tool/errors.js';
 /** @internal */
 export { execa } from '../tool/execa.js';
+export { joinSteps } from '../tool/hints.js';
 export { findJsonSchemaIssues } from '../tool/json-schema.js';
 export { formatPath, parseOptions } from '../tool/parse-options.js';
 /** @internal */

@@ -9,6 +9,8 @@ const GIT_INDEX = ['**/.git/index', '**/.git/index.lock', '**/.git/modules/**/in
 
 /** Which paths of a sandbox a tool may change. A glob that matches a folder covers all that the folder holds. */
 export interface Scope {
+  /** The globs that `isWritable` goes by, for a hint to name. */
+  writePaths?: string[];
   isWritable(path: string): boolean;
   isProtected(path: string): boolean;
   isIgnored(path: string): boolean;
@@ -24,6 +26,7 @@ export function createScope(
   const writePaths = options.writePaths && read(options.writePaths);
   const ignored = protectPaths.includes('!.git') ? IGNORED : [...IGNORED, ...GIT_INDEX];
   return {
+    writePaths,
     isWritable: writePaths ? compile([], writePaths, { anyDepth: false, nocase: false }) : () => true,
     isProtected: compile(PROTECTED, protectPaths, { anyDepth: true, nocase: true }),
     isIgnored: compile(ignored, ignorePaths, { anyDepth: true, nocase: false }),

@@ -125,6 +125,10 @@ Then(/^in the model's report, ([\w.]+) holds `(.*)`$/, function (this: Chat, pat
   assert.ok(pickPath(this.told.report, path).includes(this.expand(words)), this.told.text.slice(0, 2000));
 });
 
+Then(/^the model's hint lacks `(.*)`$/, function (this: Chat, words) {
+  assert.ok(!this.told.report.error.hint.includes(words), this.told.text.slice(0, 2000));
+});
+
 Then(/^the model's report is (not )?flagged as an error$/, function (this: Chat, not) {
   assert.equal(this.told.isError ?? false, !not);
 });

@@ -5,7 +5,7 @@ import { paintFor } from '../colour.js';
 import { escapeLine } from '../escape.js';
 import { EXIT } from '../exit-status.js';
 import { listExamples } from '../help.js';
-import { nameOptions } from '../hints.js';
+import { noteFlags } from '../hints.js';
 import { print, printJson } from '../print.js';
 
 const MEANINGS: Record<Guarantee, string> = {
@@ -31,7 +31,7 @@ export function addDoctorCommand(program: Command): void {
     .action(async ({ python, json }: { python?: string; json?: boolean }) => {
       const executor = new InlineToolExecutor({ interpreters: { python } });
       const found = await executor.diagnose().finally(() => executor.close());
-      const diagnosis = { ...found, advice: [...found.advice.map(nameOptions), ...adviseContainer(found)] };
+      const diagnosis = { ...found, advice: [...found.advice, ...noteFlags(found.advice), ...adviseContainer(found)] };
       if (json) printJson(diagnosis);
       else show(diagnosis);
       process.exitCode = diagnosis.isolation ? EXIT.success : EXIT.unable;
@@ -45,7 +45,7 @@ function adviseContainer({ isolation, advice }: Diagnosis): string[] {
   return isContainer && !isCovered ? [IN_A_CONTAINER] : [];
 }
 
-function show({ isolation, overlay, unenforced, interpreters, advice }: Diagnosis): void {
+function show({ isolation, overlay, unenforced, proved, interpreters, advice }: Diagnosis): void {
   const paint = paintFor(process.stdout);
   const row = (label: string, text: string): void => print(`${label.padEnd(11)}${text}`);
   row('sandbox', isolation ? paint('green', isolation) : paint('red', 'none works here, so no tool will run'));
@@ -55,9 +55,13 @@ function show({ isolation, overlay, unenforced, interpreters, advice }: Diagnosi
       const isMissing = unenforced.includes(name as Guarantee);
       row(name, `${isMissing ? paint('yellow', 'not enforced') : paint('green', 'enforced')}: ${meaning}`);
     }
+    const refused = proved.filter((name) => name !== 'python');
+    row('proved', `a trial tool was refused each of: ${refused.join(', ')}`);
   }
+  const start = proved.includes('python') ? 'started in the sandbox' : paint('red', 'did not start in the sandbox');
   for (const name of ['python', 'node', 'bash'] as const) {
-    row(name, interpreters[name] ? escapeLine(interpreters[name]) : paint('yellow', 'not found'));
+    const note = name === 'python' && isolation ? `, ${start}` : '';
+    row(name, interpreters[name] ? escapeLine(interpreters[name]) + note : paint('yellow', 'not found'));
   }
   print();
   print(paint('bold', advice.length > 0 ? 'To get the rest:' : 'Nothing is missing.'));

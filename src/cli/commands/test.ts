@@ -8,9 +8,9 @@ import { paintFor } from '../colour.js';
 import { escapeLine, escapeText } from '../escape.js';
 import { EXIT, refuseUsage } from '../exit-status.js';
 import { listExamples } from '../help.js';
-import { nameOptions } from '../hints.js';
+import { noteFlags } from '../hints.js';
 import { untilInterrupted } from '../interrupt.js';
-import { print, printJson } from '../print.js';
+import { print, printJson, printProblem } from '../print.js';
 import { withSandbox } from '../session.js';
 
 const STATUSES = { pass: EXIT.success, fail: EXIT.failure, unable_to_evaluate: EXIT.unable };
@@ -75,13 +75,13 @@ async function test(dir: string, files: string[], { json, layer, timeout, python
 
 function show({ status, summary, findings }: Verdict): void {
   const paint = paintFor(process.stdout);
-  const spell = (text: string): string => escapeLine(nameOptions(text).replace('(timeoutMs)', '(--timeout)'));
   for (const { severity, description, evidence } of findings) {
     if (description === summary && !evidence) continue;
-    print(`${paint(COLOURS[severity], `${severity}:`)} ${spell(description)}`);
+    print(`${paint(COLOURS[severity], `${severity}:`)} ${escapeLine(description)}`);
     if (evidence) print(`${escapeText(evidence).replace(/^(?=.)/gm, '    ')}\n`);
   }
-  print(`${paint(COLOURS[status], `${status}:`)} ${spell(summary)}`);
+  print(`${paint(COLOURS[status], `${status}:`)} ${escapeLine(summary)}`);
+  for (const note of noteFlags(findings.map(({ description }) => description))) printProblem('hint', note);
 }
 
 function addLayer(text: string, layers: Layer[] = []): Layer[] {

@@ -3,6 +3,7 @@ import type { ResultPromise } from 'execa';
 import type { Command, Layout, Policy } from '../../sandbox/backend.js';
 import { launch } from '../../sandbox/launch.js';
 import { isShortage, Refusal } from '../../tool/errors.js';
+import { advise } from '../../tool/hints.js';
 import type { View } from '../../workspace/staging/stage.js';
 import { type Blueprint, listBinDirs, toCellPath } from '../blueprint.js';
 import { buildEnvironment } from '../environment.js';
@@ -67,6 +68,9 @@ export function refuseStart(problem: string): Refusal {
   return new Refusal({
     code: 'unavailable',
     message: `The interpreter did not start in the sandbox: ${problem}`,
-    hint: 'It must be Python 3.9, Node 20 or Bash 3.2, or later. If it needs files outside its installation, add them to readPaths.',
+    ...advise(
+      { host: 'It must be Python 3.9, Node 20 or Bash 3.2, or later.', option: 'readPaths' },
+      'If it needs files outside its installation, add them to readPaths.',
+    ),
   });
 }

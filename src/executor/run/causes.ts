@@ -1,4 +1,5 @@
 import { SHORTAGE_HINT, type ToolError, toToolError } from '../../tool/errors.js';
+import { type Advice, advise } from '../../tool/hints.js';
 import { formatBytes, type Limits } from '../../tool/limits.js';
 import { refuseTooDeep } from '../../workspace/change-set.js';
 import type { Breach } from '../watchdog/order.js';
@@ -10,7 +11,7 @@ export function describeBreach(breach: Breach, limits: Limits): ToolError {
         code: 'timeout',
         limit: 'timeoutMs',
         message: `The tool timed out after ${Math.round(limits.timeoutMs)} ms.`,
-        hint: 'Do less in one call, or raise limits.timeoutMs.',
+        ...adviseLimit('Do less in one call.', 'timeoutMs'),
       };
     case 'depth':
       return refuseTooDeep().detail;
@@ -40,7 +41,7 @@ export function describeExcess(limit: 'maxMemoryBytes' | 'maxProcesses' | 'maxWr
     ],
   }[limit] as [string, string];
   const code = limit === 'maxMemoryBytes' ? 'out-of-memory' : 'limit';
-  return { code, limit, message: `The tool ${did} (${limit}).`, hint: `${cure}, or raise limits.${limit}.` };
+  return { code, limit, message: `The tool ${did} (${limit}).`, ...adviseLimit(`${cure}.`, limit) };
 }
 
 export function describeThreadExcess(limits: Limits): ToolError {
@@ -48,7 +49,7 @@ export function describeThreadExcess(limits: Limits): ToolError {
     code: 'out-of-memory',
     limit: 'maxMemoryBytes',
     message: `The tool had no room for the stack of another thread: its limit is ${formatBytes(limits.maxMemoryBytes)} (maxMemoryBytes).`,
-    hint: 'Start fewer threads, call threading.stack_size(1 << 20) first, or raise limits.maxMemoryBytes.',
+    ...adviseLimit('Start fewer threads, or call threading.stack_size(1 << 20) first.', 'maxMemoryBytes'),
   };
 }
 
@@ -58,4 +59,8 @@ export function describeRubbish(problem: string): ToolError {
     message: `The tool wrote ${problem} to its channel to the host.`,
     hint: 'Leave descriptors 3 and 4 alone: return a value, and call the host as host.name(…).',
   };
+}
+
+function adviseLimit(tool: string, limit: keyof Limits): Advice {
+  return advise({ tool, option: `limits.${limit}` }, `raise limits.${limit}`);
 }

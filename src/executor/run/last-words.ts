@@ -24,17 +24,22 @@ const FORMS = [
 ];
 const OFFLINE =
   /network is unreachable|(couldn't|failed to) connect to|name resolution|could not resolve host|name or service not known|connection refused|\b(EAI_AGAIN|ECONNREFUSED|ENETUNREACH|ENOTFOUND)\b/i;
+const NO_MEMORY = /cannot allocate|out of memory|^MemoryError|bad_alloc|allocation failed/i;
 const LAST_LINES = 3;
 const MOST_LINE_CHARS = 1000;
 /** What a runtime adds below the error that ended it. */
-const POSTSCRIPT = /^(\s|[}\]]+$|Node\.js v\d|\(Use `node |note: run with `RUST_BACKTRACE|exit status \d+$|$)/;
+const POSTSCRIPT =
+  /^(\s|[}\]]+$|Node\.js v\d|\(Use `node |note: run with `RUST_BACKTRACE|exit status \d+$|Try .* for more information|npm (error|ERR!) A complete log|$)/;
 
 /** The line of a failed program's stderr that says most. */
 export function findLastWords(stderr: string): string {
   const lines = stderr.slice(-8000).trim().split(/\r?\n/);
   const isNodes = /^Node\.js v\d/.test(lines.at(-1) ?? '');
   const thrown = isNodes ? lines.findLast((line) => /^\w*(Error|Exception)\b/.test(line)) : undefined;
-  return thrown ?? lines.findLast((line) => !POSTSCRIPT.test(line)) ?? lines.at(-1)?.trim() ?? '';
+  const panic = lines.some((line) => /^goroutine \d+ \[/.test(line))
+    ? lines.findLast((line) => /^(panic|fatal error): /.test(line))
+    : undefined;
+  return thrown ?? panic ?? lines.findLast((line) => !POSTSCRIPT.test(line)) ?? lines.at(-1)?.trim() ?? '';
 }
 
 /**
@@ -42,7 +47,10 @@ export function findLastWords(stderr: string): string {
  * So words choose the error's code only if they name a path that this sandbox refuses, in just that way. Any others
  * can earn a hint.
  */
-export function weighWords(said: string, surroundings: Surroundings & { mayDecide: boolean }): Partial<ToolError> | undefined {
+export function weighWords(
+  said: string,
+  surroundings: Surroundings & { mayDecide: boolean },
+): Partial<ToolError> | undefined {
   const { plan, layout, backend, unenforced, mayDecide } = surroundings;
   const lines = findLastLines(said);
   for (const line of mayDecide ? lines : []) {
@@ -53,14 +61,24 @@ export function weighWords(said: string, surroundings: Surroundings & { mayDecid
     if (refusal) return refusal;
   }
   const { network, writes } = plan.withheld;
-  const guesses: [RegExp, string | false | undefined][] = [
-    [OFFLINE, network && !unenforced.includes('network') && `If it needs the network: ${network.reason}. ${network.hint}`],
-    [/read-?only|permission denied/i, writes && `If it needs to write: ${writes.reason}. ${writes.hint}`],
-    [/cross-device link/i, explainRefusal({ errno: 'EXDEV', paths: [] }, surroundings)?.hint],
-    [/cannot allocate|out of memory|^MemoryError|bad_alloc/i, `If it met maxMemoryBytes: ${describeExcess('maxMemoryBytes', plan.limits).hint ?? ''}`],
+  const guesses: [RegExp, string, Partial<ToolError> | undefined][] = [
+    [
+      OFFLINE,
+      `If it needs the network: ${network?.reason ?? ''}. `,
+      unenforced.includes('network') ? undefined : network?.advice,
+    ],
+    [
+      /read-?only|permission denied/i,
+      `If it needs to write: ${writes?.reason ?? ''}. `,
+      unenforced.includes('files') ? undefined : writes?.advice,
+    ],
+    [/cross-device link/i, '', explainRefusal({ errno: 'EXDEV', paths: [] }, surroundings)],
+    [NO_MEMORY, 'If it met maxMemoryBytes: ', describeExcess('maxMemoryBytes', plan.limits)],
   ];
-  const hint = guesses.find(([words, each]) => each && lines.some((line) => words.test(line)))?.[1];
-  return hint ? { hint } : undefined;
+  const [, condition = '', advice] =
+    guesses.find(([words, , each]) => each && lines.some((line) => words.test(line))) ?? [];
+  if (!advice?.hint || !advice.remedy?.tool) return undefined;
+  return { hint: condition + advice.hint, remedy: { ...advice.remedy, tool: condition + advice.remedy.tool } };
 }
 
 /** Latest first. */

@@ -2,6 +2,7 @@ import { relative } from 'node:path';
 import type { Backend, Guarantee, Layout } from '../../sandbox/backend.js';
 import { listSystemPaths, tracePath } from '../../sandbox/visible-paths.js';
 import type { ToolError } from '../../tool/errors.js';
+import { advise } from '../../tool/hints.js';
 import { isInside } from '../../workspace/tree/paths.js';
 import type { Plan } from '../plan.js';
 
@@ -31,7 +32,10 @@ export function explainRefusal(failed: FailedCall, surroundings: Surroundings): 
   const { errno, paths } = failed;
   const { plan, unenforced } = surroundings;
   if (errno === 'EXDEV')
-    return { hint: "An overlay cannot rename a folder in one step. Use mv, or open the context with staging: 'copy'." };
+    return advise(
+      { tool: 'An overlay cannot rename a folder in one step. Use mv.', option: 'staging' },
+      "open the context with staging: 'copy'",
+    );
   const { network } = plan.withheld;
   // Seatbelt refuses a connection in the words that it has for anything else.
   const isOffline = OFFLINE.includes(errno) || (errno === 'EPERM' && failed.onSocket);
@@ -40,7 +44,7 @@ export function explainRefusal(failed: FailedCall, surroundings: Surroundings): 
       code: 'denied',
       capability: 'network',
       message: `Network access denied: ${network.reason}.`,
-      hint: network.hint,
+      ...network.advice,
     };
   }
   if (unenforced.includes('files')) return undefined;
@@ -54,7 +58,7 @@ export function explainRefusal(failed: FailedCall, surroundings: Surroundings): 
 
 function explainPathless(errno: string, { withheld: { writes } }: Plan): Partial<ToolError> | undefined {
   if (errno === 'EROFS' && writes)
-    return { code: 'denied', capability: 'writes', message: `Write denied: ${writes.reason}.`, hint: writes.hint };
+    return { code: 'denied', capability: 'writes', message: `Write denied: ${writes.reason}.`, ...writes.advice };
   if (!REFUSED.includes(errno)) return undefined;
   return {
     code: 'denied',
@@ -79,7 +83,7 @@ function explainPath(
       code: 'denied',
       capability: 'writes',
       message: `Write to ${JSON.stringify(path)} denied: ${writes.reason}.`,
-      hint: writes.hint,
+      ...writes.advice,
       paths: [path],
     };
   }
@@ -115,10 +119,9 @@ function explainPath(
       hint: STAY_INSIDE,
     };
   }
-  const hint = `${STAY_INSIDE} To read another folder, add it to readPaths.`;
   return {
     ...denied,
     message: `Access to ${JSON.stringify(given)} denied: it is outside the sandbox and readPaths.`,
-    hint,
+    ...advise({ tool: STAY_INSIDE, option: 'readPaths' }, 'To read another folder, add it to readPaths.'),
   };
 }

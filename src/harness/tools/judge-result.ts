@@ -1,3 +1,4 @@
+import { findModelHint } from '../../ai/model-hint.js';
 import type { FileChange, ToolResult } from '../../index.js';
 import { deny, fail, interrupt, timeOut, type Verdict } from '../outcome.js';
 import type { TurnParts } from './toolbox.js';
@@ -21,7 +22,8 @@ export function judgeResult(result: ToolResult | undefined, { budget, settings }
     const content = value === null && stdout ? shown : { value, ...shown };
     return { kind: 'result', content, changes: committed ? changes : [] };
   }
-  const { code, message, hint, traceback, capability } = error;
+  const { code, message, traceback, capability } = error;
+  const hint = findModelHint(error);
   if (code === 'invalid-input') return deny('validation', message, hint ?? "Make the input fit the tool's schema.");
   if (code === 'timeout') return timeOut(message, details);
   if (capability === 'network' && !settings.network) {

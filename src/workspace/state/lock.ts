@@ -4,6 +4,7 @@ import net from 'node:net';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { hasCode, Refusal } from '../../tool/errors.js';
+import { advise } from '../../tool/hints.js';
 import { DiskTree } from '../tree/disk-tree.js';
 import { askLease, isLeaseAlive, type Lease } from './lease.js';
 import { nameListener, nameOwner } from './lock-holder.js';
@@ -86,7 +87,7 @@ export class DirectoryLock {
     return new Refusal({
       code: signal?.aborted ? 'cancelled' : 'conflict',
       message: signal?.aborted ? `Cancelled while waiting for ${lock}.` : `Waited five minutes for ${lock}.`,
-      hint: 'Let that process finish or end it, then try again.',
+      ...advise({ tool: 'Try again when that process has finished.', host: 'end it' }),
     });
   }
 

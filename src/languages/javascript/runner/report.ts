@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { inspect } from 'node:util';
 import { send } from './channel.js';
 import { Unusable } from './values.js';
@@ -15,7 +16,10 @@ export function reportFailure(error: unknown, file: string): void {
   const isError = error instanceof Error;
   const message = isError ? `${error.name}: ${error.message}` : `Uncaught ${inspect(error)}`;
   if (
-    /^RangeError: (Array buffer allocation failed|Failed to allocate memory|.*could not allocate memory)/.test(message)
+    /^RangeError: (Array buffer allocation failed|Failed to allocate memory|.*could not allocate memory)/.test(
+      message,
+    ) &&
+    !isMadeByHand(error)
   )
     return tell({ kind: 'memory', message });
   const traceback = isError ? describe(error, message, file) : message;
@@ -52,7 +56,7 @@ function findCause(first: unknown): object {
   let error = first as Detailed | undefined;
   for (let depth = 0; depth < 20 && typeof error === 'object' && (error as unknown) !== null; depth++) {
     const { code, syscall, path, dest, stderr, cause, errors } = error;
-    if (typeof code === 'string' && typeof syscall === 'string') {
+    if (typeof code === 'string' && typeof syscall === 'string' && !isMadeByHand(error)) {
       if (['connect', 'send', 'bind'].includes(syscall)) return { errno: code, paths: [], onSocket: true };
       const paths = [path, dest].filter((each) => typeof each === 'string');
       return { errno: code, paths: paths.map((each) => [each, findRealPath(resolve(each))]) };
@@ -62,6 +66,15 @@ function findCause(first: unknown): object {
     error = (cause ?? (Array.isArray(errors) ? errors[0] : undefined)) as Detailed | undefined;
   }
   return {};
+}
+
+/** Whether a line of the tool or of a package made the error, so that the system never said it. */
+function isMadeByHand(error: unknown): boolean {
+  const frame = /^\s+at (.*)$/m.exec(String((error as Partial<Error>).stack))?.[1] ?? '';
+  const [, file, line] = /(?:^|\(|async )((?:file:\/\/)?\/.*):(\d+):\d+\)?$/.exec(frame) ?? [];
+  if (!file) return false;
+  const lines = readLines(file.startsWith('file:') ? fileURLToPath(file) : file);
+  return /Error\(/.test(lines[Number(line) - 1] ?? '');
 }
 
 /** Follows links as far as they go, to a path that need not exist. */

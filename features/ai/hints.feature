@@ -1,0 +1,48 @@
+Feature: Hints for a model
+  A result's hint speaks to the host, which can change its options. A model is told only what it can do itself.
+
+  Scenario Outline: The host's step is left out: <option>
+    Given an executor with { limits: { <limits> } }
+    And a <mode> skill context with { <options> }
+    And the host listens on TCP, UDP and Unix sockets
+    And the file "{outside}/key" with "secret"
+    And run_code is offered too
+    When through generateText, an OpenAI-style model calls "run_code" with { code: "<code>" }
+    Then in the model's report, error.hint holds `<step>`
+    And the model's hint lacks `<option>`
+    When I run the python tool `<code>`
+    Then the result's error.hint contains "<option>"
+    And the result's error.remedy.option is <option>
+
+    Examples:
+      | option                | limits         | mode      | options           | step                       | code                                                          |
+      | limits.timeoutMs      | timeoutMs: 200 | read-only |                   | Do less in one call.       | import time; time.sleep(60)                                   |
+      | limits.maxMemoryBytes |                | read-only |                   | in pieces.                 | bytearray(1 << 40)                                            |
+      | writable              |                | read-only |                   | under $TMPDIR.             | open('a', 'w')                                                |
+      | readPaths             |                | read-only |                   | Use a path relative        | open('{outside}/key')                                         |
+      | network               |                | read-only |                   | as input or as a file.     | import socket; socket.create_connection(('127.0.0.1', {tcp})) |
+      | protectPaths          |                | writable  |                   | Leave it alone.            | open('.envrc', 'w')                                           |
+      | writePaths            |                | writable  | writePaths: [out] | only to "$TMPDIR", "out".  | open('a', 'w')                                                |
+
+  Scenario: So it is from a hint that a tool's words earned
+    Given a read-only skill context
+    And run_code is offered too
+    When through generateText, an OpenAI-style model calls "run_code" with { code: "exit('connection refused')" }
+    Then in the model's report, error.hint holds `If it needs the network`
+    And the model's hint lacks `network: true`
+
+  Scenario Outline: Where only the host can help, the model is told to stop trying
+    Given a read-only skill context with { <options> }
+    And these tools are offered:
+      """
+      - { name: stuck, code: pass, <fields> }
+      """
+    When through generateText, an OpenAI-style model calls "stuck" with {}
+    Then the model's report has { error: { code: <code>, hint: "No change to the call will help. Do without it, or tell the user." } }
+
+    Examples:
+      | code         | options                                   | fields                         |
+      | denied       |                                           | capabilities: { writes: true } |
+      | denied       |                                           | root: "{skill}"                |
+      | invalid-tool |                                           | entry: gone                    |
+      | unavailable  | interpreters: { python: /nowhere/python } |                                |
