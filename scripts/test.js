@@ -1,24 +1,26 @@
 // Runs every feature on the backend that `auto` picks, then those tagged @every-backend on the other backends.
-// Arguments go to cucumber-js. With REQUIRE_PROGRAMS=1, a scenario that lacks a program fails and is not skipped.
+// With BACKEND set, it runs every feature on that backend, and no other. Arguments go to cucumber-js.
+// With REQUIRE_PROGRAMS=1, a scenario that lacks a program fails and is not skipped.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { InlineToolExecutor } from 'inline-tool-executor';
 
-const executor = new InlineToolExecutor();
+const chosen = process.env.BACKEND;
+const executor = new InlineToolExecutor({ isolation: chosen });
 const { isolation, advice } = await executor.diagnose();
 await executor.close();
 if (!isolation) {
-  console.error(`No sandbox works on this machine. ${advice.join(' ')}\n0 passed, 1 failed`);
+  console.error(`No ${chosen ?? 'sandbox'} backend works on this machine. ${advice.join(' ')}\n0 passed, 1 failed`);
   process.exit(1);
 }
 
 const totals = { passed: 0, failed: 0, skipped: 0 };
 const reasons = new Map();
 const folder = fs.mkdtempSync(join(tmpdir(), 'test-reports-'));
-for (const backend of new Set([isolation, 'bubblewrap', 'landlock', 'sandbox-runtime'])) {
-  console.log(`\n${backend === isolation ? 'All features' : 'The @every-backend features'} on ${backend}`);
+for (const backend of new Set([isolation, ...(chosen ? [] : ['bubblewrap', 'landlock', 'sandbox-runtime'])])) {
+  console.log(`\n${backend === isolation ? 'The features' : 'The @every-backend features'} on ${backend}`);
   const report = join(folder, `${backend}.json`);
   const args = [
     ...['--parallel', String(Math.min(availableParallelism(), 4)), '--format', `json:${report}`],
