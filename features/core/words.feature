@@ -85,4 +85,6 @@ Feature: A tool's words
       | node -e "Promise.reject(new RangeError('late'))"   | RangeError: late                      |
       | node -e "throw 'plain' + ' text'"                  | : plain text                          |
       | python3 -c "None.x"                                | AttributeError: 'NoneType'            |
+      | printf 'panic: nil map\\n\\ngoroutine 1 [running]:\\nmain.main()\\n' >&2; exit 2 | panic: nil map |
+      | printf 'npm error Missing script\\nnpm error A complete log is at x\\n' >&2; exit 1 | Missing script |
       | ls --nonsense                                      | --nonsense                            |

@@ -184,8 +184,9 @@ export class Cell {
             keepCache(this.blueprint, this.folder);
             resolve((this.supervision = supervision));
           } catch (error) {
-            if (isShortage(error)) reject(error as Error);
-            fail((error as Error).message);
+            const problem = error as Error;
+            if (isShortage(problem)) reject(problem);
+            fail(problem.message);
           }
         },
       };
