@@ -30,3 +30,16 @@ Feature: A sandbox on another file system
     When I run the python tool `print(open("notes.txt").read())`
     Then the call prints "first"
     And the result's sandbox.staging is copy
+
+  @old-kernel @needs-uncached-share
+  Scenario: On a share where Landlock's rules do not hold, the sandbox works and readPaths say why they do not
+    Given an executor with { isolation: landlock }
+    And the sandbox and the folder outside lie on an uncached share
+    And the file "notes.txt" with "first"
+    And the file "{outside}/in/more.txt" with "second"
+    And a read-only skill context with { readPaths: ["{outside}"] }
+    When I run the python tool `print(open("notes.txt").read()); open("{outside}/in/more.txt")`
+    Then the result's stdout is "first\n"
+    And the result's sandbox.staging is copy
+    And the call fails with "denied"
+    And the result's error.hint contains "volume"

@@ -89,6 +89,7 @@ Feature: A state folder that cannot be trusted
       Examples:
         | staging | things            |
         | copy    | old files         |
+        | auto    | old files         |
         | auto    | the stages' files |
 
     Scenario: A staged file is emptied after it was read, and before it lands

@@ -34,6 +34,10 @@ Feature: A tool's words
       | bash     | exit  | for user bob    | echo "permission denied for user bob" >&2; exit 1             |
       | bash     | exit  | the replica     | echo "the replica is on a read-only file system" >&2; exit 1  |
       | bash     | exit  | the printer     | echo "the printer is out of memory" >&2; exit 1               |
+      | bash     | exit  | status 153      | exit 153                                                      |
+      | bash     | exit  | status 134      | echo "JavaScript heap out of memory" >&2; exit 134            |
+      | bash     | exit  | /api/users      | echo "error: /api/users: permission denied" >&2; exit 1       |
+      | bash     | exit  | config.yml      | echo "app: /srv/no/config.yml: No such file or directory" >&2; exit 1 |
       | bash     | exit  | gone.txt        | cat gone.txt                                                  |
 
   Scenario Outline: The same failures count when the system reports them

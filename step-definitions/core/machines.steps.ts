@@ -13,6 +13,11 @@ appliesIf('@needs-second-file-system', `${OTHER_FILE_SYSTEM} is no file system o
   const device = fs.statSync(OTHER_FILE_SYSTEM, { throwIfNoEntry: false })?.dev;
   return succeeds('test', '-w', OTHER_FILE_SYSTEM) && device !== fs.statSync(tmpdir()).dev;
 });
+appliesIf(
+  '@needs-uncached-share',
+  'applies in the guest of .ci/old-kernel, which has a 9p share with cache=none',
+  () => process.env.TEST_UNCACHED_SHARE,
+);
 appliesIf('@needs-user-namespaces', 'this machine has no user namespaces', () => succeeds('unshare', '-U', 'true'));
 
 function setVariable(scenario: Scenario, name: string, value: string) {
@@ -32,6 +37,12 @@ When(/^a host on a machine that (.*) runs:$/, async function (this: Scenario, tr
 
 Given('the sandbox lies on another file system', function (this: Scenario) {
   const folder = (this.names.sandbox = fs.mkdtempSync(join(OTHER_FILE_SYSTEM, 'sandbox-')));
+  this.defer(() => fs.rmSync(folder, { recursive: true }));
+});
+
+Given('the sandbox and the folder outside lie on an uncached share', function (this: Scenario) {
+  const folder = fs.mkdtempSync(join(process.env.TEST_UNCACHED_SHARE!, 'scenario-'));
+  Object.assign(this.names, { sandbox: join(folder, 'app'), outside: join(folder, 'outside') });
   this.defer(() => fs.rmSync(folder, { recursive: true }));
 });
 

@@ -2,7 +2,7 @@ import { constants } from 'node:os';
 import type { ToolError } from '../../tool/errors.js';
 import { refuseDepth, refuseForm, refuseSize } from '../../tool/json-value.js';
 import { describeExcess, describeThreadExcess } from './causes.js';
-import { findLastWords, weighWords } from './last-words.js';
+import { findLastWords, suppose, weighWords } from './last-words.js';
 import { explainRefusal, type Surroundings } from './refusals.js';
 import type { Run } from './run-job.js';
 
@@ -36,8 +36,14 @@ function findCause(
   const { limits } = surroundings.plan;
   const errno = failure?.errno;
   const hasAborted = ['SIGABRT', 'SIGTRAP', 'SIGILL'].includes(signal ?? '');
-  if (errno === 'EFBIG' || signal === 'SIGXFSZ') return describeExcess('maxWriteBytes', limits);
-  if (errno === 'ENOMEM' || (hasAborted && HEAP_IS_FULL.test(stderr))) return describeExcess('maxMemoryBytes', limits);
+  // A script's status may be its own choice, and is often only that of its last command.
+  const isRunners = surroundings.plan.language !== 'bash';
+  if (errno === 'EFBIG' || (isRunners && signal === 'SIGXFSZ')) return describeExcess('maxWriteBytes', limits);
+  if (errno === 'ENOMEM' || (isRunners && hasAborted && HEAP_IS_FULL.test(stderr)))
+    return describeExcess('maxMemoryBytes', limits);
+  if (signal === 'SIGXFSZ') return suppose('If it met maxWriteBytes: ', describeExcess('maxWriteBytes', limits));
+  if (hasAborted && HEAP_IS_FULL.test(stderr))
+    return suppose('If it met maxMemoryBytes: ', describeExcess('maxMemoryBytes', limits));
   if (failure?.kind === 'threads') return describeThreadExcess(limits);
   if (errno) return explainRefusal({ errno, paths: failure.paths ?? [], onSocket: failure.onSocket }, surroundings);
   const isChilds = error.code === 'exit' || /CalledProcessError|Command failed/.test(error.message);

@@ -1,5 +1,7 @@
-import { resolve } from 'node:path';
+import fs from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import type { ToolError } from '../../tool/errors.js';
+import { isInside } from '../../workspace/tree/paths.js';
 import { describeExcess } from './causes.js';
 import { explainRefusal, type Surroundings } from './refusals.js';
 
@@ -57,7 +59,10 @@ export function weighWords(
     const { phrase = '', path } = FORMS.map((form) => form.exec(line)?.groups).find(Boolean) ?? {};
     const errno = ON_A_PATH[phrase.toLowerCase()];
     if (!path || !errno || (errno !== 'ENOENT' && errno !== backend.refusal)) continue;
-    const refusal = explainRefusal({ errno, paths: [[path, resolve(layout.workingDir, path)]] }, surroundings);
+    const real = resolve(layout.workingDir, path);
+    // With no sandbox at all, a path in a folder that is not there would have failed too, if it is a path.
+    if (!isInside(real, layout.workingDir) && !fs.existsSync(dirname(real))) continue;
+    const refusal = explainRefusal({ errno, paths: [[path, real]] }, surroundings);
     if (refusal) return refusal;
   }
   const { network, writes } = plan.withheld;
@@ -77,6 +82,11 @@ export function weighWords(
   ];
   const [, condition = '', advice] =
     guesses.find(([words, , each]) => each && lines.some((line) => words.test(line))) ?? [];
+  return suppose(condition, advice);
+}
+
+/** The hint of an error that could not be confirmed. */
+export function suppose(condition: string, advice?: Partial<ToolError>): Partial<ToolError> | undefined {
   if (!advice?.hint || !advice.remedy?.tool) return undefined;
   return { hint: condition + advice.hint, remedy: { ...advice.remedy, tool: condition + advice.remedy.tool } };
 }

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { relative } from 'node:path';
 import type { Backend, Guarantee, Layout } from '../../sandbox/backend.js';
 import { listSystemPaths, tracePath } from '../../sandbox/visible-paths.js';
@@ -26,6 +27,8 @@ const REFUSED = ['EROFS', 'EACCES', 'EPERM'];
 /** A cell's own loopback refuses a connection that was meant for the host's. */
 const OFFLINE = ['ENETUNREACH', 'EHOSTUNREACH', 'ECONNREFUSED', 'EADDRNOTAVAIL', 'ENOTFOUND', 'EAI_AGAIN'];
 const STAY_INSIDE = 'Use a path relative to the working directory, which is the sandbox, or $TMPDIR for scratch files.';
+const MOVE_IT =
+  "If it was only being read, Landlock's rules do not hold on its file system: move it to a local one, in Docker to a volume.";
 
 /** Words a failed system call as the refusal that it was, if it was one. This only explains: the kernel decided. */
 export function explainRefusal(failed: FailedCall, surroundings: Surroundings): Partial<ToolError> | undefined {
@@ -107,7 +110,9 @@ function explainPath(
       ...denied,
       capability: 'writes',
       message: `Write to ${JSON.stringify(given)} denied: it is outside the sandbox.`,
-      hint: STAY_INSIDE,
+      ...(errno === 'EACCES' && isOnAnotherFileSystem(real, surroundings)
+        ? advise({ tool: STAY_INSIDE, host: MOVE_IT })
+        : { hint: STAY_INSIDE }),
     };
   }
   // Where there are mounts, what a tool may not read is simply not there.
@@ -124,4 +129,13 @@ function explainPath(
     message: `Access to ${JSON.stringify(given)} denied: it is outside the sandbox and readPaths.`,
     ...advise({ tool: STAY_INSIDE, option: 'readPaths' }, 'To read another folder, add it to readPaths.'),
   };
+}
+
+/** Than the state folder, where the backend was proved. */
+function isOnAnotherFileSystem(path: string, { backend, layout }: Surroundings): boolean {
+  try {
+    return backend.name === 'landlock' && fs.statSync(path).dev !== fs.statSync(layout.runtime).dev;
+  } catch {
+    return false;
+  }
 }

@@ -111,7 +111,7 @@ export class Mirror {
   private async mend(): Promise<void> {
     const isKnown = this.synced.until > 0 && this.index.size > FEW_PATHS;
     // It stands for copies of any age.
-    if (!this.witness.isPresent()) this.witness.plant(new Date(0));
+    if (!this.witness.isPresent()) this.witness.plant();
     else if (isKnown && (await this.hasSameNames())) return;
     await this.reset(await this.listTouched(this.tree));
   }

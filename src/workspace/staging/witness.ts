@@ -12,10 +12,10 @@ export class Witness {
     this.file = `${folder}/witness`;
   }
 
-  /** It must look as old as anything in the stage. */
-  plant(time = new Date()): void {
+  /** It must look as old as anything in the stage, where copies keep their originals' times. */
+  plant(): void {
     fs.writeFileSync(this.file, '');
-    fs.utimesSync(this.file, time, time);
+    fs.utimesSync(this.file, 0, 0);
   }
 
   isPresent(): boolean {
