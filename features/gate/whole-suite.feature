@@ -51,6 +51,8 @@ Feature: The whole suite runs before a draft is committed
         | node   | npm run unit                    | node --test checks/rate.js | require('node:test') |
         | node   | node --test lib                 | node --test checks/*.js    | require('node:test') |
         | node   | node --test lib && npm run unit | node checks/rate.js        | require('node:test') |
+        | node   | npm run unit                    | cd checks; node --test r*  | require('node:test') |
+        | mocha  | cd checks && mocha rate.js      | true                       | it                   |
         | mocha  | npm run -s unit -- checks       | mocha                      | it                   |
         | mocha  | run-s lint unit                 | mocha -u tdd checks        | test                 |
         | jest   | yarn unit                       | jest                       | it                   |
@@ -85,6 +87,19 @@ Feature: The whole suite runs before a draft is committed
       And the gate's outcome has { attempts: [{ ranWholeSuite: true }, { testFiles: [lib/tax.test.js, shop.test.js] }, {}] }
       And an error of the gate mentions "shop.test.js" and "Put it back"
 
+    Scenario Outline: Nor can the next repair remove it, though all that is left is related
+      Given the file "shop.test.js" with "require('node:test')('rate', () => require('assert').equal(require('./lib/' + 'tax'), 2))"
+      And a draft for the gate that writes { lib/tax.js: module.exports = 3 }
+      And a repair that writes { shop.test.js: <text> }
+      When I send the draft through the gate with { maxAttempts: 2 }
+      Then the gate holds the draft back as "escalated" after 2 attempts
+      And an error of the gate mentions "rate (shop.test.js)" and "Put it back"
+
+      Examples:
+        | text                                |
+        | null                                |
+        | "require('node:test').skip('rate')" |
+
     Scenario: While a related test fails, the others wait
       Given a passing test in each of "other.test.js"
       And a draft for the gate that writes { lib/tax.js: module.exports = 0 }
@@ -92,6 +107,97 @@ Feature: The whole suite runs before a draft is committed
       When I send the draft through the gate
       Then the gate commits the draft as "passed" after 2 attempts
       And the gate's outcome has { attempts: [{ ranWholeSuite: false, verdict: { tests: { total: 1 } } }, { ranWholeSuite: true, verdict: { tests: { total: 2 } } }] }
+
+  Rule: An edit that makes a test skip itself has broken it
+
+    Scenario Outline: The edit is to source or to data
+      Given a project with these files:
+        """
+        on.json: 'true'
+        shop.test.js: "require('node:test')('rate', { skip: require('./lib/tax') > 2 || !require('./on.json') }, () => {})"
+        """
+      And a draft for the gate that writes <files>
+      When I send the draft through the gate
+      Then the gate holds the draft back as "escalated" after 1 attempt
+      And an error of the gate mentions "rate (shop.test.js)" and "skipped"
+
+      Examples:
+        | files                              |
+        | { lib/tax.js: module.exports = 3 } |
+        | { on.json: "false" }               |
+
+    @needs-pytest
+    Scenario: A whole file skips itself
+      Given a project for pytest with a test that passes
+      And a project with these files:
+        """
+        price.py: ''
+        test_shop.py: "import pytest\npytest.importorskip('pri' + 'ce')\ndef test_rate(): pass"
+        """
+      And a draft for the gate that writes { price.py: null }
+      When I send the draft through the gate
+      Then the gate holds the draft back as "escalated" after 1 attempt
+      And an error of the gate mentions "test_rate" and "skipped"
+
+    Scenario: A skip that the draft writes is named, and an old one does not block
+      Given a passing test in each of "shop.test.js"
+      And the file "old.test.js" with "require('node:test').skip('old')"
+      And a draft for the gate that writes { lib/tax.js: module.exports = 3, shop.test.js: "require('node:test').skip('it')" }
+      When I send the draft through the gate
+      Then the gate commits the draft as "passed" after 1 attempt
+      And the gate's warnings mention "skips 1 of the tests" and "it (shop.test.js)"
+
+  Rule: An edit to data or configuration needs evidence too, where there can be any
+
+    Scenario: The files never hold still
+      Given a draft for the gate that writes { rates.json: "3" }
+      When I send the draft through the gate while "dev.log" keeps changing
+      Then the gate's outcome has { status: unable_to_evaluate, committed: false }
+      And the gate's summary mentions "dev.log"
+
+    Scenario: Only the files without the draft never hold still
+      Given a project with these files:
+        """
+        rates.json: '2'
+        dev.log: ''
+        shop.test.js: require('assert').equal(require('./rates.json'), 2);
+        """
+      And a draft for the gate that writes { rates.json: "3", dev.log: mine }
+      When I send the draft through the gate while "dev.log" keeps changing
+      Then the gate's outcome has { status: unable_to_evaluate, committed: false }
+      And the gate's summary mentions "dev.log"
+
+    Scenario: An old failure keeps other tests from running
+      Given a project for unittest with a test that quits and one that passes
+      And a draft for the gate that writes { rates.json: "3" }
+      When I send the draft through the gate
+      Then the gate holds the draft back as "unable_to_evaluate" after 1 attempt
+
+    Scenario: Without a sandbox there can be none
+      Given an executor with { isolation: none }
+      And a draft for the gate that writes { rates.json: "3" }
+      When I send the draft through the gate
+      Then the gate commits the draft as "skipped" after 0 attempts
+      And the gate's warnings mention "No sandbox"
+
+    Scenario: Nor without a toolchain
+      Given the file "jest.config.js" with ""
+      And the file "a.test.js" with ""
+      And a draft for the gate that writes { rates.json: "3" }
+      When I send the draft through the gate
+      Then the gate commits the draft as "skipped" after 0 attempts
+      And the gate's warnings mention "No toolchain"
+
+  Rule: The signal holds until the commit
+
+    Scenario: The commit waits for a host that is stopped
+      Given the project is changed by `rm lib/tax.test.js`
+      And a draft for the gate that writes { README.md: Taxes }
+      And another host, with another state folder, is stopped while it holds the lock
+      When I send the draft through the gate, and cancel once it commits
+      Then the gate holds the draft back as "unable_to_evaluate" after 0 attempts
+      And the gate's summary mentions "cancelled"
+      And the stopped host goes on
 
   Rule: A test that failed before the edit does not block, and is named
 
@@ -183,6 +289,17 @@ Feature: The whole suite runs before a draft is committed
       When I send the draft through the gate
       Then the gate commits the draft as "passed" after 1 attempt
       And the gate's warnings mention "specs/rate.js" and "MODE=test"
+
+    Scenario: Of the commands under the test script that gave no test file
+      Given a project with these files:
+        """
+        package.json: '{ "scripts": { "test": "node --test lib 2>&1 && npm run unit && sh more.sh", "unit": "node checks/x.js" } }'
+        checks/x.js: throw new Error('bad');
+        """
+      And a draft for the gate that writes { lib/tax.js: module.exports = 3 }
+      When I send the draft through the gate
+      Then the gate commits the draft as "passed" after 1 attempt
+      And the gate's warnings mention "package.json, and they were not run: node checks/x.js; sh more.sh"
 
     Scenario: Tests that cannot be run block only an edit in their own language
       Given the file "web/jest.config.js" with ""

@@ -8,6 +8,7 @@ import { noteStrayTests } from './project/stray-tests.js';
 import { runSteps, type Site } from './run/run-steps.js';
 import { openLayer } from './run/scratch-copy.js';
 import { planGo } from './runners/go.js';
+import { noteIdleCommands } from './runners/idle-commands.js';
 import { planNode } from './runners/node.js';
 import { planPython } from './runners/python.js';
 import type { Planner, Report, TestResult } from './runners/runner.js';
@@ -32,7 +33,7 @@ export interface Assignment {
   /** The test files to run. */
   choose: (project: Project) => Promise<string[]>;
   isSelection: boolean;
-  /** Sees the reports before they are judged, if a test failed or could not run. */
+  /** Sees the reports before they are judged, if a test failed, was skipped or could not run. */
   review?: (reports: Report[], project: Project, files: string[]) => Promise<Report[]>;
   /** Asks for digests. `recordDir` is relative to the sandbox. */
   forRecord?: { recordDir?: string };
@@ -46,6 +47,8 @@ export interface Evaluation extends Judgement {
   callIds: string[];
   /** Of the tree, then of each layer. */
   digests: string[];
+  /** The files changed under every run, so none of them counts. */
+  isUnsettled?: boolean;
 }
 
 /** Runs tests and judges them. A verdict is about one state of the files, so a run that they changed under is repeated. */
@@ -68,7 +71,7 @@ export async function evaluate(assignment: Assignment): Promise<Evaluation> {
     const files = await assignment.choose(project);
     const unrun = { project, files, failures: [], reports: [], results: [], callIds: [], digests: [] };
     const noteStrays = (results: TestResult[]): Promise<string[]> =>
-      isSelection ? Promise.resolve([]) : noteStrayTests(project, files, results);
+      isSelection ? Promise.resolve([]) : noteUnrun(project, files, results);
     if (files.length === 0)
       return { ...unrun, verdict: abstain('No test files found in artifact', await noteStrays([])) };
     const lack = await findLackOfSandbox(assignment.executor);
@@ -89,9 +92,14 @@ export async function evaluate(assignment: Assignment): Promise<Evaluation> {
     if (changed === undefined) return { ...evaluation, digests };
     if (run === MOST_RUNS) {
       const problem = `The files kept changing while the tests ran ("${changed}" among them). Stop what writes there.`;
-      return { ...unrun, verdict: abstain(problem) };
+      return { ...unrun, verdict: abstain(problem), isUnsettled: true };
     }
   }
+}
+
+/** What a run of the whole suite passed over. */
+export async function noteUnrun(project: Project, files: string[], results: TestResult[]): Promise<string[]> {
+  return [...(await noteStrayTests(project, files, results)), ...(await noteIdleCommands(project, files))];
 }
 
 /** Throws for the host's own mistakes, before anything is read. */
@@ -130,7 +138,7 @@ async function runLanguages(
 }
 
 function hasTrouble({ results, obstacles }: Report): boolean {
-  return obstacles.length > 0 || results.some(({ outcome }) => outcome === 'failed');
+  return obstacles.length > 0 || results.some(({ outcome }) => outcome !== 'passed');
 }
 
 /** An executor may be set to run tools without these guarantees. Tests never run without them. */

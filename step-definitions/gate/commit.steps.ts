@@ -60,17 +60,36 @@ Given('the sample debug memory {string}', function (this: Scenario, name) {
   this.write(`${SESSIONS}/${name}`, fs.readFileSync(join(PROJECT, 'features/samples/gate', name)));
 });
 
-When(/^I send the draft through the gate(?: with (\{.*\}))?$/, async function (this: Scenario, options) {
-  const gate = gateOf(this);
+async function send(scenario: Scenario, options = {}) {
+  const gate = gateOf(scenario);
   const repairs = gate.repairs.splice(0);
   const repair = (feedback: Feedback) => repairs[gate.feedback.push(feedback) - 1]?.(feedback) ?? Promise.resolve();
   gate.feedback = [];
-  gate.before = picture(this.sandboxDir);
-  gate.outcome = await testAndCommit(this.executor, this.draft, {
+  gate.before = picture(scenario.sandboxDir);
+  gate.outcome = await testAndCommit(scenario.executor, scenario.draft, {
     ...(repairs.length > 0 && { repair }),
-    ...this.parse(options ?? '{}'),
+    ...options,
   });
   gate.verdict = gate.outcome.attempts.at(-1)?.verdict as any;
+}
+
+When(/^I send the draft through the gate(?: with (\{.*\}))?$/, async function (this: Scenario, options) {
+  await send(this, this.parse(options ?? '{}'));
+});
+
+When(/^I send the draft through the gate while "(.*)" keeps changing$/, async function (this: Scenario, path) {
+  const timer = setInterval(() => this.write(path, String(Math.random())), 5);
+  await send(this).finally(() => clearInterval(timer));
+});
+
+When('I send the draft through the gate, and cancel once it commits', async function (this: Scenario) {
+  const controller = new AbortController();
+  const commit = this.draft.commit.bind(this.draft);
+  this.draft.commit = (options) => {
+    setImmediate(() => controller.abort());
+    return commit(options);
+  };
+  await send(this, { signal: controller.signal });
 });
 
 Then(/^the gate commits the draft as "(\w+)" after (\d) attempts?$/, async function (this: Scenario, status, count) {

@@ -8,6 +8,10 @@ export class Ledger {
   /** The files that a failure kept from running, as they were written then. */
   private readonly unrun: [file: string, declared: Declared][] = [];
 
+  get isEmpty(): boolean {
+    return this.known.size === 0;
+  }
+
   /**
    * `broken` passed before and does not now. `evaded` failed before, and was not run now. A file or a build that
    * failed as a whole has no test to look for, so there one of its tests has to have run, and all that it declared

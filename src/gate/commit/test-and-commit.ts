@@ -71,9 +71,10 @@ async function runAttempts(executor: InlineToolExecutor, draft: Draft, options: 
       const wishes = missingTests.map(({ source, test }) => `${source} has no test: write ${test}.`);
       return { status: 'needs-tests', summary: wishes.join('\n'), missingTests };
     }
-    if (!attempt) return land(draft, changes, 'skipped', 'No source that tests answer for was changed.');
+    if (!attempt)
+      return land(draft, changes, 'skipped', 'No source that tests answer for was changed.', settings.signal);
     const { status, summary } = attempt.verdict;
-    if (status === 'pass') return land(draft, changes, 'passed', `${summary}.`);
+    if (status === 'pass') return land(draft, changes, 'passed', `${summary}.`, settings.signal);
     if (status === 'unable_to_evaluate') return { status, summary };
     if (!repair) return escalate('The tests failed, and no repair function was given.');
     if (attempts.length >= maxAttempts)
@@ -141,14 +142,17 @@ async function land(
   tested: FileChange[],
   status: 'passed' | 'skipped',
   summary: string,
+  signal?: AbortSignal,
 ): Promise<Ending> {
   const [untested] = listDifferences(tested, await draft.changes());
   if (untested !== undefined)
     return escalate(`"${untested}" changed in the draft after it was judged. Call testAndCommit again.`);
   try {
-    return { status, summary, committed: (await draft.commit()).committed };
+    return { status, summary, committed: (await draft.commit({ signal })).committed };
   } catch (error) {
-    if (!(error instanceof InlineToolError) || error.code !== 'conflict') throw error;
+    if (!(error instanceof InlineToolError)) throw error;
+    if (error.code === 'cancelled') return { status: 'unable_to_evaluate', summary: 'The commit was cancelled.' };
+    if (error.code !== 'conflict') throw error;
     return escalate(`The draft could not be committed. ${error.message}`);
   }
 }

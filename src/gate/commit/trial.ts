@@ -1,10 +1,9 @@
 import { createHash } from 'node:crypto';
 import type { Draft, FileChange } from '../../index.js';
-import { type Assignment, evaluate } from '../evaluate.js';
+import { type Assignment, evaluate, noteUnrun } from '../evaluate.js';
 import { belongsToTests, languageOf } from '../project/conventions.js';
 import { discover, findUnit } from '../project/discover.js';
 import type { Project } from '../project/project.js';
-import { noteStrayTests } from '../project/stray-tests.js';
 import type { Report, TestResult } from '../runners/runner.js';
 import { headlineOf, warn } from '../verdict/judge.js';
 import { clip, fit } from '../verdict/verdict.js';
@@ -18,7 +17,7 @@ import { makePlan, type MissingTest, type Plan } from './plan.js';
 const MOST_FAILURES = 50;
 
 export interface Round {
-  /** Absent if there was nothing to run, or if the draft changes no source and breaks no test. */
+  /** Absent if there was nothing to run, or if the draft changes no source and broke no test that can be run. */
   attempt?: Attempt;
   changes: FileChange[];
   missingTests: MissingTest[];
@@ -56,7 +55,7 @@ export class Trial {
     const whole = isDue && (changes.length > 0 || !isFirst) ? await this.runWhole(plan, related) : undefined;
     const run = whole?.run ?? related;
     const round = { changes, missingTests, unnamed, run };
-    if (isIdle && isFirst && !whole?.hasLostTest && !this.site.signal?.aborted) return round;
+    if (isIdle && isFirst && !whole?.mayHaveBroken && !this.site.signal?.aborted) return round;
 
     const attempt: Attempt = {
       attempt: this.attempts.length + 1,
@@ -84,6 +83,7 @@ export class Trial {
     };
     const review = async (reports: Report[], project: Project, files: string[]): Promise<Report[]> => {
       const results = reports.flatMap((report) => report.results);
+      if (!results.some(({ outcome }) => outcome === 'failed')) return reports;
       // With no passing test, nothing vouches for a source, so its failures count however old they are.
       const needed = plan.duties.flatMap(({ related }) => (hasPass({ project, results }, related) ? [] : related));
       if (needed.length > 0 && files.every((file) => needed.includes(file))) return reports;
@@ -98,24 +98,31 @@ export class Trial {
     return { plan, related };
   }
 
-  private async runWhole({ changes, tests }: Plan, related: Run): Promise<{ run: Run; hasLostTest: boolean }> {
-    if (isWholeSuite(related, tests)) return { run: await warnOfStrays(related), hasLostTest: false };
-    let hasLostTest = false;
+  private async runWhole({ changes, tests }: Plan, related: Run): Promise<{ run: Run; mayHaveBroken: boolean }> {
+    // What an earlier run of the whole suite met, only its own ledger misses.
+    if (this.ledgers.whole.isEmpty && isWholeSuite(related, tests))
+      return { run: await warnOfStrays(related), mayHaveBroken: false };
+    let mayHaveBroken = false;
     const languages = [...this.sources].map(languageOf);
-    const run = await this.evaluate('whole', discover, async (reports, project) => {
+    const run = await this.evaluate('whole', discover, async (ran, project) => {
       const baseline = await this.takeBaseline();
       const edited = changes.filter(({ path }) => belongsToTests(path)).map(({ path }) => findUnit(project, path));
-      hasLostTest = baseline.listLost(reports).some(({ file }) => !edited.includes(file));
+      // A file that a script names, or Rust source, may hold tests too.
+      const others = changes.filter(({ path }) => languageOf(path) !== 'go').map(({ path }) => findUnit(project, path));
+      const reports = baseline.markNewSkips(ran, [...edited, ...others]);
+      mayHaveBroken = baseline.hasGap(reports) || baseline.listLost(reports).some(({ file }) => !edited.includes(file));
+      if (baseline.abstention) return [{ runner: '', results: [], obstacles: [baseline.abstention] }];
       return baseline.markOldFailures(reports).map((report) => {
         // Tests that could not run before either are given up on only in a language that the draft leaves alone.
         const isAside = !languages.includes(report.language) && !languages.includes(undefined);
-        const cautions = report.obstacles.filter((obstacle) => isAside && baseline.hasObstacle(obstacle));
-        return { ...report, cautions, obstacles: report.obstacles.filter((each) => !cautions.includes(each)) };
+        const waived = report.obstacles.filter((obstacle) => isAside && baseline.hasObstacle(obstacle));
+        const obstacles = report.obstacles.filter((each) => !waived.includes(each));
+        return { ...report, cautions: [...(report.cautions ?? []), ...waived], obstacles };
       });
     });
     const failed = new Set(run.failures.map(({ file }) => file));
     for (const file of run.files) if (failed.has(findUnit(run.project, file))) this.testFiles.add(file);
-    return { run, hasLostTest };
+    return { run, mayHaveBroken: run.isUnsettled ?? mayHaveBroken };
   }
 
   private async evaluate(
@@ -135,12 +142,12 @@ export class Trial {
 
 /** Given no files, pytest may find more than the gate does, such as doctests. */
 function isWholeSuite({ verdict, files, reports }: Run, tests: string[]): boolean {
-  const isClean = verdict.status === 'pass' && verdict.tests.failed === 0;
+  const isClean = verdict.status === 'pass' && verdict.tests.passed === verdict.tests.total;
   return isClean && files.length === tests.length && reports.every(({ runner }) => runner !== 'pytest');
 }
 
 async function warnOfStrays(run: Run): Promise<Run> {
-  const strays = (await noteStrayTests(run.project, run.files, run.results)).map(warn);
+  const strays = (await noteUnrun(run.project, run.files, run.results)).map(warn);
   return { ...run, verdict: { ...run.verdict, findings: [...strays, ...run.verdict.findings] } };
 }
 

@@ -66,7 +66,7 @@ export async function runSteps(
   if (hasEnded || (stop && reports.length > 0 && reports.at(-1)?.status === undefined)) return { call, reports: read };
   const problem =
     stop ??
-    [call.error?.message ?? 'The run was cut short.', call.error?.hint?.replace(/ For code that you trust.*/, '')]
+    [call.error?.message ?? 'The run was cut short.', call.error?.remedy?.host ?? call.error?.hint]
       .filter(Boolean)
       .join(' ');
   if (call.error?.code !== 'timeout')

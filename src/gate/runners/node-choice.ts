@@ -30,7 +30,7 @@ export async function chooseRunner(
 
 async function findDeclared(project: Project, file: string): Promise<Choice | undefined> {
   for (const folder of foldersAbove(file)) {
-    const { main } = await readPackage(project, folder);
+    const { main } = await readPackage(project, folder, file);
     if (main) return main;
   }
   return undefined;

@@ -1,8 +1,8 @@
-import { normalize } from 'node:path/posix';
+import { join, normalize } from 'node:path/posix';
 import picomatch from 'picomatch';
 import { parse } from 'yaml';
 import { z } from 'zod';
-import { foldersAbove, isTestData, isTestFile, languageOf, seenFrom, within } from '../project/conventions.js';
+import { foldersAbove, isTestData, isTestFile, isUnder, languageOf, seenFrom, within } from '../project/conventions.js';
 import type { Project } from '../project/project.js';
 import { declaresNodeTest } from '../project/stray-tests.js';
 import { type Choice, readPackage } from './node-package.js';
@@ -25,13 +25,13 @@ const matchers = new WeakMap<Choice, (path: string) => boolean>();
 export async function findTaker(project: Project, path: string): Promise<Choice | undefined> {
   if (languageOf(path) !== 'node') return undefined;
   for (const folder of foldersAbove(path)) {
-    const { main, choices } = await readPackage(project, folder);
+    const { main, choices } = await readPackage(project, folder, path);
     // No other script takes a file with a test's name from the Jest or Vitest of the `test` script.
     if (main && findsOwnFiles(main) && main.command.length > 0 && isTestFile(path) && choices[0] === main) return main;
     const all = [...choices, ...(main ? [main] : [])];
     for (const choice of all) if (await isNamed(project, choice, path)) return choice;
-    if (main?.runner === 'mocha' && /^test\/[^/]+$/.test(seenFrom(folder, path))) {
-      if ((await matchMocha(project, main, ['test/*']))(seenFrom(folder, path))) return main;
+    if (main?.runner === 'mocha' && /^test\/[^/]+$/.test(seenFrom(main.folder, path))) {
+      if ((await matchMocha(project, main, ['test/*']))(seenFrom(main.folder, path))) return main;
     }
     // Their settings are code, so they are offered all that looks like a test, and leave out what is not theirs.
     const finder = all.find(findsOwnFiles);
@@ -41,12 +41,23 @@ export async function findTaker(project: Project, path: string): Promise<Choice 
   return undefined;
 }
 
+/** Whether a command stands for one of the test files, even if another command takes that first. */
+export async function coversAny(project: Project, choice: Choice, files: string[]): Promise<boolean> {
+  const { places } = readTestScript(choice.command, choice.runner);
+  const searched = findsOwnFiles(choice) || places.length === 0 ? ['.'] : places;
+  const folders = choice.isPlain ? [] : searched.map((place) => join(choice.folder, place).replace(/(^\.)?\/?$/, ''));
+  for (const file of files.filter((each) => languageOf(each) === 'node')) {
+    if (folders.some((folder) => isUnder(file, folder)) || (await isNamed(project, choice, file))) return true;
+  }
+  return false;
+}
+
 function findsOwnFiles({ runner }: Choice): boolean {
   return runner === 'jest' || runner === 'vitest';
 }
 
 async function isNamed(project: Project, choice: Choice, path: string): Promise<boolean> {
-  if (findsOwnFiles(choice)) return false;
+  if (findsOwnFiles(choice) || !isUnder(path, choice.folder)) return false;
   const matcher =
     matchers.get(choice) ?? (choice.runner === 'mocha' ? await matchMocha(project, choice) : matchNode(choice));
   matchers.set(choice, matcher);

@@ -36,12 +36,11 @@ export async function planNode(request: Request): Promise<Job> {
   for (const group of groupBy(choices, ({ runner, folder, command }) =>
     [runner, folder, ...command].join('\0'),
   ).values()) {
-    const [{ runner, folder, command: script, file }] = group as [(typeof group)[number]];
+    const [{ runner, folder, manifest = '', command: script, file }] = group as [(typeof group)[number]];
     const paths = group.map((each) => seenFrom(folder, each.file));
     const orders = `orders-${steps.length}.json`;
     const { kept, dropped } = readTestScript(script, runner);
     if (dropped.length > 0) {
-      const manifest = within(folder, 'package.json');
       cautions.push(`The tests ran without these parts of the test script in ${manifest}: ${dropped.join(', ')}`);
     }
     files[orders] = JSON.stringify({ files: paths, options: kept.flat() });

@@ -1,18 +1,32 @@
+import { join } from 'node:path/posix';
+
 const WORD = /(?:[^\s'"&|;]|'[^']*'|"[^"]*")+|[&|;]+/g;
 const MOST_COMMANDS = 200;
 
+export interface ScriptCommand {
+  words: string[];
+  /** Where `cd` has led by then, from the package's folder. */
+  cwd: string;
+}
+
 /** The commands of one of a package's scripts, as words, with those of the scripts that it calls in their place. */
-export function listCommands(scripts: Record<string, unknown>, name: string): string[][] {
-  const commands: string[][] = [];
+export function listCommands(scripts: Record<string, unknown>, name: string): ScriptCommand[] {
+  const commands: ScriptCommand[] = [];
   let budget = MOST_COMMANDS;
   const follow = (chain: string[], variables: string[], args: string[]): void => {
     const script = scripts[chain.at(-1) ?? ''];
     const own = typeof script === 'string' ? splitScript(script) : [];
     own.at(-1)?.push(...args);
+    let [cwd, previous] = ['.', '.'];
     for (const words of own) {
       if (budget-- <= 0) return;
+      if (words[0] === 'cd') {
+        const [, place = '~'] = words;
+        [cwd, previous] = [place === '-' ? previous : place.startsWith('/') ? place : join(cwd, place), cwd];
+        continue;
+      }
       const called = listCalled(words, Object.keys(scripts)).filter((each) => !chain.includes(each));
-      if (called.length === 0) commands.push([...variables, ...words]);
+      if (called.length === 0) commands.push({ words: [...variables, ...words], cwd });
       const end = words.includes('--') ? words.indexOf('--') : words.length;
       const set = words.slice(0, end).filter((word) => /^\w+=/.test(word));
       for (const each of called) follow([...chain, each], [...variables, ...set], words.slice(end + 1));
@@ -24,8 +38,11 @@ export function listCommands(scripts: Record<string, unknown>, name: string): st
 
 function splitScript(script: string): string[][] {
   const commands: string[][] = [[]];
+  let isTarget = false;
   for (const [word] of script.matchAll(WORD)) {
-    if (/^([&|;]|\d?[<>])/.test(word)) commands.push([]);
+    if (/^\d?[<>]/.test(word)) isTarget = /[<>]$/.test(word);
+    else if (/^[&|;]/.test(word)) commands.push([]);
+    else if (isTarget) isTarget = false;
     else commands.at(-1)?.push(word.replace(/'([^']*)'|"([^"]*)"/g, '$1$2'));
   }
   return commands.filter((words) => words.length > 0);
