@@ -39,12 +39,12 @@ Feature: The whole suite runs before a draft is committed
         package.json: '{ "main": "lib/tax.js", "scripts": { "test": "<test>", "unit": "<unit>" } }'
         jest.config.json: '{ "testMatch": ["**/checks/*.js"] }'
         vt.mjs: 'export default { test: { globals: true, include: ["checks/*.js"] } };'
-        checks/rate.js: <it>('rate', () => require('assert').equal(require('..'), 2));
+        checks/rate.js: <it>('rate', () => require('assert').equal(require('..'), 2, 'wrong rate'));
         """
       And a draft for the gate that writes { lib/tax.js: module.exports = 3 }
       When I send the draft through the gate
       Then the gate holds the draft back as "escalated" after 1 attempt
-      And an error of the gate mentions "rate (checks/rate.js)" and "3 == 2"
+      And an error of the gate mentions "rate (checks/rate.js)" and "wrong rate"
 
       Examples:
         | runner | test                            | unit                       | it                   |
