@@ -39,6 +39,7 @@ Feature: A draft's changes choose the tests that run
   Scenario: A test that imports the file runs beside the one that is named after it
     Given a passing test in each of "tests/test_price.py"
     And the file "tests/test_price_total.py" with "import price; assert price.TOTAL == 6"
+    And the file "price.py" with "TOTAL = 6"
     And a draft for the gate that writes { price.py: TOTAL = 5 }
     When I send the draft through the gate
     Then the gate holds the draft back as "escalated" after 1 attempt
