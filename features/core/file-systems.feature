@@ -23,6 +23,16 @@ Feature: A sandbox on another file system
     And the sandbox holds only "notes.txt"
 
   @needs-bwrap @needs-second-file-system
+  Scenario: Nor where it could write only to the files that are there
+    Given the sandbox lies on another file system
+    And a bwrap that shows the sandbox as writable
+    And a read-only skill context holding "notes.txt" with "first"
+    And the sandbox takes no new files
+    When I run the python tool `open("notes.txt", "w")`
+    Then the call fails with "unavailable" and says "does not guard the file system"
+    And "notes.txt" holds "first"
+
+  @needs-bwrap @needs-second-file-system
   Scenario: Where a tool could not read, it works on a copy
     Given the sandbox lies on another file system
     And a bwrap that shows the sandbox as empty

@@ -20,6 +20,10 @@ Feature: Landlock on the machines that people have
       When I run the python tool `import os; os.mkdir("b"); os.rename("a/x", "b/x")`
       Then "b/x" holds "text"
       And the result's sandbox.unenforced is []
+      When the call has { limits: { maxWriteBytes: 1000000 } }
+      And I run the python tool `import os; os.truncate("b/x", 1 << 30); print("grown")`
+      Then the call fails with "limit" and says "maxWriteBytes"
+      And the result's stdout is ""
       When I run the python tool `import os, signal; signal.pidfd_send_signal(os.pidfd_open(os.getpid()), 0)`
       Then the call fails with "exception" and says "not implemented"
       When I run the python tool `import os; os.kill({pid}, 9)`
@@ -58,7 +62,7 @@ Feature: Landlock on the machines that people have
       Then the call returns false
       But with no isolation it returns true
 
-  Rule: The supervisor needs either ptrace or the one seccomp listener
+  Rule: The supervisor needs the one seccomp listener, or else ptrace
 
     Scenario Outline: <machine>
       Given Landlock is held to version 1
@@ -73,9 +77,10 @@ Feature: Landlock on the machines that people have
           await run('os.mkdir("d"); open("a", "w"); os.chmod("a", 0o600); os.rename("a", "d/a")'),
           await run('os.chmod("{outside}/victim", 0o600)'),
           await run('os.kill({pid}, 9)'),
+          await run(`import subprocess as s; assert s.getoutput('''python3 -c 'import os; os.spawnlp(1, "sleep", "sleep", ".2"); print("x" * 999_999)' | (sleep .8; wc -c)''') == "1000000"`),
         );
         """
-      Then the host prints "true false false"
+      Then the host prints "true false false true"
       And "d/a" has the mode 600
       And that process is alive
 

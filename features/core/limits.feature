@@ -46,9 +46,10 @@ Feature: Memory, process and write limits
       import os, time
       os.chdir(<place>)
       os.mkdir("shut", 0o300)
-      for n in range(5): open(f"shut/{n}", "wb").write(bytes(600_000))
-      time.sleep(1.5)
-      for n in range(5): os.remove(f"shut/{n}")
+      for n in range(60):
+          open(f"shut/{n}", "wb").write(bytes(600_000))
+          time.sleep(0.025)
+      for n in range(60): os.remove(f"shut/{n}")
       """
     And the call has { limits: { maxWriteBytes: 1000000 } }
     When I execute the inline tool
@@ -80,6 +81,33 @@ Feature: Memory, process and write limits
       | maxMemoryBytes | 67108864 | os.fork(); os.fork(); x = b"x" * 30_000_000                            |
       | maxProcesses   | 4        | [os.fork() for _ in range(3)]                                          |
       | maxWriteBytes  | 1000000  | [open(f"f{n}", "wb").write(bytes(300_000)) for n in range(9)]          |
+
+  Scenario: A folder that a tool has closed stays closed
+    Given a python tool:
+      """
+      import os, time
+      os.mkdir("shut", 0)
+      end, modes = time.monotonic() + 1, set()
+      while time.monotonic() < end: modes.add(os.stat("shut").st_mode & 0o777)
+      os.rmdir("shut")
+      return list(modes)
+      """
+    When I execute the inline tool
+    Then the call returns [0]
+
+  Scenario: A program that cannot be read hides no memory
+    Given a python tool:
+      """
+      import os, shutil, subprocess
+      os.chdir(os.environ["TMPDIR"])
+      memory = os.memfd_create("x")
+      for name in ("sh", "sleep"): os.chmod(shutil.copy(shutil.which(name), name), 0o111)
+      os.set_inheritable(memory, True)
+      os.execv("sh", ["sh", "-c", f"for n in 1 2 3 4 5 6; do head -c 25000000 /dev/zero >&{memory}; done; exec ./sleep 1.5"])
+      """
+    And the call has { limits: { maxMemoryBytes: 67108864 } }
+    When I execute the inline tool
+    Then the result's error.message contains "limit"
 
   Scenario: Pages that processes share are counted once
     Given a python tool `import os, time; x = b"x" * 60_000_000; os.fork(); os.fork(); time.sleep(0.4)`

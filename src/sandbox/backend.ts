@@ -74,7 +74,7 @@ export interface Backend {
   /** The errno with which it refuses a write. */
   refusal?: 'EROFS' | 'EACCES' | 'EPERM';
   /** What a cell has in place of the usual, for runners that have to make up for it. */
-  facilities: { unixSockets: boolean; sharedMemory: boolean };
+  facilities: { unixSockets: boolean; sharedMemory: boolean; supervisor?: true };
   supportOverlays?(runtime: Runtime): OverlaySupport;
   locate(policy: Policy): Layout;
   wrap(policy: Policy, argv: string[], env: Record<string, string>): Command | Promise<Command>;

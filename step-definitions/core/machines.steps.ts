@@ -40,6 +40,11 @@ Given('the sandbox lies on another file system', function (this: Scenario) {
   this.defer(() => fs.rmSync(folder, { recursive: true }));
 });
 
+Given('the sandbox takes no new files', function (this: Scenario) {
+  fs.chmodSync(this.sandboxDir, 0o555);
+  this.defer(() => fs.chmodSync(this.sandboxDir, 0o755));
+});
+
 Given('the sandbox and the folder outside lie on an uncached share', function (this: Scenario) {
   const folder = fs.mkdtempSync(join(process.env.TEST_UNCACHED_SHARE!, 'scenario-'));
   Object.assign(this.names, { sandbox: join(folder, 'app'), outside: join(folder, 'outside') });

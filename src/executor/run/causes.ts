@@ -17,6 +17,12 @@ export function describeBreach(breach: Breach, limits: Limits): ToolError {
       return refuseTooDeep().detail;
     case 'tooLong':
       return toToolError({ code: 'ENAMETOOLONG' });
+    case 'hidden':
+      return {
+        code: 'denied',
+        message: 'The tool was stopped: it ran a program that it may not read, which hides a process from the limits.',
+        hint: 'Make the program readable, as with chmod u+r.',
+      };
     case 'blind':
       return {
         code: 'internal',

@@ -1,10 +1,16 @@
+import fs from 'node:fs';
 import { listIds, readProc } from '../../sandbox/processes.js';
+import { hasCode } from '../../tool/errors.js';
+import { createPace } from '../../workspace/tree/pace.js';
 
 /** `sharedBytes` is the shared memory that the processes hold, whether they have its pages mapped or not. */
-export function exceedsMemory(processes: string[], sharedBytes: number, mostBytes: number): boolean {
-  const exceeds = (measure: (folder: string) => Usage): boolean => {
+export async function exceedsMemory(processes: string[], sharedBytes: number, mostBytes: number): Promise<boolean> {
+  const pace = createPace();
+  const exceeds = async (measure: (folder: string) => Usage): Promise<boolean> => {
     const sum = { all: 0, shared: 0 };
-    for (const { all, shared } of processes.map(measure)) {
+    for (const folder of processes) {
+      const { all, shared } = measure(folder);
+      await pace();
       sum.all += all;
       sum.shared += shared;
     }
@@ -16,12 +22,11 @@ export function exceedsMemory(processes: string[], sharedBytes: number, mostByte
     const usage = read(`${findLiveThread(folder)}/smaps_rollup`, 'Pss', 'Pss_Shmem');
     return usage.all > 0 ? usage : resident(folder);
   };
-  return exceeds(resident) && exceeds(proportional);
+  return (await exceeds(resident)) && exceeds(proportional);
 }
 
 /** A process whose first thread has ended shows its memory and its files only under the others. */
 export function findLiveThread(folder: string): string {
-  const isLive = (each: string): boolean => /^[1-9]/.test(readProc(`${each}/statm`) ?? '');
   if (isLive(folder)) return folder;
   const threads = listIds(`${folder}/task`).map((id) => `${folder}/task/${id}`);
   return threads.find(isLive) ?? folder;
@@ -40,4 +45,18 @@ interface Usage {
 function read(file: string, all: string, shared: string): Usage {
   const text = readProc(file) ?? '';
   return { all: readSize(text, all), shared: readSize(text, shared) };
+}
+
+/** A process that runs a program which it may not read shows its files and mappings to nobody but a full root. */
+export function isHidden(folder: string): boolean {
+  try {
+    fs.closeSync(fs.openSync(`${folder}/maps`, 'r'));
+    return false;
+  } catch (error) {
+    return hasCode(error, 'EACCES') && isLive(folder);
+  }
+}
+
+function isLive(folder: string): boolean {
+  return /^[1-9]/.test(readProc(`${folder}/statm`) ?? '');
 }

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { listIds, readProc } from '../../sandbox/processes.js';
+import { isShortage } from '../../tool/errors.js';
 import { createPace } from '../../workspace/tree/pace.js';
 import { findLiveThread, readSize } from './memory.js';
 
@@ -7,6 +8,7 @@ import { findLiveThread, readSize } from './memory.js';
 const MAPPING = /^(\w+)-(\w+) ...s (\w+) \S+ (\d+) +(.*) \(deleted\)$/gm;
 /** What the kernel calls a memfd, a shared anonymous mapping and a System V segment. */
 const IN_MEMORY = /^\/(memfd:|dev\/zero( \(deleted\))?$|SYSV[\da-f]{8})/;
+const CHUNK = Buffer.alloc(65_536);
 
 interface Nameless {
   isMemory: boolean;
@@ -26,7 +28,7 @@ export function followNameless(): (processes: string[]) => Promise<{ memoryBytes
     const pace = createPace();
     const found = new Map<string, Nameless>();
     for (const folder of processes.map(findLiveThread)) {
-      for (const [, from, to, offset, ino, name] of (readProc(`${folder}/maps`) ?? '').matchAll(MAPPING)) {
+      for await (const [, from, to, offset, ino, name] of listMappings(folder, pace)) {
         const isMemory = IN_MEMORY.test(name ?? '');
         const key = `${isMemory}:${ino ?? ''}`;
         const reach = Number(BigInt(`0x${to ?? ''}`) - BigInt(`0x${from ?? ''}`) + BigInt(`0x${offset ?? ''}`));
@@ -55,6 +57,24 @@ export function followNameless(): (processes: string[]) => Promise<{ memoryBytes
       diskBytes: sum(({ isMemory }) => !isMemory),
     };
   };
+}
+
+/** Piece by piece, since a tool can make the list hundreds of megabytes long, and other jobs share this thread. */
+async function* listMappings(folder: string, pace: () => Promise<void> | undefined): AsyncGenerator<RegExpMatchArray> {
+  let fd: number | undefined;
+  try {
+    fd = fs.openSync(`${folder}/maps`, 'r');
+    for (let rest = '', size; (size = fs.readSync(fd, CHUNK)) > 0; await pace()) {
+      const text = rest + CHUNK.toString('latin1', 0, size);
+      const end = text.lastIndexOf('\n') + 1;
+      rest = text.slice(end);
+      if (text.includes(' (deleted)')) yield* text.slice(0, end).matchAll(MAPPING);
+    }
+  } catch (error) {
+    if (isShortage(error)) throw error;
+  } finally {
+    if (fd !== undefined) fs.closeSync(fd);
+  }
 }
 
 function inspect(link: string): (Nameless & { ino: number }) | undefined {

@@ -21,8 +21,17 @@ const STATE = 0;
 /** How many folders the thread has opened up for a look, and has yet to close again. */
 export const OPENED_FOLDERS = 1;
 
-/** `tooLong` (of a path) and `blind` say that the job could not be measured. */
-const BREACHES = ['timeoutMs', 'maxMemoryBytes', 'maxProcesses', 'maxWriteBytes', 'depth', 'tooLong', 'blind'] as const;
+/** `tooLong` (of a path), `hidden` (of a process) and `blind` say that the job could not be measured. */
+const BREACHES = [
+  'timeoutMs',
+  'maxMemoryBytes',
+  'maxProcesses',
+  'maxWriteBytes',
+  'depth',
+  'tooLong',
+  'hidden',
+  'blind',
+] as const;
 const STATES = ['running', 'over', ...BREACHES] as const;
 
 export type Breach = (typeof BREACHES)[number];

@@ -4,7 +4,7 @@ import { parentPort } from 'node:worker_threads';
 import { followTree, killTree } from '../../sandbox/process-tree.js';
 import { readStatus } from '../../sandbox/processes.js';
 import { hasCode, Refusal } from '../../tool/errors.js';
-import { exceedsMemory } from './memory.js';
+import { exceedsMemory, findLiveThread, isHidden } from './memory.js';
 import { followNameless } from './nameless.js';
 import { type Breach, decide, type Order, readState } from './order.js';
 import { followWrites } from './writes.js';
@@ -14,6 +14,8 @@ const FIRST_SAMPLE_MS = 10;
 const SAMPLE_MS = 20;
 /** A walk of many files is repeated less often, so that it takes at most this share of a core. */
 const WALK_SHARE = 0.2;
+/** A program that may be run but not read gets this many samples, which is enough for a brief one. */
+const MOST_HIDINGS = 5;
 
 parentPort?.on('message', (order: Order) => void watch(order)).postMessage('online');
 
@@ -34,17 +36,21 @@ async function watch(order: Order): Promise<void> {
     for (await sleep(FIRST_SAMPLE_MS); isRunning(); await sleep(SAMPLE_MS)) {
       processes = list();
       if (processes.length > limits.maxProcesses) stop('maxProcesses');
-      else if (exceedsMemory(processes, sharedBytes, limits.maxMemoryBytes)) stop('maxMemoryBytes');
+      else if (await exceedsMemory(processes, sharedBytes, limits.maxMemoryBytes)) stop('maxMemoryBytes');
     }
   };
   const sampleFiles = async (): Promise<void> => {
     await sleep(FIRST_SAMPLE_MS);
     if (!isRunning()) return;
     const [measureNameless, measureWrites] = [followNameless(), followWrites(order)];
+    let hidings = 0;
     for (let restMs = SAMPLE_MS - FIRST_SAMPLE_MS; await sleep(restMs, true).then(isRunning);) {
       const start = performance.now();
       const nameless = await measureNameless(processes);
       sharedBytes = nameless.memoryBytes;
+      // Where the host may not look into any process, the tool has hidden nothing.
+      if (processes.map(findLiveThread).some(isHidden) && !isHidden(`/proc/${tree.root}`) && ++hidings > MOST_HIDINGS)
+        stop('hidden');
       if (nameless.diskBytes + (await measureWrites()) > limits.maxWriteBytes) stop('maxWriteBytes');
       restMs = Math.max(SAMPLE_MS, (performance.now() - start) / WALK_SHARE);
     }

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { setTimeout } from 'node:timers/promises';
 import { WATCHDOG_THREAD } from '../../generated/watchdog-thread.js';
+import { hasCode, Refusal } from '../../tool/errors.js';
 import { type Breach, decide, OPENED_FOLDERS, type Order, readState } from './order.js';
 
 /** One job under watch. */
@@ -21,8 +22,7 @@ export class Watchdog {
   /** Resolves when jobs can be watched. */
   async start(): Promise<void> {
     if (!this.thread) {
-      const options = { eval: true, execArgv: [], env: {}, stdout: true, stderr: true };
-      const worker = new Worker(WATCHDOG_THREAD['thread.cjs'] ?? '', options);
+      const worker = startThread();
       this.thread = { worker, online: once(worker, 'message').finally(() => worker.unref()) };
       const abandon = (): void => {
         if (this.thread?.worker !== worker) return;
@@ -61,5 +61,21 @@ export class Watchdog {
   async close(): Promise<void> {
     await this.thread?.online.catch(() => undefined);
     await this.thread?.worker.terminate();
+  }
+}
+
+function startThread(): Worker {
+  // By default a thread reserves half a GiB for code, and V8 ends a host whose address space has no room for that.
+  const resourceLimits = { codeRangeSizeMb: 16 };
+  const options = { eval: true, execArgv: [], env: {}, stdout: true, stderr: true, resourceLimits };
+  try {
+    return new Worker(WATCHDOG_THREAD['thread.cjs'] ?? '', options);
+  } catch (error) {
+    if (!hasCode(error, 'ERR_ACCESS_DENIED')) throw error;
+    throw new Refusal({
+      code: 'unavailable',
+      message: "Node's permission model refuses the thread that holds a tool to its limits.",
+      hint: 'Start the host with --allow-worker.',
+    });
   }
 }

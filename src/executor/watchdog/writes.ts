@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { dirname } from 'node:path';
 import { hasCode } from '../../tool/errors.js';
 import { isTooDeep, refuseTooDeep } from '../../workspace/change-set.js';
 import { DiskTree } from '../../workspace/tree/disk-tree.js';
@@ -16,12 +17,15 @@ const MOST_NESTED_CLOSED = 16;
  * Returns the function that measures the files that a running job has written. They change under the walk; what it
  * misses is counted by the last one, after the cell is dead.
  */
-export function followWrites({ folders, stdin, state }: Order): () => Promise<number> {
+export function followWrites({ folders, stdin, state, limits }: Order): () => Promise<number> {
   const isShutOut = process.platform === 'linux' && process.geteuid?.() !== 0;
-  let wasClosed = false;
+  let mostFreeBytes = 0;
   return async () => {
     const sizes = new Map<number, number>();
-    let isClosed = false;
+    const { bfree, bsize } = isShutOut ? fs.statfsSync(dirname(stdin.path)) : { bfree: 0, bsize: 0 };
+    mostFreeBytes = Math.max(mostFreeBytes, bfree * bsize);
+    // The tool can tell when a folder is opened up, so that waits until the disk has lost enough to need explaining.
+    const isSuspect = mostFreeBytes - bfree * bsize > limits.maxWriteBytes;
     const measure = async (path: string, root: string, sinceMs: number, nesting: number): Promise<void> => {
       const tree = new DiskTree(path, false);
       const visit = (inner: string, entry: Entry): boolean | Promise<boolean> => {
@@ -29,9 +33,7 @@ export function followWrites({ folders, stdin, state }: Order): () => Promise<nu
         if (entry.ctimeMs >= sinceMs && isTooDeep({ path: inner })) throw refuseTooDeep();
         if (entry.type === 'file' && entry.ctimeMs >= sinceMs) sizes.set(entry.ino, entry.size);
         if (!isShutOut || !isDirectory(entry) || (entry.mode & CAN_LIST) === CAN_LIST) return true;
-        isClosed = true;
-        // A tool that closes a folder for a moment, to see a refusal, is left to see it.
-        if (!wasClosed) return false;
+        if (!isSuspect) return false;
         if (nesting >= MOST_NESTED_CLOSED) throw Object.assign(new Error('too deep'), { code: 'ENAMETOOLONG' });
         const below = (opened: string): Promise<void> => measure(`${opened}/.`, root, sinceMs, nesting + 1);
         return whileOpened(tree.locate(inner), root, state, below).then(() => false);
@@ -40,7 +42,6 @@ export function followWrites({ folders, stdin, state }: Order): () => Promise<nu
       if (top && (await visit('', top))) await walk(tree, '', visit);
     };
     for (const { path, sinceMs } of folders) await measure(path, path, sinceMs, 0).catch(unlessSwapped);
-    wasClosed = isClosed;
     // A tool can open its stdin again, for writing.
     const appended = (fs.statSync(stdin.path, { throwIfNoEntry: false })?.size ?? 0) - stdin.bytes;
     return [...sizes.values()].reduce((sum, size) => sum + size, Math.max(0, appended));

@@ -68,7 +68,7 @@ function createBackend(python: string, abi: number): Backend {
     unenforced: [],
     refusal: 'EACCES',
     programs: [fs.realpathSync(python)],
-    facilities: { unixSockets: abi >= SINCE.unixSockets, sharedMemory: false },
+    facilities: { unixSockets: abi >= SINCE.unixSockets, sharedMemory: false, supervisor: true },
     locate: locateInPlace,
     wrap: (policy, argv, env) => {
       const { runtime, folder, network } = policy;

@@ -7,16 +7,19 @@ import type { Runtime } from '../runtime.js';
 import { tryCell } from './trial-cell.js';
 
 const MOST_LOOKED_AT = 20;
-const SCRIPT = '(true > "$1/$2") 2>/dev/null && echo wrote; cd "$1" && true < . && true < "$3" && echo read';
+const SCRIPT = `cd "$1" || exit
+( (true > "$2") || (test -f "$3" && true >> "$3")) 2>/dev/null && echo wrote
+true < . && true < "$3" && echo read`;
 
 /**
  * A rule that holds in the state folder need not hold on another file system: Landlock's do not on Docker Desktop's
  * bind mounts. Returns whether a cell can read the directory in place, and throws if one could write there.
  */
 export async function proveDirectory(backend: Backend, runtime: Runtime, sandboxDir: string): Promise<boolean> {
-  const device = fs.statSync(sandboxDir, { throwIfNoEntry: false })?.dev;
+  const { dev: device, mode = 0 } = fs.statSync(sandboxDir, { throwIfNoEntry: false }) ?? {};
   if (backend.unenforced.includes('files') || [undefined, runtime.device].includes(device)) return true;
-  return runtime.once(`${backend.name} on ${device ?? ''}`, async () => {
+  // A directory whose own mode refuses the trial says nothing of the others on its file system.
+  return runtime.once(`${backend.name} on ${mode & 0o200 ? (device ?? '') : sandboxDir}`, async () => {
     const tree = new DiskTree(sandboxDir, false);
     const isReadable = (name: string): boolean => {
       const entry = tree.stat(name);

@@ -55,18 +55,21 @@ def restrict_files(abi: int, readable: list[bytes], writable: list[bytes], devic
     os.close(ruleset)
 
 
-def restrict_calls_with_listener(seccomp: int, program: bytes) -> int:
-    """Returns the descriptor on which the supervisor hears of the calls that are left to it."""
-    try:
-        # From Linux 5.19, no signal interrupts a call that the supervisor has begun on.
-        return restrict_calls(seccomp, program, NEW_LISTENER | WAIT_KILLABLE)
-    except OSError as error:
-        if error.errno == errno.EBUSY:
-            raise RuntimeError("ptrace is refused, and another program has the one seccomp listener") from None
-        return restrict_calls(seccomp, program, NEW_LISTENER)
+def restrict_calls_with_listener(seccomp: int, path: bytes) -> int | None:
+    """Returns the descriptor on which the supervisor hears of its calls, or None if there is a listener already."""
+    # From Linux 5.19, no signal interrupts a call that the supervisor has begun on.
+    for flags in (NEW_LISTENER | WAIT_KILLABLE, NEW_LISTENER):
+        try:
+            return restrict_calls(seccomp, path, flags)
+        except OSError as error:
+            if error.errno not in (errno.EINVAL, errno.EBUSY):
+                raise
+    return None
 
 
-def restrict_calls(seccomp: int, program: bytes, flags: int) -> int:
+def restrict_calls(seccomp: int, path: bytes, flags: int) -> int:
+    with open(path, "rb") as file:
+        program = file.read()
     instructions = ctypes.create_string_buffer(program)
     header = struct.pack("HP", len(program) // 8, ctypes.addressof(instructions))
     return kernel.call("syscall", seccomp, SET_MODE_FILTER, flags, header)

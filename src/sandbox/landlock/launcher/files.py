@@ -9,6 +9,7 @@ from __future__ import annotations
 import ctypes
 import errno
 import os
+import resource
 import stat
 
 import kernel
@@ -38,7 +39,7 @@ def make_call(caller: Caller, name: str, args: list[int]) -> None:
         target = caller.open(args[0], caller.read_path(args[1]) if args[1] else None, args[3])
         kernel.call("utimensat", AT_FDCWD, name_handle(target), times, 0)
     elif name == "truncate":
-        truncate(caller.open(AT_FDCWD, caller.read_path(args[0])), ctypes.c_long(args[1]).value)
+        truncate(caller.open(AT_FDCWD, caller.read_path(args[0])), ctypes.c_long(args[1]).value, caller.pid)
     elif name == "linkat":
         folder, last = caller.open_parent(args[2], args[3])
         flags = args[4] & AT_EMPTY_PATH | (0 if args[4] & AT_SYMLINK_FOLLOW else AT_SYMLINK_NOFOLLOW)
@@ -114,7 +115,10 @@ def set_mode(target: int, mode: int) -> None:
     os.chmod(name_handle(target), mode & 0o7777)
 
 
-def truncate(target: int, length: int) -> None:
+def truncate(target: int, length: int, pid: int) -> None:
+    most = resource.prlimit(pid, resource.RLIMIT_FSIZE)[0]
+    if most != resource.RLIM_INFINITY and length > max(most, os.fstat(target).st_size):
+        raise OSError(errno.EFBIG, "")
     # The supervisor must wait neither on a FIFO nor on a lease that the tool holds.
     fd = os.open(name_handle(target), os.O_WRONLY | os.O_NONBLOCK)
     try:

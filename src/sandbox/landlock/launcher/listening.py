@@ -1,4 +1,4 @@
-"""Hears of a cell's supervised calls through a seccomp listener, where the cell cannot be traced."""
+"""Hears of a cell's supervised calls through a seccomp listener."""
 
 from __future__ import annotations
 

@@ -15,7 +15,6 @@ sys.path.append(os.path.dirname(__file__))
 import confine
 import kernel
 import supervise
-import tracing
 
 FIRST_STRAY_FD = 5
 
@@ -37,13 +36,12 @@ def main() -> None:
         ours.close()
         enter(orders, numbers["seccomp"], theirs)
     theirs.close()
-    listener = None
-    if tracing.attach(child):
-        ours.send(b"traced")
-    else:
-        ours.send(b"listened")
-        _, passed, _, _ = ours.recvmsg(1, _socket.CMSG_SPACE(4))
-        listener = int.from_bytes(passed[0][2][:4], sys.byteorder) if passed else None
+    wish, passed, _, _ = ours.recvmsg(16, _socket.CMSG_SPACE(4))
+    listener = int.from_bytes(passed[0][2][:4], sys.byteorder) if passed else None
+    if wish == b"trace":
+        import tracing
+
+        ours.send(b"traced" if tracing.attach(child) else b"refused")
     os._exit(supervise.watch(child, listener, numbers, orders[b"write"]))
 
 
@@ -61,18 +59,20 @@ def enter(orders: dict[bytes, list[bytes]], seccomp: int, supervisor: _socket.so
     try:
         os.setsid()
         kernel.prctl(kernel.SET_PARENT_DEATH_SIGNAL, supervise.SIGKILL)
-        way = supervisor.recv(16)
-        with open(orders[way][0], "rb") as file:
-            program = file.read()
+        env = {name: value for name, _, value in (entry.partition(b"=") for entry in orders[b"env"])}
         confine.restrict_files(int(orders[b"abi"][0]), orders[b"read"], orders[b"write"], orders[b"device"])
-        if way == b"traced":
-            confine.restrict_calls(seccomp, program, 0)
-        else:
-            listener = confine.restrict_calls_with_listener(seccomp, program)
+        listener = confine.restrict_calls_with_listener(seccomp, orders[b"listened"][0])
+        if listener is not None:
             supervisor.sendmsg([b"."], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, listener.to_bytes(4, sys.byteorder))])
             os.close(listener)
+        else:
+            supervisor.send(b"trace")
+            if supervisor.recv(16) != b"traced":
+                raise RuntimeError("ptrace is refused, and another program has the one seccomp listener")
+            confine.restrict_calls(seccomp, orders[b"traced"][0], 0)
+            # Even an ignored signal cuts a traced process's write short, and unbuffered Python would drop the rest.
+            env.pop(b"PYTHONUNBUFFERED", None)
         supervise.restore_signals()
-        env = {name: value for name, _, value in (entry.partition(b"=") for entry in orders[b"env"])}
         os.execve(orders[b"argv"][0], orders[b"argv"], env)
     except BaseException as error:
         os.write(2, f"landlock launcher: {error}\n".encode(errors="replace"))

@@ -7,7 +7,6 @@ import os
 import select
 
 import processes
-import tracing
 
 ORDERS_FD = 3
 SIGKILL = 9
@@ -47,6 +46,8 @@ def serve(child: int, listener: int | None, numbers: dict[str, int], writable: l
     while True:
         pid, status = os.waitpid(-1, os.WNOHANG)
         if pid and os.WIFSTOPPED(status):
+            import tracing
+
             tracing.resume(pid, status, answer)
         elif pid == child:
             return status

@@ -1,7 +1,7 @@
-"""Hears of a cell's supervised calls as their tracer.
+"""Hears of a cell's supervised calls as their tracer, where it cannot have a seccomp listener.
 
-No signal interrupts a call that waits for a tracer, as it does one that waits for a seccomp listener. And a process
-tree can have only one listener, which WSL 2 takes for its mirrored networking.
+A process tree can have only one, which WSL 2 takes for its mirrored networking. Tracing is the second choice, since a
+traced process is woken by signals that it ignores, so that its waits end early and its writes fall short.
 """
 
 from __future__ import annotations

@@ -6,7 +6,7 @@ import errno
 import os
 import sys
 
-from . import OwnImports
+from . import OwnImports, interruptions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
 
 def adapt(job: dict[str, Any]) -> None:
+    interruptions.finish_writes()
+    if job["facilities"].get("supervisor"):
+        interruptions.repeat_supervised_calls()
     for name in ("rename", "replace"):
         setattr(os, name, Rename(getattr(os, name)))
         os.supports_dir_fd.add(getattr(os, name))
