@@ -75,6 +75,8 @@ try {
 
   await ask('median([10, 1, 2]) should be 2. Fix median.mjs.');
   const { status, committed, attempts } = await testAndCommit(executor, draft, {
+    // This is a bug fix, so a test that failed before must pass too.
+    relatedMustPass: true,
     repair: ({ failures }) =>
       ask(`These tests fail. Fix the code.\n${failures.map(({ test, message }) => `${test}: ${message}`).join('\n')}`),
   });

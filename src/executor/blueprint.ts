@@ -98,8 +98,9 @@ export function toCellPath(path: string, sandboxDir: string, workingDir: string)
 }
 
 export function listBinDirs({ interpreters, sandboxDir }: Blueprint, workingDir: string): string[] {
-  const folders = interpreters.map(({ executable }) => dirname(toCellPath(executable, sandboxDir, workingDir)));
-  // The system's folder holds a python3 and a node too, which must not come before the chosen ones.
+  const [own, ...companions] = interpreters;
+  const folders = [...companions, own].map(({ executable }) => dirname(toCellPath(executable, sandboxDir, workingDir)));
+  // Bash's folder and the system's may hold a python3 and a node too, which must not come before the chosen ones.
   return folders.toSorted(
     (left, right) => Number(/^(\/usr)?\/bin$/.test(left)) - Number(/^(\/usr)?\/bin$/.test(right)),
   );

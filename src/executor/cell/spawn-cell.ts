@@ -1,5 +1,6 @@
+import type { ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
-import type { ResultPromise } from 'execa';
 import type { Command, Layout, Policy } from '../../sandbox/backend.js';
 import { launch } from '../../sandbox/launch.js';
 import { isShortage, Refusal } from '../../tool/errors.js';
@@ -12,7 +13,7 @@ import { closeReader } from './pipe-reader.js';
 import type { PipeEnds } from './pipe-stock.js';
 
 export interface Spawned {
-  child: ResultPromise;
+  child: ChildProcess;
   pid: number;
   command: Command;
   /** The host's ends of stdout, stderr and the reports. */
@@ -51,8 +52,8 @@ export async function spawnCell(
     stdin = fs.openSync(`${policy.folder}/stdin`, fs.constants.O_RDONLY | fs.constants.O_CREAT);
     const child = launch(command, [stdin, stdout.writer, stderr.writer, 'pipe', reports.writer]);
     if (child.pid === undefined) {
-      const failure = await child;
-      throw isShortage(failure) ? failure.cause : refuseStart(failure.shortMessage?.split('\n').at(-1) ?? '');
+      const [failure] = (await once(child, 'error')) as [Error];
+      throw isShortage(failure) ? failure : refuseStart(failure.message);
     }
     return { child, pid: child.pid, command, readers: [stdout.reader, stderr.reader, reports.reader] };
   } catch (error) {

@@ -1,3 +1,6 @@
+import { once } from 'node:events';
+import type { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
 import { isShortage } from '../../tool/errors.js';
 import { removeTree } from '../../workspace/tree/remove-tree.js';
 import type { Backend, Policy } from '../backend.js';
@@ -29,15 +32,19 @@ export async function tryCell(
       runtime,
     };
     const words = Array.isArray(argv) ? argv : argv(backend.locate(policy).workingDir);
-    const options = { buffer: true, timeout: TRIAL_MS, killSignal: 'SIGKILL' } as const;
-    const result = await launch(
-      await backend.wrap(policy, words, {}),
-      ['ignore', 'pipe', 'pipe', 'pipe', 'pipe'],
-      options,
-    );
-    if (isShortage(result)) throw result.cause;
-    const problem = result.failed ? String(result.stderr).trim().split('\n').at(-1) || result.shortMessage : undefined;
-    return { stdout: String(result.stdout), problem };
+    const child = launch(await backend.wrap(policy, words, {}), ['ignore', 'pipe', 'pipe', 'pipe', 'pipe']);
+    await once(child, 'spawn');
+    const timer = setTimeout(() => child.kill('SIGKILL'), TRIAL_MS);
+    const [stdout, stderr] = await Promise.all([
+      text(child.stdout as Readable),
+      text(child.stderr as Readable),
+      once(child, 'exit'),
+    ]).finally(() => {
+      clearTimeout(timer);
+      for (const stream of child.stdio) stream?.destroy();
+    });
+    const ending = `it ended with ${child.signalCode ?? `status ${child.exitCode ?? ''}`}`;
+    return { stdout, problem: child.exitCode === 0 ? undefined : stderr.trim().split('\n').at(-1) || ending };
   } catch (error) {
     if (isShortage(error)) throw error;
     return { stdout: '', problem: (error as Error).message };
