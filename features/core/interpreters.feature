@@ -51,3 +51,9 @@ Feature: Interpreters
       | {outside}/python3 | is not an executable file |
       | no-such-python    | is not on PATH            |
       | /bin/false        | did not start             |
+
+  @needs-oldest-python
+  Scenario: The oldest Python makes locks and pools
+    Given a writable skill context with Python 3.9
+    When I run the python tool `import multiprocessing as m, sys; [m.Lock() for _ in range(20)]; return [m.Pool(2).map(abs, [-1]), sys.version_info[1]]`
+    Then the call returns [[1], 9]

@@ -98,16 +98,15 @@ Feature: Memory, process and write limits
   Scenario: A program that cannot be read hides no memory
     Given a python tool:
       """
-      import os, shutil, subprocess
-      os.chdir(os.environ["TMPDIR"])
-      memory = os.memfd_create("x")
-      for name in ("sh", "sleep"): os.chmod(shutil.copy(shutil.which(name), name), 0o111)
-      os.set_inheritable(memory, True)
-      os.execv("sh", ["sh", "-c", f"for n in 1 2 3 4 5 6; do head -c 25000000 /dev/zero >&{memory}; done; exec ./sleep 1.5"])
+      import os, shutil, sys
+      copy = shutil.copy(os.path.realpath(sys.executable), os.environ["TMPDIR"])
+      os.chmod(copy, 0o111)
+      code = "import os, time; fd = os.memfd_create('x'); [os.write(fd, bytes(5_000_000)) for _ in range(30)]; time.sleep(1.5)"
+      os.execve(copy, [sys.executable, "-c", code], {"LD_LIBRARY_PATH": sys.base_prefix + "/lib"})
       """
     And the call has { limits: { maxMemoryBytes: 67108864 } }
     When I execute the inline tool
-    Then the result's error.message contains "limit"
+    Then the call fails for its memory, or for hiding it
 
   Scenario: Pages that processes share are counted once
     Given a python tool `import os, time; x = b"x" * 60_000_000; os.fork(); os.fork(); time.sleep(0.4)`

@@ -52,6 +52,10 @@ Feature: The whole suite runs before a draft is committed
         | node   | node --test lib                 | node --test checks/*.js    | require('node:test') |
         | node   | node --test lib && npm run unit | node checks/rate.js        | require('node:test') |
         | node   | npm run unit                    | cd checks; node --test r*  | require('node:test') |
+        | node   | (cd checks && node --test r*)   | true                       | require('node:test') |
+        | node   | (cd lib; true) && npm run unit  | node --test checks/rate.js | require('node:test') |
+        | node   | (cd lib; true); node checks/rate.js | true                   | require('node:test') |
+        | node   | cd $PWD; node checks/rate.js    | true                       | require('node:test') |
         | mocha  | cd checks && mocha rate.js      | true                       | it                   |
         | mocha  | npm run -s unit -- checks       | mocha                      | it                   |
         | mocha  | run-s lint unit                 | mocha -u tdd checks        | test                 |

@@ -99,6 +99,10 @@ Given("a writable skill context with the conda environment's Python", async func
   await this.open({ writable: true, interpreters: { python: `${process.env.TEST_CONDA_PREFIX}/bin/python` } });
 });
 
+Given('a writable skill context with Python 3.9', async function (this: Scenario) {
+  await this.open({ writable: true, interpreters: { python: process.env.TEST_OLDEST_PYTHON } });
+});
+
 Then('the same tool succeeds with no isolation', async function (this: Scenario) {
   assert.equal((await runUnguarded(this)).error, undefined);
 });
@@ -130,6 +134,11 @@ Then('the same tool ends that process with no isolation', async function (this: 
 Then('the same code succeeds where writes and the network are granted', async function (this: Scenario) {
   await this.open({ writable: true, network: true });
   assert.equal((await this.execute({ ...this.tool, capabilities: {} })).error, undefined);
+});
+
+Then('the call fails for its memory, or for hiding it', function (this: Scenario) {
+  const { error } = this.result;
+  assert.ok(error?.limit === 'maxMemoryBytes' || error?.message.includes('hides'), JSON.stringify(this.result));
 });
 
 Then('a bare child process has the variable {string}', function (this: Scenario, name) {

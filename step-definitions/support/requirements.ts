@@ -67,6 +67,7 @@ needsProgram(
   'a conda environment with Python, named by TEST_CONDA_PREFIX',
   () => process.env.TEST_CONDA_PREFIX,
 );
+needsProgram('@needs-oldest-python', 'Python 3.9, named by TEST_OLDEST_PYTHON', () => process.env.TEST_OLDEST_PYTHON);
 appliesIf('@needs-root', 'applies to a root host', () => process.geteuid?.() === 0);
 appliesIf(
   '@needs-signals',

@@ -51,14 +51,12 @@ export async function spawnCell(
     const [stdout, stderr, reports] = pipes as [PipeEnds, PipeEnds, PipeEnds];
     stdin = fs.openSync(`${policy.folder}/stdin`, fs.constants.O_RDONLY | fs.constants.O_CREAT);
     const child = launch(command, [stdin, stdout.writer, stderr.writer, 'pipe', reports.writer]);
-    if (child.pid === undefined) {
-      const [failure] = (await once(child, 'error')) as [Error];
-      throw isShortage(failure) ? failure : refuseStart(failure.message);
-    }
+    if (child.pid === undefined) throw (await once(child, 'error'))[0];
     return { child, pid: child.pid, command, readers: [stdout.reader, stderr.reader, reports.reader] };
   } catch (error) {
     for (const { reader } of pipes) closeReader(reader);
-    throw error;
+    const { syscall, message } = error as NodeJS.ErrnoException;
+    throw syscall?.startsWith('spawn') && !isShortage(error) ? refuseStart(message) : error;
   } finally {
     for (const { writer } of pipes) fs.closeSync(writer);
     if (stdin !== undefined) fs.closeSync(stdin);

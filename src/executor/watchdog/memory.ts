@@ -50,7 +50,7 @@ function read(file: string, all: string, shared: string): Usage {
 /** A process that runs a program which it may not read shows its files and mappings to nobody but a full root. */
 export function isHidden(folder: string): boolean {
   try {
-    fs.closeSync(fs.openSync(`${folder}/maps`, 'r'));
+    for (const name of ['maps', 'fd']) fs.closeSync(fs.openSync(`${folder}/${name}`, 'r'));
     return false;
   } catch (error) {
     return hasCode(error, 'EACCES') && isLive(folder);

@@ -43,14 +43,14 @@ async function watch(order: Order): Promise<void> {
     await sleep(FIRST_SAMPLE_MS);
     if (!isRunning()) return;
     const [measureNameless, measureWrites] = [followNameless(), followWrites(order)];
+    // With no sandbox, honest programs hide. Where the host may not look into any process, the tool has hidden nothing.
+    const mustShow = tree.kind !== 'plain' && !isHidden(`/proc/${tree.root}`);
     let hidings = 0;
     for (let restMs = SAMPLE_MS - FIRST_SAMPLE_MS; await sleep(restMs, true).then(isRunning);) {
       const start = performance.now();
       const nameless = await measureNameless(processes);
       sharedBytes = nameless.memoryBytes;
-      // Where the host may not look into any process, the tool has hidden nothing.
-      if (processes.map(findLiveThread).some(isHidden) && !isHidden(`/proc/${tree.root}`) && ++hidings > MOST_HIDINGS)
-        stop('hidden');
+      if (mustShow && processes.map(findLiveThread).some(isHidden) && ++hidings > MOST_HIDINGS) stop('hidden');
       if (nameless.diskBytes + (await measureWrites()) > limits.maxWriteBytes) stop('maxWriteBytes');
       restMs = Math.max(SAMPLE_MS, (performance.now() - start) / WALK_SHARE);
     }

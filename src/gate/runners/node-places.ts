@@ -44,6 +44,8 @@ export async function findTaker(project: Project, path: string): Promise<Choice 
 /** Whether a command stands for one of the test files, even if another command takes that first. */
 export async function coversAny(project: Project, choice: Choice, files: string[]): Promise<boolean> {
   const { places } = readTestScript(choice.command, choice.runner);
+  // What lies outside a command's folder is not taken.
+  if (places.some((place) => normalize(place).startsWith('../'))) return false;
   const searched = findsOwnFiles(choice) || places.length === 0 ? ['.'] : places;
   const folders = choice.isPlain ? [] : searched.map((place) => join(choice.folder, place).replace(/(^\.)?\/?$/, ''));
   for (const file of files.filter((each) => languageOf(each) === 'node')) {

@@ -16,12 +16,18 @@ export function listCommands(scripts: Record<string, unknown>, name: string): Sc
   const follow = (chain: string[], variables: string[], args: string[]): void => {
     const script = scripts[chain.at(-1) ?? ''];
     const own = typeof script === 'string' ? splitScript(script) : [];
-    own.at(-1)?.push(...args);
+    if (own.at(-1)?.[0] !== ')') own.at(-1)?.push(...args);
     let [cwd, previous] = ['.', '.'];
+    const outer: string[] = [];
     for (const words of own) {
       if (budget-- <= 0) return;
+      if (words[0] === '(') outer.push(cwd);
+      if (words[0] === ')') cwd = outer.pop() ?? cwd;
+      if (words[0] === '(' || words[0] === ')') continue;
       if (words[0] === 'cd') {
         const [, place = '~'] = words;
+        // Only a shell knows where such a place is. Mostly it is the package itself, as with $INIT_CWD.
+        if (/[$`~]/.test(place)) continue;
         [cwd, previous] = [place === '-' ? previous : place.startsWith('/') ? place : join(cwd, place), cwd];
         continue;
       }
@@ -39,13 +45,28 @@ export function listCommands(scripts: Record<string, unknown>, name: string): Sc
 function splitScript(script: string): string[][] {
   const commands: string[][] = [[]];
   let isTarget = false;
-  for (const [word] of script.matchAll(WORD)) {
-    if (/^\d?[<>]/.test(word)) isTarget = /[<>]$/.test(word);
+  for (const word of listWords(script)) {
+    if (word === '(' || word === ')') commands.push([word], []);
+    else if (/^\d?[<>]/.test(word)) isTarget = /[<>]$/.test(word);
     else if (/^[&|;]/.test(word)) commands.push([]);
     else if (isTarget) isTarget = false;
     else commands.at(-1)?.push(word.replace(/'([^']*)'|"([^"]*)"/g, '$1$2'));
   }
   return commands.filter((words) => words.length > 0);
+}
+
+/** A subshell's parentheses are words of their own. Those of `$(…)` or of a glob are not. */
+function listWords(script: string): string[] {
+  let inner = 0;
+  return (script.match(WORD) ?? []).flatMap((word) => {
+    const opening = /^\(*/.exec(word)?.[0] ?? '';
+    const rest = word.slice(opening.length);
+    const bare = rest.replace(/'[^']*'|"[^"]*"/g, '');
+    inner += bare.split('(').length - bare.split(')').length;
+    const closing = ')'.repeat(Math.max(0, -inner));
+    inner = Math.max(0, inner);
+    return [...opening, rest.slice(0, rest.length - closing.length), ...closing].filter(Boolean);
+  });
 }
 
 /** A package manager runs the one script that it is given. `run-s` and its kin run several, with `*` for any ending. */

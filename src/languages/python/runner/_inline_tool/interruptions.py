@@ -60,13 +60,14 @@ class Repeated:
     """No function, since that would become a method of a class that keeps it, as a built-in does not."""
 
     def __init__(self, original: Callable[..., Any]) -> None:
-        self.original = original
-        self.__name__ = original.__name__
+        self.__wrapped__ = original
+        self.__name__ = self.__qualname__ = original.__name__
+        self.__doc__ = original.__doc__
 
     def __call__(self, *args: Any, **options: Any) -> Any:
         while True:
             try:
-                return self.original(*args, **options)
+                return self.__wrapped__(*args, **options)
             except InterruptedError as error:
                 # A handler's own exception has passed through the handler's frame.
                 if error.__traceback__ is None or error.__traceback__.tb_next is not None:

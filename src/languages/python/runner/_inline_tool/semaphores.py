@@ -22,10 +22,15 @@ def install() -> None:
     arena._dir_candidates = []
 
 
-class FileLock(NativeLock):
-    """An unnamed semaphore in a mapped file. The file's path is the handle that goes to a spawned worker."""
+class FileLock:
+    """An unnamed semaphore in a mapped file. The file's path is the handle that goes to a spawned worker.
 
-    path = ""
+    It holds a native lock, since a subclass of that crashes Python 3.9.
+    """
+
+    SEM_VALUE_MAX = NativeLock.SEM_VALUE_MAX
+    handle = ""
+    lock: Any = None
 
     def __new__(cls, kind: int, value: int, most: int, *_: object) -> Any:
         fd, path = tempfile.mkstemp(prefix="semaphore-")
@@ -37,13 +42,12 @@ class FileLock(NativeLock):
 
     @classmethod
     def _rebuild(cls, path: str, kind: int, most: int, _: object) -> Any:
-        lock = super()._rebuild(map_file(path), kind, most, None)  # pyright: ignore
-        lock.path = path
-        return lock  # pyright: ignore
+        self = object.__new__(cls)
+        self.handle, self.lock = path, NativeLock._rebuild(map_file(path), kind, most, None)
+        return self
 
-    @property
-    def handle(self) -> str:
-        return self.path
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.lock, name)
 
 
 def map_file(path: str) -> int:
