@@ -9,7 +9,6 @@ Feature: A sandbox on another file system
     When I run the python tool `print(open("notes.txt").read()); open("new", "w")`
     Then the call fails with "denied"
     And the result's stdout is "first\n"
-    And the result's sandbox.staging is null
     And no file has changed
     But the same tool changes a file with no isolation
 

@@ -118,6 +118,10 @@ Feature: Living inside a host
     Examples:
       | executor                              |
       | shared                                |
+
+    @needs-own-backend
+    Examples: The shortage meets the probe
+      | executor                              |
       | new InlineToolExecutor({ isolation }) |
 
   Scenario: A state folder that someone cleared is made again

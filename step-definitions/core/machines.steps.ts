@@ -18,6 +18,11 @@ appliesIf(
   'applies in the guest of .ci/old-kernel, which has a 9p share with cache=none',
   () => process.env.TEST_UNCACHED_SHARE,
 );
+appliesIf(
+  '@needs-own-backend',
+  "Node's loader can report a shortage as a broken sandbox-runtime package",
+  async () => (await diagnose()).isolation !== 'sandbox-runtime',
+);
 appliesIf('@needs-user-namespaces', 'this machine has no user namespaces', () => succeeds('unshare', '-U', 'true'));
 
 function setVariable(scenario: Scenario, name: string, value: string) {

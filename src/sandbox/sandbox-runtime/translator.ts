@@ -25,11 +25,17 @@ parentPort.on('message', async ({ command, network, filesystem }) => {
     SandboxManager.updateConfig({ network: { allowAllUnixSockets }, filesystem, ripgrep: { command: '/bin/true' } });
     parentPort.postMessage({ text: await SandboxManager.wrapWithSandbox(command, '/bin/sh', { network, filesystem }) });
   } catch (error) {
-    parentPort.postMessage({ problem: String(error) });
+    parentPort.postMessage({ problem: String(error), code: error?.code });
   }
 });
 loading.catch(() => {});
 `;
+
+interface Answer {
+  text?: string;
+  problem?: string;
+  code?: string;
+}
 
 export interface Request {
   command: string;
@@ -50,13 +56,17 @@ export async function translate(runtime: Runtime, entry: string, request: Reques
     runtime.lifetime.onEnd(() => started.terminate());
     return Promise.resolve({ worker: started, queue: pLimit(1) });
   });
-  const [{ text, problem }] = await queue(() => {
+  const [{ text, problem, code }] = await queue(() => {
+    if (worker.threadId < 0) throw new Error("sandbox-runtime's thread has ended.");
     worker.ref();
     worker.postMessage(request);
-    return (once(worker, 'message') as Promise<[{ text?: string; problem?: string }]>).finally(() => worker.unref());
+    return (once(worker, 'message') as Promise<[Answer]>).finally(() => worker.unref());
   });
-  if (text === undefined) throw new Error(problem);
-  return text;
+  if (text !== undefined) return text;
+  // A thread remembers an import that failed, though the cause may have passed.
+  runtime.forget(PACKAGE);
+  void queue(() => worker.terminate());
+  throw Object.assign(new Error(problem), { code });
 }
 
 /** A bundle has no place of its own, so the search goes on from the host's main file. */
