@@ -29,6 +29,7 @@ export class Scenario extends World {
   before: any;
   /** Steps that come in pairs keep their own things here too. */
   [name: string]: any;
+  private readonly parts = new Map<unknown, unknown>();
   private cleanups: (() => unknown)[] = [];
   private ownExecutor?: InlineToolExecutor;
 
@@ -39,6 +40,12 @@ export class Scenario extends World {
   /** Made on first use, from `executorOptions`. */
   get executor() {
     return (this.ownExecutor ??= this.createExecutor());
+  }
+
+  /** What one group of steps keeps for this scenario. It is made on first use. */
+  of<Part>(kind: new (scenario: Scenario) => Part): Part {
+    if (!this.parts.has(kind)) this.parts.set(kind, new kind(this));
+    return this.parts.get(kind) as Part;
   }
 
   createExecutor(options = {}) {
