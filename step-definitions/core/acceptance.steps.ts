@@ -38,7 +38,7 @@ Given('an inline executor with max output {int} bytes', function (this: Scenario
 });
 
 When('I validate the inline tool', function (this: Scenario) {
-  this.result = { problems: validateTool(this.tool) };
+  this.results.push({ problems: validateTool(this.tool) } as never);
 });
 
 Then(/^the inline result should (not )?be successful$/, function (this: Scenario, not) {

@@ -114,5 +114,5 @@ When('a host whose kernel answers connect with EPERM executes it', async functio
     console.log(JSON.stringify(await executor.execute(${JSON.stringify(this.tool)}, context)));`;
   const { stdout, stderr } = await startHost(this, code, { within: ['python3', '-c', REFUSE_CONNECT] });
   assert.ok(stdout, stderr);
-  this.result = JSON.parse(stdout);
+  this.results.push(JSON.parse(stdout));
 });

@@ -2,13 +2,22 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
-import { After, Before } from '@cucumber/cucumber';
+import { basename, dirname, join } from 'node:path';
+import { After, Before, BeforeAll } from '@cucumber/cucumber';
 import { findProcesses, waitFor } from './processes.js';
-import { findObstacle } from './requirements.js';
+import { diagnose, findObstacle } from './requirements.js';
 import type { Scenario } from './world.js';
 
 const SYSTEM_TMP = fs.realpathSync(tmpdir());
+
+// Each new executor would ask a version manager's shim for its Python, which takes longer than most calls do.
+// interpreters.feature has a shim of its own.
+BeforeAll({ timeout: 120_000 }, async () => {
+  const { python } = (await diagnose()).interpreters;
+  const folders = process.env.PATH?.split(':') ?? [];
+  const at = folders.findIndex((folder) => fs.existsSync(join(folder, 'python3')));
+  if (python && folders[at]?.endsWith('/shims')) process.env.PATH = folders.toSpliced(at, 0, dirname(python)).join(':');
+});
 
 Before(async function (this: Scenario, { pickle }) {
   this.folder = fs.mkdtempSync(join(SYSTEM_TMP, 'scenario-'));

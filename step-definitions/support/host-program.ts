@@ -1,8 +1,13 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
+import { execa, type Options } from 'execa';
 import { SkillContext } from 'inline-tool-executor';
 import { BACKEND, PROJECT, type Scenario } from './world.js';
+
+export interface Launch extends Pick<Options, 'cwd' | 'env' | 'timeout'> {
+  /** A command that runs the host as its last arguments. */
+  within?: string[];
+}
 
 /** A folder in which a program finds this package, and those that it is tested with, by name. */
 export function createHostFolder(scenario: Scenario) {
@@ -25,7 +30,7 @@ export function withTmpfs(folder: string, bytes: number) {
 }
 
 /** Starts a Node program that has `InlineToolExecutor`, `SkillContext`, `fs`, `isolation` and `sandboxDir` at hand. */
-export function startHost(scenario: Scenario, code: string, { within = [] as string[], ...options }: any = {}) {
+export function startHost(scenario: Scenario, code: string, { within = [], ...options }: Launch = {}) {
   const folder = createHostFolder(scenario);
   const file = join(folder, `host-${fs.readdirSync(folder).length}.mjs`);
   const head = [
@@ -43,5 +48,5 @@ export function startHost(scenario: Scenario, code: string, { within = [] as str
     ...options,
   });
   scenario.defer(() => (child.kill('SIGKILL'), child));
-  return child as any;
+  return child;
 }

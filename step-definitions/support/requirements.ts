@@ -10,7 +10,7 @@ interface Requirement {
 }
 
 const requirements = new Map<string, Requirement>();
-const answers = new Map<unknown, Promise<any>>();
+const answers = new Map<unknown, Promise<unknown>>();
 
 /** Skips the scenarios with this tag where a program is missing. */
 export function needsProgram(tag: string, what: string, isMet: () => unknown) {
@@ -45,9 +45,9 @@ export async function findObstacle(tags: string[]) {
   return undefined;
 }
 
-function once(key: unknown, find: () => unknown) {
+function once<Answer>(key: unknown, find: () => Answer) {
   if (!answers.has(key)) answers.set(key, Promise.resolve(find()));
-  return answers.get(key)!;
+  return answers.get(key) as Promise<Awaited<Answer>>;
 }
 
 needsProgram('@needs-git', 'git', () => succeeds('git', '--version'));

@@ -1,9 +1,11 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 
+export type Tree = Record<string, string>;
+
 /** A folder's contents by path, read without the library. Names are in latin1, so any bytes compare. */
 export function describeTree(root: string, { withTimes = false } = {}) {
-  const tree: Record<string, string> = {};
+  const tree: Tree = {};
   const visit = (path: string) => {
     const file = Buffer.concat([Buffer.from(root), Buffer.from(`/${path}`, 'latin1')]);
     const stats = fs.lstatSync(file);

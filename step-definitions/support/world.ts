@@ -1,13 +1,23 @@
+import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { setDefaultTimeout, setWorldConstructor, World } from '@cucumber/cucumber';
-import { InlineToolExecutor, SkillContext } from 'inline-tool-executor';
+import {
+  type CallOptions,
+  type ContextOptions,
+  type Draft,
+  type ExecutorOptions,
+  type InlineTool,
+  InlineToolExecutor,
+  SkillContext,
+  type ToolResult,
+} from 'inline-tool-executor';
 import { parse } from 'yaml';
-import { describeTree } from './trees.js';
+import { describeTree, type Tree } from './trees.js';
 
 export const PROJECT = fileURLToPath(new URL('../..', import.meta.url)).replace(/\/$/, '');
-export const BACKEND = (process.env.BACKEND ?? 'auto') as any;
+export const BACKEND = (process.env.BACKEND ?? 'auto') as NonNullable<ExecutorOptions['isolation']>;
 
 /** One scenario's folder, executor and context, and what its steps have made so far. */
 export class Scenario extends World {
@@ -15,26 +25,36 @@ export class Scenario extends World {
   folder = '';
   /** What `{name}` stands for in a step's text. */
   names: Record<string, string> = {};
-  executorOptions: any = {};
-  contextOptions: any = {};
+  executorOptions: ExecutorOptions = {};
+  contextOptions: ContextOptions = {};
   context!: SkillContext;
-  draft: any;
-  tool: any;
-  call: any = {};
-  result: any;
-  results: any[] = [];
+  draft?: Draft;
+  tool: InlineTool = {};
+  call: CallOptions = {};
+  /** In the order in which the calls ended. */
+  results: ToolResult[] = [];
   /** What the last step that was allowed to throw threw. */
-  thrown: any;
+  thrown: unknown;
+  /** Whether a later step compares the files with `before`. */
+  isNoting = false;
   /** The sandbox, and all of the scenario's files with their times, before its first call. */
-  before: any;
-  /** Steps that come in pairs keep their own things here too. */
-  [name: string]: any;
+  before?: { tree: Tree; files: unknown[] };
   private readonly parts = new Map<unknown, unknown>();
   private cleanups: (() => unknown)[] = [];
   private ownExecutor?: InlineToolExecutor;
 
   get sandboxDir() {
     return this.names.sandbox;
+  }
+
+  /** The result of the call that ended last. */
+  get result() {
+    return this.results.at(-1) ?? assert.fail('No call has been made.');
+  }
+
+  /** Where calls, reads and writes go. */
+  get target() {
+    return this.draft ?? this.context;
   }
 
   /** Made on first use, from `executorOptions`. */
@@ -48,14 +68,14 @@ export class Scenario extends World {
     return this.parts.get(kind) as Part;
   }
 
-  createExecutor(options = {}) {
+  createExecutor(options: ExecutorOptions = {}) {
     const executor = new InlineToolExecutor({ isolation: BACKEND, ...this.executorOptions, ...options });
     this.defer(() => executor.close());
     return executor;
   }
 
   /** Opens a context on the scenario's sandbox, and makes it the current one. */
-  async open(options: any = {}) {
+  async open(options: ContextOptions = {}) {
     this.contextOptions = options;
     const context = await SkillContext.open({ sandboxDir: this.sandboxDir, ...options });
     this.defer(() => context.close());
@@ -64,12 +84,13 @@ export class Scenario extends World {
 
   async execute(tool = this.tool, call = this.call) {
     this.noteStart();
-    this.result = await this.executor.execute(tool, this.draft ?? this.context, call);
-    this.results.push(this.result);
-    return this.result;
+    const result = await this.executor.execute(tool, this.target, call);
+    this.results.push(result);
+    return result;
   }
 
   async attempt(action: () => unknown) {
+    this.thrown = undefined;
     try {
       await action();
     } catch (error) {
@@ -98,14 +119,15 @@ export class Scenario extends World {
     for (const cleanup of this.cleanups.splice(0).reverse()) await cleanup();
   }
 
+  /** Fills in each `{name}`, and writes `{3 × ab}` out as `ababab`. */
   expand(text: string) {
-    return text.replace(/(?<!\$)\{(\w+)\}/g, (whole, name) =>
-      Object.hasOwn(this.names, name) ? this.names[name] : whole,
-    );
+    return text
+      .replace(/(?<!\$)\{(\w+)\}/g, (whole, name) => (Object.hasOwn(this.names, name) ? this.names[name] : whole))
+      .replace(/\{(\d[\d,]*) × ([^}]+)\}/g, (_, count, piece) => piece.repeat(Number(count.replaceAll(',', ''))));
   }
 
   /** Data in steps is YAML, so that `{ a: 1 }` needs no quotes. */
-  parse(text: string) {
+  parse<Data = unknown>(text: string): Data {
     return parse(this.expand(text));
   }
 
