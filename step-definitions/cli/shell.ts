@@ -1,7 +1,39 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { execa } from 'execa';
 import { SkillContext } from 'inline-tool-executor';
 import { BACKEND, PROJECT, type Scenario } from '../support/world.js';
+
+export const EXAMPLES = join(PROJECT, 'examples');
+
+/** What the scenario's last command did. */
+export class Shell {
+  last!: { stdout: string; stderr: string; all: string; exitCode?: number };
+  /** Of the terminal's window, where there was one. */
+  title?: string;
+
+  describe() {
+    return `status ${this.last.exitCode}\n${this.last.all.slice(0, 6000)}`;
+  }
+}
+
+/** Starts a program in the sandbox directory. Its stdin stays open unless `isFed` is false. */
+export function start(scenario: Scenario, [file, ...args]: string[], { cwd = scenario.sandboxDir, isFed = true } = {}) {
+  const child = execa(file, args, {
+    cwd,
+    env: prepareShell(scenario),
+    extendEnv: false,
+    stdin: isFed ? 'pipe' : 'ignore',
+    all: true,
+    reject: false,
+    stripFinalNewline: false,
+    forceKillAfterDelay: false,
+    timeout: 100_000,
+    killSignal: 'SIGKILL',
+  });
+  scenario.defer(() => (child.kill('SIGKILL'), child));
+  return child;
+}
 
 /** Makes `inline-tool` a program on PATH, and returns the variables for a shell that works in the sandbox. */
 export function prepareShell(scenario: Scenario): Record<string, string> {
@@ -23,7 +55,7 @@ export function prepareShell(scenario: Scenario): Record<string, string> {
     XDG_STATE_HOME,
     TERM: 'xterm',
     LANG: 'C.UTF-8',
-    EXAMPLES: join(PROJECT, 'examples'),
+    EXAMPLES,
   };
 }
 

@@ -5,8 +5,7 @@ import { Given, Then, When } from '@cucumber/cucumber';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { findSleeper, type Offering } from '../ai/offering.js';
-import { start } from '../cli/cli.steps.js';
-import { prepareShell } from '../cli/shell.js';
+import { prepareShell, Shell, start } from '../cli/shell.js';
 import { createHostFolder } from '../support/host-program.js';
 import { waitFor } from '../support/processes.js';
 import { PROJECT } from '../support/world.js';
@@ -82,7 +81,7 @@ When('the MCP client cancels {string} while it sleeps', async function (this: Co
 When(/^a client of `(.*)` hangs up while "(.*)" sleeps$/, async function (this: any, line, name) {
   // The official client follows a hang-up with signals, which would hide a server that stays.
   const server = start(this, ['/bin/sh', '-c', `exec ${this.expand(line)}`]);
-  const send = (message: object) => server.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
+  const send = (message: object) => server.stdin!.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
   send({
     id: 1,
     method: 'initialize',
@@ -91,8 +90,8 @@ When(/^a client of `(.*)` hangs up while "(.*)" sleeps$/, async function (this: 
   send({ method: 'notifications/initialized' });
   send({ id: 2, method: 'tools/call', params: { name, arguments: {} } });
   await waitFor(() => findSleeper(this));
-  server.stdin.end();
-  this.shell = await server;
+  server.stdin!.end();
+  this.of(Shell).last = await server;
 });
 
 Then(/^the MCP result shows the images "(.*)"$/, function (this: Connection, paths: string) {
