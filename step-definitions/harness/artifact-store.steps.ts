@@ -4,77 +4,67 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { Given, Then, When } from '@cucumber/cucumber';
+import { ArtifactStore } from 'inline-tool-executor/harness';
+import { assertLike } from '../cli/matching.js';
+import { defineChoice } from '../support/parameters.js';
 import { waitFor } from '../support/processes.js';
 import { PROJECT, type Scenario } from '../support/world.js';
-import { assertMatches, rigOf } from './rig.js';
+import { Rig } from './rig.js';
 
 const SAMPLE = 'art_0123456789abcdef0123456789abcdef';
-const storeOf = async (scenario: Scenario) => (await rigOf(scenario)).options.artifacts;
+const storeOf = (scenario: Scenario) => scenario.of(Rig).options.artifacts as ArtifactStore;
 
-async function open(scenario: Scenario, options: object) {
-  const { ArtifactStore } = await import('inline-tool-executor/harness');
-  scenario.names.artifacts = join(scenario.folder, 'artifacts');
-  (await rigOf(scenario)).options.artifacts = await ArtifactStore.open({ dir: scenario.names.artifacts, ...options });
-}
-
-Given(/^an artifact store(?: with (\{.*\}))?$/, async function (this: Scenario, options) {
-  await open(this, this.parse(options ?? '{}'));
+Given(/^(I try to open )?an artifact store(?: with (\{.*\}))?$/, async function (this: Scenario, mayFail, options) {
+  const dir = (this.names.artifacts = join(this.folder, 'artifacts'));
+  const open = async () => {
+    this.of(Rig).options.artifacts = await ArtifactStore.open({ dir, ...this.parse<object>(options ?? '{}') });
+  };
+  await (mayFail ? this.attempt(open) : open());
 });
 
 Given(
-  /^the artifact "(\w+)" of conversation "(.*)" with "(.*)"$/,
+  'the artifact {string} of conversation {string} with {string}',
   async function (this: Scenario, name, conversationId, text) {
-    this.names[name] = await (await storeOf(this)).save(text, { conversationId });
+    this.names[name] = await storeOf(this).save(text, { conversationId });
   },
 );
 
-Given(/^the sample artifact, (.*)$/, function (this: Scenario, form) {
+defineChoice<(file: string, text: string, scenario: Scenario) => unknown>('artifactForm', {
+  'as it was written': (file, text) => fs.writeFileSync(file, text),
+  'with a byte order mark and CRLF': (file, text) => fs.writeFileSync(file, `\ufeff${text.replace('\n', '\r\n')}`),
+  'from a later version': (file, text) => fs.writeFileSync(file, text.replace('"version":1', '"version":2')),
+  'cut short': (file, text) => fs.writeFileSync(file, text.slice(0, 20)),
+  'as a link to a file outside': (file, text, scenario) =>
+    fs.symlinkSync(scenario.write('{outside}/secret.txt', text), file),
+  'as a FIFO': (file) => execFileSync('mkfifo', [file]),
+  'beside the store': (_, text, scenario) => scenario.write(`{folder}/${SAMPLE}.txt`, text),
+});
+
+Given('the sample artifact, {artifactForm}', function (this: Scenario, save) {
   const text = fs.readFileSync(join(PROJECT, 'features/samples/harness', `${SAMPLE}.txt`), 'utf8');
-  const file = join(this.names.artifacts, `${SAMPLE}.txt`);
-  const makers: Record<string, () => unknown> = {
-    'as it was written': () => fs.writeFileSync(file, text),
-    'with a byte order mark and CRLF': () => fs.writeFileSync(file, `\ufeff${text.replace('\n', '\r\n')}`),
-    'from a later version': () => fs.writeFileSync(file, text.replace('"version":1', '"version":2')),
-    'cut short': () => fs.writeFileSync(file, text.slice(0, 20)),
-    'as a link to a file outside': () => fs.symlinkSync(this.write('{outside}/secret.txt', text), file),
-    'as a FIFO': () => execFileSync('mkfifo', [file]),
-    'beside the store': () => this.write(`{folder}/${SAMPLE}.txt`, text),
-  };
-  makers[form]();
+  save(join(this.names.artifacts, `${SAMPLE}.txt`), text, this);
   this.names.sample = SAMPLE;
 });
 
-Given("the artifact store's folder is replaced by a file", function (this: Scenario) {
-  fs.rmSync(this.names.artifacts, { recursive: true });
-  fs.writeFileSync(this.names.artifacts, '');
-});
-
-When('the artifact store has been open for another minute', async function (this: Scenario) {
-  (await rigOf(this)).skipMs(60_000);
-});
-
-Then('the file of the artifact {string} soon goes', async function (this: Scenario, id) {
-  await waitFor(() => !fs.readdirSync(this.names.artifacts).includes(`${this.expand(id)}.txt`));
-});
-
-When('the artifacts are {int} ms older', (ms) => setTimeout(ms));
-
-Then(/^the artifact store's (\w+)\((.*)\) gives (.+)$/, async function (this: Scenario, method, args, expected) {
-  const store = await storeOf(this);
-  const given = await store[method](...this.parse(`[${args}]`)).catch(({ code, message }: any) => ({ code, message }));
-  assertMatches(given, this.parse(expected));
+When(/^(\d+) ms pass(, by the process's clock alone)?$/, async function (this: Scenario, ms, isSkipped) {
+  await (isSkipped ? this.of(Rig).skipMs(ms) : setTimeout(ms));
 });
 
 Then(
-  /^opening an artifact store with (\{.*\}) is refused with "(.*)"$/,
-  async function (this: Scenario, options, message) {
-    const thrown = await open(this, this.parse(options)).catch((error) => error);
-    assertMatches(thrown, { code: 'invalid-option', message }, thrown?.stack);
+  /^the artifact store's (read|stats|removeConversation|removeExpired)\((.*)\) gives (.+)$/,
+  async function (this: Scenario, method: Exclude<keyof ArtifactStore, 'save'>, argument, expected) {
+    const giving = storeOf(this)[method](this.parse<string>(argument) ?? undefined);
+    assertLike(await giving.catch(({ code, message }) => ({ code, message })), this.parse(expected));
   },
 );
 
-Then(/^the artifact store's folder holds (\d+) files?$/, function (this: Scenario, count) {
+Then("the artifact store's folder holds {int} file(s)", function (this: Scenario, count) {
   assert.equal(fs.readdirSync(this.names.artifacts).length, count);
+});
+
+Then('the file of the artifact {path} soon goes', async function (this: Scenario, id) {
+  assert.match(id, /^art_/);
+  await waitFor(() => !fs.existsSync(join(this.names.artifacts, `${id}.txt`)));
 });
 
 Then("the artifact is its owner's alone, and lasts for an hour", function (this: Scenario) {

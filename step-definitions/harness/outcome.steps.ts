@@ -1,146 +1,147 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { Then } from '@cucumber/cucumber';
+import { setTimeout } from 'node:timers/promises';
+import { defineParameterType, Then } from '@cucumber/cucumber';
+import type { TurnResult } from 'inline-tool-executor/harness';
+import { assertLike, show } from '../cli/matching.js';
 import { waitFor } from '../support/processes.js';
 import { PROJECT, type Scenario } from '../support/world.js';
-import { assertMatches, type Rig, rigOf } from './rig.js';
+import type { Callback } from './callback.js';
+import { Rig } from './rig.js';
 import { isRunning } from './turn.steps.js';
 
-function then(pattern: RegExp, check: (rig: Rig, scenario: Scenario, ...words: any[]) => unknown) {
-  const step = async function (this: Scenario, ...words: unknown[]) {
-    await check(await rigOf(this), this, ...words);
-  };
-  Then(pattern, Object.defineProperty(step, 'length', { value: Math.max(0, check.length - 2) }));
-}
-
-const sentResults = ({ server }: Rig) => server.requests.at(-1)!.messages.filter(({ role }) => role === 'tool');
-
-then(/^the turn stops as "(.*)"$/, ({ turn }, _, reason) =>
-  assert.equal(turn.stopReason, reason, JSON.stringify([turn.problems, turn.outcomes])),
-);
-
-then(/^the turn's outcomes are "(.*)"$/, ({ turn }, _, expected) => {
-  const spelt = turn.outcomes.map(({ kind, reason }: any) => (reason ? `${kind}:${reason}` : kind));
-  assert.equal(spelt.join(', '), expected, JSON.stringify([turn.outcomes, turn.problems]).slice(0, 3000));
+defineParameterType({
+  name: 'callback',
+  regexp: /the \w+ hook|the host tool "\w+"|confirmWrite/,
+  useForSnippets: false,
+  transformer(this: Scenario, title) {
+    return this.of(Rig).findCallback(title);
+  },
 });
 
-then(/^the turn's (\w+) (?:is|are) like (.+)$/, ({ turn }, scenario, field, expected) =>
-  assertMatches(turn[field], scenario.parse(expected)),
-);
-
-then(/^the turn's text is:$/, ({ turn }, _, text) => assert.equal(turn.text, text));
-
-then(/^the turn is refused with "(.*)"$/, (_, { thrown }, message) =>
-  assertMatches(thrown, { name: 'InlineToolError', code: 'invalid-option', message }, thrown.stack),
-);
-
-then(/^the model is sent result (\d+) (as|like) (.+)$/, (rig, scenario, number, how, expected) => {
-  const sent = JSON.parse(sentResults(rig)[number - 1].text);
-  (how === 'as' ? assert.deepEqual : assertMatches)(sent, scenario.parse(expected));
-  assert.ok(
-    rig.turns.some(({ outcomes }) =>
-      outcomes.some(({ content }: any) => JSON.stringify(content) === JSON.stringify(sent)),
-    ),
-  );
+Then('the turn stops as {string}', function (this: Scenario, reason) {
+  const { stopReason, problems, outcomes } = this.of(Rig).turn;
+  assert.equal(stopReason, reason, show({ stopReason, problems, outcomes }));
 });
 
-then(/^the model is sent an image with result (\d+)$/, (rig, _, number) =>
-  assertMatches(sentResults(rig)[number - 1].blocks, [{ type: 'text' }, { type: 'image' }]),
-);
-
-then(/^the model is sent no result over 12,000 characters$/, (rig) => {
-  assert.ok(sentResults(rig).length > 0);
-  for (const { text } of sentResults(rig)) assert.ok(text.length <= 12_000, `${text.length} characters`);
+Then("the turn's outcomes are {string}", function (this: Scenario, expected) {
+  const { outcomes, problems } = this.of(Rig).turn;
+  const spelt = outcomes.map(({ kind, reason }) => (reason ? `${kind}:${reason}` : kind));
+  assert.equal(spelt.join(', '), expected, show({ outcomes, problems }));
 });
 
-then(/^the pages that the model read add up to `(.*)`$/, async (rig, _, code) => {
-  const pages = sentResults(rig).flatMap(({ text }) => JSON.parse(text).text ?? []);
+Then("the turn's {word} is/are like {data}", function (this: Scenario, field: keyof TurnResult, expected) {
+  assertLike(this.of(Rig).turn[field], expected);
+});
+
+Then("the turn's text is:", function (this: Scenario, text) {
+  assert.equal(this.of(Rig).turn.text, text);
+});
+
+Then(/^the model is sent result (\d+) (as|like) (.+)$/, function (this: Scenario, number, how, expected) {
+  const { text } = findSentResults(this)[number - 1];
+  if (how === 'as') assert.deepEqual(JSON.parse(text), this.parse(expected));
+  else assertLike(JSON.parse(text), this.parse(expected));
+  const contents = this.of(Rig).turns.flatMap(({ outcomes }) => outcomes.map(({ content }) => JSON.stringify(content)));
+  assert.ok(contents.includes(JSON.stringify(JSON.parse(text))), 'No outcome holds what the model was sent.');
+});
+
+Then('the model is sent no result over 12,000 characters', function (this: Scenario) {
+  const lengths = findSentResults(this).map(({ text }) => text.length);
+  assert.ok(lengths.length > 0 && Math.max(...lengths) <= 12_000, `The lengths are [${lengths}].`);
+});
+
+Then('the pages that the model read add up to what the tool printed', function (this: Scenario) {
+  const pages = findSentResults(this).flatMap(({ text }): string => JSON.parse(text).text ?? []);
   assert.ok(pages.length > 1);
-  assert.ok(pages.join('') === (await rig.evaluate(code)), 'the pages differ from the output');
+  assert.ok(pages.join('') === this.result.stdout, 'The pages differ from the output.');
   for (const page of pages) assert.doesNotMatch(page, /\p{Surrogate}/u);
 });
 
-then(/^the model's (first|last) request is like (.+)$/, ({ server }, scenario, which, expected) =>
-  assertMatches(server.requests.at(which === 'first' ? 0 : -1), scenario.parse(expected)),
+Then(
+  /^the model's (?:(first|last) request|request to reflect) is like (.+)$/,
+  function (this: Scenario, which, expected) {
+    const { requests } = this.of(Rig).server[which ? 'answer' : 'reflect'];
+    assertLike(requests.at(which === 'last' ? -1 : 0), this.parse(expected));
+  },
 );
 
-then(/^the model is (first|last) offered "(.*)"$/, ({ server }, _, which, names) =>
-  assert.equal(
-    server.requests
-      .at(which === 'first' ? 0 : -1)!
-      .tools.map(({ name }) => name)
-      .join(', '),
-    names,
-  ),
-);
-
-then(/^the model gets (\d+) requests? and (\d+) requests? to reflect$/, ({ server }, _, steps, reflections) =>
-  assert.deepEqual([server.requests.length, server.reflectionRequests.length], [steps, reflections]),
-);
-
-then(/^the request to reflect is like (.+)$/, ({ server }, scenario, expected) =>
-  assertMatches(server.reflectionRequests[0], scenario.parse(expected)),
-);
-
-then(/^the request to the model is dropped$/, async ({ server }) => {
-  assert.ok(server.requests.length > 0);
-  await waitFor(() => server.stalled === 0);
+Then(/^the model is (first|last) offered "(.*)"$/, function (this: Scenario, which, names) {
+  const { tools } = this.of(Rig).server.answer.requests.at(which === 'last' ? -1 : 0)!;
+  assert.equal(tools.map(({ name }) => name).join(', '), names);
 });
 
-then(/^the sandbox ran "(.*)"$/, ({ executor }, _, waves) =>
-  assert.equal(executor.waves.map((wave) => wave.join(' + ')).join(', '), waves),
-);
+Then('the model gets {int} request(s) and {int} request(s) to reflect', function (this: Scenario, steps, reflections) {
+  const { answer, reflect } = this.of(Rig).server;
+  assert.deepEqual([answer.requests.length, reflect.requests.length], [steps, reflections]);
+});
 
-then(/^the sandbox gave the tool more than (\d+) and at most (\d+) ms$/, ({ executor }, _, least, most) => {
-  const { timeoutMs } = executor.given.at(-1).limits;
+Then('the request to the model is dropped', async function (this: Scenario) {
+  const { server } = this.of(Rig);
+  assert.equal(server.stalled, 1);
+  await waitFor(() => server.dropped === 1);
+});
+
+Then(/^(?:the tools ran as "(.+)"|no tool ran)$/, function (this: Scenario, expected) {
+  const waves = this.of(Rig).waves.map((names) => names.join(' + '));
+  assert.equal(waves.join(', '), expected ?? '');
+});
+
+Then('the sandbox gave the tool more than {int} and at most {int} ms', function (this: Scenario, least, most) {
+  const timeoutMs = Number(this.of(Rig).executed.at(-1)?.limits?.timeoutMs);
   assert.ok(timeoutMs > least && timeoutMs <= most, `${timeoutMs} ms`);
 });
 
-then(/^no process is named "(.*)"$/, (_, scenario, name) => waitFor(() => !isRunning(scenario.expand(name)), 5000));
-
-then(/^the host's notes are like (.+)$/, ({ notes }, scenario, expected) =>
-  assertMatches(notes, scenario.parse(expected)),
-);
-
-then(/^once the host has noted "(\w+)", the turn is as it was when it ended$/, async (rig, _, name) => {
-  await waitFor(() => name in rig.notes);
-  await Promise.allSettled(rig.executor.running);
-  await new Promise((resolve) => setTimeout(resolve, 100));
-  assert.equal(JSON.stringify(rig.turn), rig.notes.turnAtItsEnd);
+Then(/^the turn's calls soon end(?:, and leave no process named "(.*)")?$/, async function (this: Scenario, name) {
+  assert.ok(this.of(Rig).executed.length > 0, 'No call reached the executor.');
+  if (name) await waitFor(() => !isRunning(this.expand(name)), 5000);
+  await waitFor(() => this.of(Rig).running.size === 0, 20_000);
 });
 
-then(/^the turn's calls have all ended$/, ({ executor }) => Promise.allSettled(executor.running));
-
-then(/^the directory holds (\d+) files as the turn ends$/, ({ notes }, _, count) => assert.equal(notes.files, count));
-
-then(/^the turn made these commits: "(.*)"$/, async (_, { context }, names) =>
-  assert.equal((await context.tracker.history()).map(({ toolName }) => toolName).join(', '), names),
+Then(
+  /^(the \w+ hook|confirmWrite|the host tool "\w+") was (?:never called|called with (.+))$/,
+  function (this: Scenario, title, inputs) {
+    assertLike(this.of(Rig).findCallback(title).inputs, this.parse(`[${inputs ?? ''}]`));
+  },
 );
 
-then(/^the turn's draft holds "(.*)" with "(.*)"$/, async (_, { draft }, path, text) =>
-  assert.equal(String(await draft.read(path)), text),
-);
-
-then(/^the last two turns have (the same|different) prompt hash(?:es)?$/, ({ turns }, _, how) => {
-  const [first, second] = turns.slice(-2).map(({ promptHash }) => promptHash);
-  assert.match(second, /^[0-9a-f]{64}$/);
-  assert.equal(first === second, how === 'the same');
+Then('{callback} had returned {data} when the turn ended', ({ answers }: Callback, answer) => {
+  assert.deepEqual(answers, [answer]);
 });
 
-then(/^the turn's outcomes and decision cannot be changed$/, ({ turn }) => {
-  assert.throws(() => (turn.outcomes[0].kind = 'failure'), TypeError);
-  assert.throws(() => (turn.outcomes[0].content.value = 0), TypeError);
-  assert.throws(() => turn.decision.toolsUsed.push('other'), TypeError);
+Then('once {callback} has finished, the turn is as it was when it ended', async function (this: Scenario, callback) {
+  const rig = this.of(Rig);
+  await waitFor(() => callback.finished > 0 && rig.running.size === 0);
+  await setTimeout(100);
+  assert.equal(JSON.stringify(rig.turn), rig.turnAtItsEnd);
 });
 
-then(/^the turn's decision has the fields of the sample "(.*)"$/, ({ turn }, _, name) => {
+Then(/^the last two turns have (the same|different) prompt hash(?:es)?$/, function (this: Scenario, how) {
+  const [first, second] = this.of(Rig).turns.slice(-2);
+  assert.match(second.promptHash, /^[0-9a-f]{64}$/);
+  assert.equal(first.promptHash === second.promptHash, how === 'the same');
+});
+
+Then("the turn's outcomes and decision cannot be changed", function (this: Scenario) {
+  const { outcomes, decision } = this.of(Rig).turn;
+  for (const part of [outcomes[0], outcomes[0].content, decision.toolsUsed]) {
+    assert.ok(typeof part === 'object' && Object.isFrozen(part), show(part));
+  }
+});
+
+Then("the turn's decision has the fields of the sample {path}", function (this: Scenario, name) {
   const describe = (text: string) =>
     JSON.parse(text, (key, value) => (typeof value === 'object' || key === 'version' ? value : typeof value));
   const sample = fs.readFileSync(join(PROJECT, 'features/samples/harness', name), 'utf8');
-  assert.deepEqual(describe(JSON.stringify(turn.decision)), describe(sample));
+  assert.deepEqual(describe(JSON.stringify(this.of(Rig).turn.decision)), describe(sample));
 });
 
-then(/^the context's record of "(.*)" has the error "(.*)"$/, (_, { context }, name, code) =>
-  assert.equal(context.tracker.records.find(({ toolName }) => toolName === name)?.errorCode, code),
-);
+Then("the context's record of {path} has the error {path}", function (this: Scenario, name, code) {
+  assert.equal(this.context.tracker.records.find(({ toolName }) => toolName === name)?.errorCode, code);
+});
+
+function findSentResults(scenario: Scenario) {
+  const { messages } = scenario.of(Rig).server.answer.requests.at(-1)!;
+  return messages.filter(({ role }) => role === 'tool');
+}

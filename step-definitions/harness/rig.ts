@@ -1,51 +1,74 @@
 import assert from 'node:assert/strict';
 import { generateText } from 'ai';
-import { InlineToolExecutor } from 'inline-tool-executor';
-import { BACKEND, type Scenario } from '../support/world.js';
+import type { InlineTool } from 'inline-tool-executor';
+import { runTurn, type TurnOptions, type TurnResult } from 'inline-tool-executor/harness';
+import { z } from 'zod';
+import type { Scenario } from '../support/world.js';
+import { Callback } from './callback.js';
 import { ScriptedServer } from './scripted-server.js';
 import { FORMATS } from './wire-formats.js';
 
-/** A real executor that notes what it is given, and which calls overlap. */
-class WatchedExecutor extends InlineToolExecutor {
-  given: any[] = [];
-  waves: string[][] = [];
-  running = new Set<Promise<unknown>>();
-
-  override execute(tool: any, context: any, call?: any): Promise<any> {
-    this.given.push(tool);
-    if (this.running.size === 0) this.waves.push([]);
-    this.waves.at(-1)!.push(tool.name);
-    const result = super.execute(tool, context, call).finally(() => this.running.delete(result));
-    this.running.add(result);
-    return result;
-  }
-}
+/** Some scenarios are about wrong options, so these are not held to the types of `TurnOptions`. */
+type Fields = Record<string, unknown>;
 
 /** What one scenario's turns are made of, and what came of them. */
 export class Rig {
+  readonly server = new ScriptedServer();
   format = 'openai';
-  options: any = { tools: [], hostTools: {}, hooks: {} };
-  /** What hooks and host tools have put down, as `notes.name`. */
-  notes: Record<string, any> = {};
-  turns: any[] = [];
+  options: Fields = {};
+  readonly tools: Fields[] = [];
+  readonly hostTools: Record<string, Fields> = {};
+  readonly hooks: Fields = {};
   canceller = new AbortController();
-  private ownExecutor?: WatchedExecutor;
+  /** What one host tool has left for another. */
+  remembered: unknown;
 
-  constructor(
-    private readonly scenario: Scenario,
-    readonly server: ScriptedServer,
-  ) {}
+  readonly turns: TurnResult[] = [];
+  /** The last turn's JSON, taken as it ended. */
+  turnAtItsEnd = '';
+  /** The tools as the executor got them. */
+  readonly executed: InlineTool[] = [];
+  /** The names of the tools that ran, with those that overlapped in one list. */
+  readonly waves: string[][] = [];
+  readonly running = new Set<Promise<unknown>>();
+  private readonly callbacks = new Map<string, Callback>();
+  private isWatching = false;
 
-  get turn() {
-    assert.ok(this.turns.length > 0, `No turn has ended. ${this.scenario.thrown?.stack}`);
-    return this.turns.at(-1);
+  constructor(readonly scenario: Scenario) {
+    scenario.executorOptions.spares ??= 0;
+    scenario.defer(() => this.server.close());
   }
 
-  get executor() {
-    if (this.ownExecutor) return this.ownExecutor;
-    const executor = new WatchedExecutor({ isolation: BACKEND, spares: 0, ...this.scenario.executorOptions });
-    this.scenario.defer(() => executor.close());
-    return (this.ownExecutor = executor);
+  get turn() {
+    return this.turns.at(-1) ?? assert.fail('No turn has ended.');
+  }
+
+  /** The model's server, which listens from its first use on. */
+  async listen() {
+    this.scenario.names.modelPort ??= String(await this.server.start());
+    return this.server;
+  }
+
+  /** The tool of that name. A host tool is made if there is none. */
+  findTool(name: string) {
+    return (
+      this.tools.find((tool) => tool.name === name) ?? (this.hostTools[name] ??= { inputSchema: z.looseObject({}) })
+    );
+  }
+
+  addHostTool(name: string, behaviour: string) {
+    const call = this.define(`the host tool "${name}"`, behaviour);
+    const execute = (input: unknown, options: unknown) => this.watch(name, call(input, options));
+    this.hostTools[name] = { inputSchema: z.looseObject({}), execute };
+  }
+
+  /** Makes a function of the host's, which later steps find under this title. */
+  define(title: string, behaviour: string) {
+    return this.callbacks.set(title, new Callback(this, behaviour)).get(title)!.call;
+  }
+
+  findCallback(title: string) {
+    return this.callbacks.get(title) ?? assert.fail(`No step has defined ${title}.`);
   }
 
   /** Puts the process's clock forward for the rest of the scenario. Timers do not notice. */
@@ -55,72 +78,57 @@ export class Rig {
     this.scenario.defer(() => (performance.now = now));
   }
 
-  /** Evaluates a host's function or object, as a step spells it. */
-  async evaluate(code: string) {
-    const { z } = await import('zod');
-    const { setTimeout: sleep } = await import('node:timers/promises');
-    const { default: fs } = await import('node:fs');
-    const scope = {
-      z,
-      sleep,
-      fs,
-      notes: this.notes,
-      context: this.scenario.context,
-      cancel: () => this.canceller.abort(),
-      skipMs: (ms: number) => this.skipMs(ms),
-    };
-    return new Function(...Object.keys(scope), `return (${this.scenario.expand(code)})`)(...Object.values(scope));
-  }
-
   /** Runs a turn, then has both providers take its messages as the history of another. */
-  async run(more: object = {}) {
-    const { runTurn } = await import('inline-tool-executor/harness');
-    const { scenario, server, executor } = this;
-    const context = scenario.draft ?? scenario.context ?? (await scenario.open({ writable: true }));
-    const turn = await runTurn({
-      ...{ model: server.connect(this.format), executor, context, message: 'Go.', signal: this.canceller.signal },
-      ...this.options,
-      ...more,
-    });
+  async run(more: Partial<TurnOptions> = {}) {
+    const { scenario, tools, hostTools, hooks } = this;
+    const model = (await this.listen()).connect(this.format);
+    const context = scenario.target ?? (await scenario.open({ writable: true }));
+    const options = { model, executor: this.watchExecutor(), context, tools, hostTools, hooks, message: 'Go.' };
+    const turn = await runTurn({ ...options, signal: this.canceller.signal, ...this.options, ...more } as TurnOptions);
     this.turns.push(turn);
-    this.notes.turnAtItsEnd = JSON.stringify(turn);
-    const examiner = await new ScriptedServer().start();
-    try {
-      for (const format of Object.keys(FORMATS)) {
-        await generateText({
-          model: examiner.connect(format),
-          messages: [...turn.messages, { role: 'user', content: 'More.' }],
-        });
-      }
-    } finally {
-      examiner.close();
-    }
+    this.turnAtItsEnd = JSON.stringify(turn);
+    await continueElsewhere(turn);
     return turn;
   }
+
+  /** The scenario's real executor, made to note what it is given and what it gives. */
+  private watchExecutor() {
+    const { executor, results } = this.scenario;
+    if (this.isWatching) return executor;
+    this.isWatching = true;
+    const execute = executor.execute.bind(executor);
+    const watched: typeof execute = (tool, context, call) => {
+      this.executed.push(tool);
+      const result = execute(tool, context, call);
+      result.then((each) => results.push(each)).catch(() => undefined);
+      return this.watch(String(tool.name), result);
+    };
+    return Object.assign(executor, { execute: watched });
+  }
+
+  private watch<Answer>(name: string, answer: Answer) {
+    if (this.running.size === 0) this.waves.push([]);
+    this.waves.at(-1)!.push(name);
+    if (answer instanceof Promise) {
+      const forget = () => this.running.delete(answer);
+      this.running.add(answer);
+      answer.then(forget, forget);
+    }
+    return answer;
+  }
 }
 
-const rigs = new WeakMap<Scenario, Rig>();
-
-export async function rigOf(scenario: Scenario) {
-  if (!rigs.has(scenario)) {
-    const server = await new ScriptedServer().start();
-    scenario.defer(() => server.close());
-    scenario.names.modelPort = String(server.port);
-    rigs.set(scenario, new Rig(scenario, server));
+async function continueElsewhere({ messages }: TurnResult) {
+  const examiner = new ScriptedServer();
+  await examiner.start();
+  try {
+    for (const format of Object.keys(FORMATS)) {
+      await generateText({
+        model: examiner.connect(format),
+        messages: [...messages, { role: 'user', content: 'More.' }],
+      });
+    }
+  } finally {
+    examiner.close();
   }
-  return rigs.get(scenario)!;
-}
-
-/** Fields that `expected` leaves out may be anything, "<absent>" must be missing, and "…" in a text is any text. */
-export function assertMatches(actual: any, expected: any, whole = actual) {
-  const message = `Expected ${JSON.stringify(expected)} in ${JSON.stringify(whole)?.slice(0, 3000)}`;
-  if (expected === '<absent>') return assert.equal(actual, undefined, message);
-  if (typeof expected === 'string' && expected.includes('…')) {
-    const parts = expected.split('…').map((part) => part.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-    return assert.ok(typeof actual === 'string' && new RegExp(`^${parts.join('.*')}$`, 's').test(actual), message);
-  }
-  if (typeof expected !== 'object' || expected === null) return assert.equal(actual, expected, message);
-  assert.ok(typeof actual === 'object' && actual !== null, message);
-  if (Array.isArray(expected)) assert.equal(actual.length, expected.length, message);
-  for (const key of Object.keys(expected)) assertMatches(actual[key], expected[key], whole);
 }

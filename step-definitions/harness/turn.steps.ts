@@ -1,68 +1,97 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { Given, When } from '@cucumber/cucumber';
+import { type DataTable, Given, When } from '@cucumber/cucumber';
+import { z } from 'zod';
+import { defineChoice } from '../support/parameters.js';
 import { waitFor } from '../support/processes.js';
 import type { Scenario } from '../support/world.js';
-import { rigOf } from './rig.js';
+import { readReplies } from './replies.js';
+import { Rig } from './rig.js';
 
 Given('the turn has these tools:', async function (this: Scenario, text) {
-  const { options } = await rigOf(this);
-  for (const [name, tool] of Object.entries<any>(this.parse(text))) {
-    const fields = typeof tool === 'string' ? { code: tool } : tool;
-    const resources = fields.resources && { resources: await (await rigOf(this)).evaluate(fields.resources) };
-    options.tools.push({ name, ...fields, ...resources });
+  // A tool's code may name the model's port.
+  await this.of(Rig).listen();
+  for (const [name, tool] of Object.entries(this.parse<Record<string, string | object>>(text))) {
+    this.of(Rig).tools.push({ name, ...(typeof tool === 'string' ? { code: tool } : tool) });
   }
 });
 
-Given('the turn has these host tools:', async function (this: Scenario, code) {
-  const rig = await rigOf(this);
-  for (const [name, tool] of Object.entries<any>(await rig.evaluate(`{${code}}`))) {
-    const inputSchema = await rig.evaluate('z.looseObject({})');
-    rig.options.hostTools[name] = { inputSchema, ...(typeof tool === 'function' ? { execute: tool } : tool) };
+Given(/^a host tool "(\w+)" that (.+)$/, function (this: Scenario, name, behaviour) {
+  this.of(Rig).addHostTool(name, behaviour);
+});
+
+Given(/^the (?:turn|host tool "(\w+)") has (\{.*\})$/, function (this: Scenario, name, fields) {
+  const rig = this.of(Rig);
+  const target = name ? rig.findTool(name) : rig.options;
+  for (const [key, value] of Object.entries(this.parse<object>(fields))) {
+    target[key] = value === '<absent>' ? undefined : value;
   }
 });
 
-Given(/^the turn has (\{.*\})$/, async function (this: Scenario, options) {
-  Object.assign((await rigOf(this)).options, this.parse(options));
+Given('the turn has:', function (this: Scenario, fields) {
+  Object.assign(this.of(Rig).options, this.parse(fields));
 });
 
-Given(/^the turn is given (\w+) as `(.*)`$/, async function (this: Scenario, name, code) {
-  const rig = await rigOf(this);
-  rig.options[name] = await rig.evaluate(code);
+Given(
+  /^(the \w+ hook|confirmWrite|(?:toModelOutput|needsApproval|resources) of "\w+") (?!was |had )(.+)$/,
+  function (this: Scenario, title: string, behaviour) {
+    const rig = this.of(Rig);
+    const [first, second, third] = title.replaceAll('"', '').split(' ');
+    const call = rig.define(title, behaviour);
+    if (first === 'the') rig.hooks[second] = call;
+    else (second === 'of' ? rig.findTool(third) : rig.options)[first] = call;
+  },
+);
+
+defineChoice('conversion', {
+  'its date into a Date': z.object({ date: z.iso.date().transform((text) => new Date(text)) }),
+  'its number into bytes': z.number().transform((number) => Uint8Array.of(number)),
+  'its number into a BigInt': z.number().transform((number) => BigInt(number)),
 });
 
-Given(/^the turn's (\w+) hook is `(.*)`$/, async function (this: Scenario, name, code) {
-  const rig = await rigOf(this);
-  rig.options.hooks[name] = await rig.evaluate(code);
+Given('the {word} schema of {path} turns {conversion}', function (this: Scenario, side, name, schema) {
+  this.of(Rig).findTool(name)[`${side}Schema`] = schema;
 });
 
-Given('the turn has this history:', async function (this: Scenario, text) {
-  (await rigOf(this)).options.history = this.parse(text);
+Given("the turn's history holds a picture of the bytes {data}", function (this: Scenario, bytes: number[]) {
+  const picture = { type: 'image', mediaType: 'image/png', image: Uint8Array.from(bytes).buffer };
+  this.of(Rig).options.history = [
+    { role: 'user', content: [{ type: 'text', text: 'See' }, picture] },
+    { role: 'assistant', content: 'Seen' },
+  ];
 });
 
-Given('the turn works in a draft', async function (this: Scenario) {
-  this.draft = await this.context.draft();
+const DEAF = { specificationVersion: 'v3', provider: 'deaf', modelId: 'deaf', doGenerate: () => new Promise(() => {}) };
+
+defineChoice<(rig: Rig) => unknown>('provider', {
+  'speaks the openai format': (rig) => (rig.format = 'openai'),
+  'speaks the anthropic format': (rig) => (rig.format = 'anthropic'),
+  'never answers, and ignores its abort signal': (rig) => (rig.options.model = DEAF),
 });
 
-Given(/^the model speaks the (openai|anthropic) format$/, async function (this: Scenario, format) {
-  (await rigOf(this)).format = format;
+Given("the model's provider {provider}", async function (this: Scenario, choose) {
+  await this.of(Rig).listen();
+  choose(this.of(Rig));
 });
 
-Given(/^the model reflects with (.*)$/, async function (this: Scenario, reply) {
-  (await rigOf(this)).server.reflections.push(this.parse(reply));
+Given(/^asked to (answer|reflect), the model (.+)$/, async function (this: Scenario, to: 'answer' | 'reflect', script) {
+  (await this.of(Rig).listen())[to].replies.push(...readReplies(script));
 });
 
-Given("the turn is cancelled once a tool's process is named {string}", async function (this: Scenario, name) {
-  await cancelOnce(this, () => isRunning(this.expand(name)));
-});
+Given(
+  /^the turn is cancelled (?:beforehand|once (the model stalls)|once a tool's process is named "(.*)")$/,
+  function (this: Scenario, stalls, name) {
+    const { canceller, server } = this.of(Rig);
+    if (!stalls && !name) return canceller.abort();
+    const isReached = () => (stalls ? server.stalled > 0 : isRunning(this.expand(name)));
+    const reached = waitFor(isReached, 60_000).finally(() => canceller.abort());
+    reached.catch(() => undefined);
+    this.defer(() => reached);
+  },
+);
 
-Given('the turn is cancelled once the model stalls', async function (this: Scenario) {
-  const { server } = await rigOf(this);
-  await cancelOnce(this, () => server.stalled > 0);
-});
-
-Given('the turn is cancelled once {string} is in the directory', async function (this: Scenario, path) {
-  const rig = await rigOf(this);
+Given('the turn is cancelled once {path} is in the directory', function (this: Scenario, path) {
+  const rig = this.of(Rig);
   const watcher = fs.watch(this.sandboxDir, (_, file) => {
     if (file !== path || rig.canceller.signal.aborted) return;
     rig.canceller.abort();
@@ -73,29 +102,20 @@ Given('the turn is cancelled once {string} is in the directory', async function 
 });
 
 Given("the turn's executor is closed", async function (this: Scenario) {
-  await (await rigOf(this)).executor.close();
+  await this.executor.close();
 });
 
-When(/^in (a|the next) turn the model replies:$/, async function (this: Scenario, which, script) {
-  await play(this, this.parse(script), which === 'the next');
+When(/^in (a|the next) turn the model (.+)$/, async function (this: Scenario, which, script) {
+  await play(this, which, [script]);
 });
 
-When(/^in (a|the next) turn the model replies (.+)$/, async function (this: Scenario, which, script) {
-  await play(this, this.parse(`[${script}]`), which === 'the next');
-});
-
-When(/^in a turn the model keeps calling "(.*)", (\d+) at a time$/, async function (this: Scenario, call, count) {
-  let n = 0;
-  await play(
-    this,
-    Array.from({ length: 20 }, () => Array.from({ length: count }, () => ({ call, with: { n: n++ } }))),
-  );
+When(/^in (a|the next) turn the model:$/, async function (this: Scenario, which, replies: DataTable) {
+  await play(this, which, replies.raw().flat());
 });
 
 When('I try to start the turn', async function (this: Scenario) {
-  const rig = await rigOf(this);
-  await assert.rejects(rig.run(), (error) => Boolean((this.thrown = error)));
-  assert.equal(rig.server.requests.length, 0);
+  await this.attempt(() => this.of(Rig).run());
+  assert.deepEqual(this.of(Rig).server.answer.requests, []);
 });
 
 /** Whether a process has this among its arguments. */
@@ -109,17 +129,10 @@ export function isRunning(word: string) {
   });
 }
 
-async function play(scenario: Scenario, replies: unknown[], continues = false) {
-  const rig = await rigOf(scenario);
-  rig.server.replies = replies;
+async function play(scenario: Scenario, which: string, scripts: string[]) {
+  const rig = scenario.of(Rig);
+  rig.server.answer.replies = scripts.flatMap((script) => readReplies(scenario.expand(script)));
   // Finding a backend takes a while on a busy machine, and is no part of what a short deadline is to show.
-  if (rig.options.budget?.timeoutMs && rig.options.tools.length > 0) await rig.executor.diagnose();
-  await rig.run(continues ? { history: rig.turn.messages } : {});
-}
-
-async function cancelOnce(scenario: Scenario, isReached: () => boolean) {
-  const { canceller } = await rigOf(scenario);
-  const reached = waitFor(isReached, 60_000).finally(() => canceller.abort());
-  reached.catch(() => undefined);
-  scenario.defer(() => reached);
+  if (rig.options.budget && rig.tools.length > 0) await scenario.executor.diagnose();
+  await rig.run(which === 'the next' ? { history: rig.turn.messages } : {});
 }

@@ -1,6 +1,7 @@
 // The two HTTP formats that the scripted server speaks, and the rules by which their real servers refuse a history.
 import { createAnthropic } from '@ai-sdk/anthropic';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
+import type { LanguageModel } from 'ai';
 
 export interface Call {
   id: string;
@@ -12,32 +13,63 @@ export interface Call {
 /** A request, whichever format it came in. */
 export interface Request {
   system: string;
-  tools: { name: string; description?: string; schema: any }[];
-  messages: { role: string; text: string; calls: Call[]; resultFor?: string; blocks?: any[] }[];
+  tools: { name: string; description?: string; schema?: Schema }[];
+  messages: { role: string; text: string; calls: Call[]; resultFor?: string; blocks?: Block[] }[];
+}
+
+interface Schema {
+  type?: string;
+}
+
+/** A part of a message. Which fields it has depends on its type. */
+interface Block {
+  type: string;
+  text: string;
+  id: string;
+  name: string;
+  input: unknown;
+  tool_use_id: string;
+  content: string | Block[];
+}
+
+interface OpenAiBody {
+  tools?: { function: { name: string; description?: string; parameters: Schema } }[];
+  messages: {
+    role: string;
+    content: string | Block[] | null;
+    tool_calls?: { id: string; function: { name: string; arguments: string } }[];
+    tool_call_id?: string;
+  }[];
+}
+
+interface AnthropicBody {
+  system?: Block[];
+  tools?: { name: string; description?: string; input_schema?: Schema }[];
+  messages: { role: string; content: Block[] }[];
 }
 
 interface Format {
-  connect(baseURL: string): any;
-  read(body: any): Request;
+  connect(baseURL: string): LanguageModel;
+  read(body: object): Request;
   write(text: string | undefined, calls: Call[], isCutOff: boolean): object;
 }
 
 export const FORMATS: Record<string, Format> = {
   openai: {
     connect: (baseURL) => createOpenAICompatible({ name: 'scripted', baseURL })('scripted-1'),
-    read: ({ messages, tools = [] }) => ({
-      system: messages.flatMap(({ role, content }: any) => (role === 'system' ? [content] : [])).join('\n'),
-      tools: tools.map(({ function: { name, description, parameters } }: any) => ({
+    read: ({ messages, tools = [] }: OpenAiBody) => ({
+      system: messages.flatMap(({ role, content }) => (role === 'system' ? [content] : [])).join('\n'),
+      tools: tools.map(({ function: { name, description, parameters } }) => ({
         name,
         description,
         schema: parameters,
       })),
       messages: messages
-        .filter(({ role }: any) => role !== 'system')
-        .map(({ role, content, tool_calls = [], tool_call_id }: any) => ({
+        .filter(({ role }) => role !== 'system')
+        .map(({ role, content, tool_calls = [], tool_call_id }) => ({
           role,
           text: Array.isArray(content) ? content.map(({ text = '' }) => text).join('') : (content ?? ''),
-          calls: tool_calls.map(({ id, function: call }: any) => ({ id, name: call.name, args: call.arguments })),
+          calls: tool_calls.map(({ id, function: call }) => ({ id, name: call.name, args: call.arguments })),
           resultFor: tool_call_id,
         })),
     }),
@@ -61,9 +93,9 @@ export const FORMATS: Record<string, Format> = {
   },
   anthropic: {
     connect: (baseURL) => createAnthropic({ baseURL, apiKey: 'none' })('claude-sonnet-4-5'),
-    read: ({ system = [], messages, tools = [] }) => ({
-      system: system.map(({ text }: any) => text).join('\n'),
-      tools: tools.map(({ name, description, input_schema }: any) => ({ name, description, schema: input_schema })),
+    read: ({ system = [], messages, tools = [] }: AnthropicBody) => ({
+      system: system.map(({ text }) => text).join('\n'),
+      tools: tools.map(({ name, description, input_schema }) => ({ name, description, schema: input_schema })),
       messages: messages.flatMap(readBlocks),
     }),
     write: (text, calls, isCutOff) => ({
@@ -98,15 +130,15 @@ export function findFault({ messages, tools }: Request) {
   return open.size > 0 ? `a call without a result: ${[...open]}` : undefined;
 }
 
-function readBlocks({ role, content }: any) {
-  const ofType = (type: string, blocks = content) => blocks.filter((block: any) => block.type === type);
-  const joinText = (blocks: any[]) => ofType('text', blocks).reduce((all: string, { text }: any) => all + text, '');
-  const results = ofType('tool_result').map(({ tool_use_id, content: inner }: any) => ({
+function readBlocks({ role, content }: AnthropicBody['messages'][number]): Request['messages'] {
+  const ofType = (type: string, blocks = content) => blocks.filter((block) => block.type === type);
+  const joinText = (blocks: Block[]) => ofType('text', blocks).reduce((all, { text }) => all + text, '');
+  const results = ofType('tool_result').map(({ tool_use_id, content: inner }) => ({
     role: 'tool',
     calls: [],
     resultFor: tool_use_id,
     ...(typeof inner === 'string' ? { text: inner } : { text: joinText(inner), blocks: inner }),
   }));
-  const calls = ofType('tool_use').map(({ id, name, input }: any) => ({ id, name, args: JSON.stringify(input) }));
+  const calls = ofType('tool_use').map(({ id, name, input }) => ({ id, name, args: JSON.stringify(input) }));
   return results.length === content.length ? results : [...results, { role, text: joinText(content), calls }];
 }
