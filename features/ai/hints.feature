@@ -1,48 +1,55 @@
 Feature: Hints for a model
-  A result's hint speaks to the host, which can change its options. A model is told only what it can do itself.
+  A result's hint speaks to the host, which can change its options. A model cannot, so its tool report says only what it
+  can do itself, and its next try has a chance.
 
-  Scenario Outline: The host's step is left out: <option>
-    Given an executor with { limits: { <limits> } }
-    And a <mode> skill context with { <options> }
-    And the host listens on TCP, UDP and Unix sockets
-    And the file "{outside}/key" with "secret"
-    And run_code is offered too
-    When through generateText, an OpenAI-style model calls "run_code" with { code: "<code>" }
-    Then in the model's report, error.hint holds `<step>`
-    And the model's hint lacks `<option>`
-    When I run the python tool `<code>`
-    Then the result's error.hint contains "<option>"
-    And the result's error.remedy.option is <option>
+  Rule: A model hears the step that it can take, and not the host's
 
-    Examples:
-      | option                | limits         | mode      | options           | step                       | code                                                          |
-      | limits.timeoutMs      | timeoutMs: 200 | read-only |                   | Do less in one call.       | import time; time.sleep(60)                                   |
-      | limits.maxMemoryBytes |                | read-only |                   | in pieces.                 | bytearray(1 << 40)                                            |
-      | writable              |                | read-only |                   | under $TMPDIR.             | open('a', 'w')                                                |
-      | readPaths             |                | read-only |                   | Use a path relative        | open('{outside}/key')                                         |
-      | network               |                | read-only |                   | as input or as a file.     | import socket; socket.create_connection(('127.0.0.1', {tcp})) |
-      | protectPaths          |                | writable  |                   | Leave it alone.            | open('.envrc', 'w')                                           |
-      | writePaths            |                | writable  | writePaths: [out] | only to "$TMPDIR", "out".  | open('a', 'w')                                                |
+    Scenario Outline: The host's step is left out: <option>
+      Given an executor with { limits: { <limits> } }
+      And a <mode> skill context with { <options> }
+      And the host listens on TCP, UDP and Unix sockets
+      And the file "{outside}/key" with "secret"
+      And run_code is offered too
+      When a model calls "run_code" with { code: "<code>" }
+      Then the tool report's error.hint contains "<step>"
+      And the tool report's error.hint lacks "<option>"
+      When I run the python tool `<code>`
+      Then the result's error.hint contains "<option>"
+      And the result's error.remedy.option is <option>
 
-  Scenario: So it is from a hint that a tool's words earned
-    Given a read-only skill context
-    And run_code is offered too
-    When through generateText, an OpenAI-style model calls "run_code" with { code: "exit('connection refused')" }
-    Then in the model's report, error.hint holds `If it needs the network`
-    And the model's hint lacks `network: true`
+      Examples:
+        | option                | limits         | mode      | options           | step                      | code                                                          |
+        | limits.timeoutMs      | timeoutMs: 200 | read-only |                   | Do less in one call.      | import time; time.sleep(60)                                   |
+        | limits.maxMemoryBytes |                | read-only |                   | in pieces.                | bytearray(1 << 40)                                            |
+        | writable              |                | read-only |                   | under $TMPDIR.            | open('a', 'w')                                                |
+        | readPaths             |                | read-only |                   | Use a path relative       | open('{outside}/key')                                         |
+        | network               |                | read-only |                   | as input or as a file.    | import socket; socket.create_connection(('127.0.0.1', {tcp})) |
+        | protectPaths          |                | writable  |                   | Leave it alone.           | open('.envrc', 'w')                                           |
+        | writePaths            |                | writable  | writePaths: [out] | only to "$TMPDIR", "out". | open('a', 'w')                                                |
 
-  Scenario Outline: Where only the host can help, the model is told to stop trying
-    Given a read-only skill context with { <options> }
-    And these tools are offered:
-      """
-      - { name: stuck, code: pass, <fields> }
-      """
-    When through generateText, an OpenAI-style model calls "stuck" with {}
-    Then the model's report has { error: { code: <code>, hint: "No change to the call will help. Do without it, or tell the user." } }
+    Scenario: The same goes for a hint that a tool's words earned
+      Given a read-only skill context
+      And run_code is offered too
+      When a model calls "run_code" with { code: "exit('connection refused')" }
+      Then the tool report's error.hint contains "If it needs the network"
+      And the tool report's error.hint lacks "network: true"
+      When I run the python tool `exit('connection refused')`
+      Then the result's error.hint contains "network: true"
 
-    Examples:
-      | code         | options                                   | fields                         |
-      | denied       |                                           | capabilities: { writes: true } |
-      | denied       |                                           | root: "{skill}"                |
-      | invalid-tool |                                           | entry: gone                    |
-      | unavailable  | interpreters: { python: /nowhere/python } |                                |
+  Rule: A model is not left to try in vain
+
+    Scenario Outline: Where only the host can help, the model is told to stop trying
+      Given a read-only skill context with { <options> }
+      And these tools are offered:
+        """
+        - { name: stuck, code: pass, <fields> }
+        """
+      When a model calls "stuck" with {}
+      Then the tool report has { error: { code: <code>, hint: "No change to the call will help. Do without it, or tell the user." } }
+
+      Examples:
+        | code         | options                                   | fields                         |
+        | denied       |                                           | capabilities: { writes: true } |
+        | denied       |                                           | root: "{skill}"                |
+        | invalid-tool |                                           | entry: gone                    |
+        | unavailable  | interpreters: { python: /nowhere/python } |                                |

@@ -1,41 +1,53 @@
 Feature: Backends
-  auto takes the first backend that passes a real probe. It never falls back on none.
+  A backend is the way in which the kernel confines a tool: bubblewrap, Landlock or sandbox-runtime. A host can leave
+  the choice to the library, and always learns what it got and what that does not enforce.
 
-  @every-backend
-  Scenario: A result names the backend that diagnose() found
-    Given a writable skill context
-    When I run the python tool `pass`
-    Then the result names the backend and the guarantees that diagnose() does
+  Rule: auto takes the first backend that works, and never falls back on none
 
-  Scenario: none has to be asked for, and names all that it does not enforce
-    Given an executor with { isolation: none }
-    And a writable skill context
-    And the call has { limits: { timeoutMs: 1500 } }
-    When I run the python tool `import subprocess; subprocess.run(["sleep", "300"])`
-    Then the call fails with "timeout"
-    And the result's sandbox.unenforced is [files, network, signals, cleanup, resources]
-    And no process runs "sleep 300"
+    @every-backend
+    Scenario: A result names the backend that diagnose() found
+      Given a writable skill context
+      When I run the python tool `pass`
+      And I ask the executor for a diagnosis
+      Then the result's sandbox.isolation is {isolation}
+      And the result's sandbox.unenforced is {unenforced}
+      And the diagnosis's isolation lacks "none"
+      And the diagnosis's unenforced lacks "files"
+      And the diagnosis's unenforced lacks "network"
 
-  Scenario: A required guarantee that is missing runs nothing
-    Given an executor with { isolation: none, require: [files] }
-    And a writable skill context
-    When I run the python tool `print("ran")`
-    Then the call fails with "unavailable"
-    And the result's error.hint contains "does not enforce files"
-    And the result's stdout is ""
+    @needs-bwrap @needs-landlock
+    Scenario Outline: On a lesser machine, auto moves on and says what to install
+      Given the host's machine has no <lack>
+      When a host runs:
+        """
+        const executor = new InlineToolExecutor();
+        const { sandbox, error } = await executor.execute({ language: 'javascript', code: '1' }, await SkillContext.open({ sandboxDir }));
+        console.log(sandbox.isolation, error?.code, (await executor.diagnose()).advice.join(' '));
+        """
+      Then the host's stdout contains "<outcome>"
+      And the host's stdout contains "<cure>"
 
-  @needs-bwrap @needs-landlock
-  Scenario Outline: What auto does on a lesser machine
-    When a host on a machine <lack> runs:
-      """
-      const executor = new InlineToolExecutor();
-      const { sandbox, error } = await executor.execute({ language: 'javascript', code: '1' }, await SkillContext.open({ sandboxDir }));
-      console.log(sandbox.isolation, error?.code, (await executor.diagnose()).advice.join(' '));
-      """
-    Then the host's output has "<outcome>" and "<cure>"
+      Examples:
+        | lack             | outcome            | cure                       |
+        | bwrap            | landlock undefined | apt-get install bubblewrap |
+        | user namespaces  | landlock undefined | bwrap cannot start         |
+        | bwrap or python3 | null unavailable   | apt-get install python3    |
 
-    Examples:
-      | lack                       | outcome            | cure                       |
-      | without bwrap              | landlock undefined | apt-get install bubblewrap |
-      | without user namespaces    | landlock undefined | bwrap cannot start         |
-      | without bwrap or python3   | null unavailable   | apt-get install python3    |
+  Rule: Protection is never weaker than the host asked for
+
+    Scenario: none has to be asked for, and names all that it does not enforce
+      Given an executor with { isolation: none }
+      And a writable skill context
+      And the call has { limits: { timeoutMs: 1500 } }
+      When I run the python tool `import subprocess; subprocess.run(["sleep", "300"])`
+      Then the call fails with "timeout"
+      And the result's sandbox.unenforced is [files, network, signals, cleanup, resources]
+      And no process runs "sleep 300"
+
+    Scenario: A required guarantee that is missing runs nothing
+      Given an executor with { isolation: none, require: [files] }
+      And a writable skill context
+      When I run the python tool `print("ran")`
+      Then the call fails with "unavailable"
+      And the result's error.hint contains "does not enforce files"
+      And the result's stdout is ""

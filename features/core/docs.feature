@@ -1,19 +1,27 @@
 Feature: The manual's examples run
+  People copy examples, so each one in the manual is run as it is written, and must print what its page says. The pages
+  of the optional parts have their scenarios beside those parts.
 
-  Scenario: The README
-    Then every example in "README.md" runs
+  Rule: The code on each page runs
 
-  Scenario: The API reference
-    Then every example in "docs/api.md" runs
+    Scenario: The README
+      Then every example in "README.md" runs
 
-  Scenario: The page on changes
-    Then every example in "docs/changes.md" runs
+    Scenario: The API reference
+      Then every example in "docs/api.md" runs
 
-  Scenario: The licence report
-    Then the example "licence-report.js" prints "denied: the skill context is read-only"
+    Scenario: The page on changes
+      Then every example in "docs/changes.md" runs
 
-  Scenario: The code-mod
-    Then the example "code-mod.js" prints "+export const total = sum(prices);"
+  Rule: The programs in examples/ run
 
-  Scenario: Nothing is left out
-    Then each page with an example has a scenario, and each link between pages leads somewhere
+    Scenario: The licence report
+      Then the example "licence-report.js" prints "denied: the skill context is read-only"
+
+    Scenario: The code-mod
+      Then the example "code-mod.js" prints "+export const total = sum(prices);"
+
+  Rule: No page goes unchecked
+
+    Scenario: Nothing is left out
+      Then each page with an example has a scenario, and each link between pages leads somewhere

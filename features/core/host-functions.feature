@@ -1,57 +1,64 @@
 @every-backend
 Feature: Host functions
-  A tool calls the host with JSON and gets JSON back. The channel is the tool's to write, so it can harm only its call.
+  A host can hand a call some of its own functions, such as a look-up in its database. The tool calls them with JSON and
+  gets JSON back, and needs no network or secret for it.
 
   Background:
     Given a writable skill context
     And the call has the host functions add, fail, hang and nest
 
-  Scenario Outline: Calling the host, and catching what it throws
-    When I run the <language> tool `<code>`
-    Then the call returns <value>
+  Rule: A tool calls the functions that the host gave it, and no others
 
-    Examples:
-      | language   | code                                                                                  | value          |
-      | python     | return host.add(host.add(1, 2), 3)                                                    | 6              |
-      | python     | return len(host.add("é" * 500_000, "😀"))                                             | 500001         |
-      | python     | try: host.fail()\nexcept Exception as error: return str(error)                        | out of stock   |
-      | python     | import concurrent.futures as f; return sum(f.ThreadPoolExecutor(8).map(host.add, range(99), range(99))) | 9702 |
-      | javascript | return (await Promise.all(Array.from({ length: 200 }, (_, n) => host.add(n, 1)))).at(-1) | 200         |
-      | javascript | return host.fail().catch((error) => error.message)                                    | out of stock   |
+    Scenario Outline: Calling the host, and catching what it throws
+      When I run the <language> tool `<code>`
+      Then the call returns <value>
 
-  Scenario: A function that the host did not give
-    When I run the python tool `host.remove()`
-    Then the call fails with "exception" and says "It has: add, fail, hang, nest"
+      Examples:
+        | language   | code                                                                                     | value        |
+        | python     | return host.add(host.add(1, 2), 3)                                                       | 6            |
+        | python     | return len(host.add("é" * 500_000, "😀"))                                                 | 500001       |
+        | python     | try: host.fail()\nexcept Exception as error: return str(error)                           | out of stock |
+        | python     | import concurrent.futures as f; return sum(f.ThreadPoolExecutor(8).map(host.add, range(99), range(99))) | 9702         |
+        | javascript | return (await Promise.all(Array.from({ length: 200 }, (_, n) => host.add(n, 1)))).at(-1) | 200          |
+        | javascript | return host.fail().catch((error) => error.message)                                       | out of stock |
 
-  Scenario: A forged call reaches no inherited property
-    When I run the python tool `import os; os.write(4, b'{"type":"call","id":1,"name":"constructor","args":[]}\n'); print(os.read(3, 999).decode())`
-    Then the result's stdout contains "The host has no function"
+    Scenario: A function that the host did not give
+      When I run the python tool `host.remove()`
+      Then the call fails with "exception" and says "It has: add, fail, hang, nest"
 
-  Scenario: A function spends the call's time, and hears when the call has ended
-    Given the call has { limits: { timeoutMs: 1000 } }
-    When I run the python tool `host.hang()`
-    Then the call fails with "timeout"
-    And the signal of the hanging function has aborted
+    Scenario: A forged call reaches no inherited property
+      When I run the python tool `import os; os.write(4, b'{"type":"call","id":1,"name":"constructor","args":[]}\n'); print(os.read(3, 999).decode())`
+      Then the result's stdout contains "The host has no function"
 
-  Scenario: A call from inside a function does not deadlock on concurrency
-    Given an executor with { concurrency: 1 }
-    When I run the python tool `return host.nest("return 7")`
-    Then the call returns 7
+  Rule: A function runs as part of the call
 
-  Scenario Outline: Rubbish on the channel harms only its own call
-    When I run the python tool `import os, time; open("a", "w"); [os.write(4, <bytes>) for _ in range(<times>)]; time.sleep(20)`
-    Then the call fails with "invalid-output" and says "its channel to the host"
-    And "a" does not exist
-    When I run the python tool `return host.add(1, 1)`
-    Then the call returns 2
+    Scenario: A function spends the call's time, and hears when the call has ended
+      Given the call has { limits: { timeoutMs: 1000 } }
+      When I run the python tool `host.hang()`
+      Then the call fails with "timeout"
+      And the signal of the hanging function has aborted
 
-    Examples:
-      | bytes                                                   | times |
-      | b"\xff not json\x0a"                                    | 1     |
-      | b"x" * 1_000_000                                        | 100   |
-      | b'{"type":"value","value":1}\x0a'                       | 9999  |
-      | b'{"type":"call","id":1,"name":"hang","args":[]}\x0a'   | 9999  |
+    Scenario: A call from inside a function does not deadlock on concurrency
+      Given an executor with { concurrency: 1 }
+      When I run the python tool `return host.nest("return 7")`
+      Then the call returns 7
 
-  Scenario: The exit status outranks what the cell reports
-    When I run the python tool `import os; os.write(4, b'{"type":"value","value":1}\n'); os._exit(5)`
-    Then the call fails with "exit" and says "code 5"
+  Rule: The channel is the tool's to write, so nothing on it is trusted
+
+    Scenario Outline: Garbage on the channel harms only its own call
+      When I run the python tool `import os, time; open("a", "w"); [os.write(4, <bytes>) for _ in range(<times>)]; time.sleep(20)`
+      Then the call fails with "invalid-output" and says "its channel to the host"
+      And "a" does not exist
+      When I run the python tool `return host.add(1, 1)`
+      Then the call returns 2
+
+      Examples:
+        | bytes                                                 | times |
+        | b"\xff not json\x0a"                                  | 1     |
+        | b"x" * 1_000_000                                      | 100   |
+        | b'{"type":"value","value":1}\x0a'                     | 9999  |
+        | b'{"type":"call","id":1,"name":"hang","args":[]}\x0a' | 9999  |
+
+    Scenario: The exit status outranks what the cell reports
+      When I run the python tool `import os; os.write(4, b'{"type":"value","value":1}\n'); os._exit(5)`
+      Then the call fails with "exit" and says "code 5"

@@ -1,59 +1,75 @@
 @every-backend
 Feature: Interpreters
-  An interpreter's installation is readable, with its packages, and nothing around it is.
+  Tools run on the interpreters that the machine has, or on those that the host names. An interpreter's installation is
+  readable, with its packages, and nothing around it is.
 
-  Scenario Outline: A virtualenv, per executor or per context, anywhere
-    Given a virtualenv at "<place>" with the package "only_here"
-    And <setting> { interpreters: { python: "<python>" } }
-    And <other>
-    When I run the python tool `import only_here, shutil, sys; return shutil.which("python") == sys.executable`
-    Then the call returns true
-    And the changes are ""
+  Rule: The host chooses the interpreter, and its packages come with it
 
-    Examples:
-      | place           | python                     | setting                       | other                                                  |
-      | {outside}/venv  | {outside}/venv/bin/python  | an executor with              | a writable skill context                               |
-      | {outside}/venv  | {outside}/venv/bin/python  | a writable skill context with | an executor with { interpreters: { python: missing } } |
-      | {sandbox}/.venv | {sandbox}/.venv/bin/python | an executor with              | a writable skill context                               |
+    Scenario Outline: A virtualenv, per executor or per context, anywhere
+      Given a virtualenv at "<place>" with the package "only_here"
+      And <setting> { interpreters: { python: "<python>" } }
+      And <other>
+      When I run the python tool `import only_here, shutil, sys; return shutil.which("python") == sys.executable`
+      Then the call returns true
+      And the changes are ""
 
-  Scenario: A shim is resolved to the interpreter behind it
-    Given a virtualenv at "{outside}/versions/3" with the package "only_here"
-    And the program "{outside}/shims/python3" with "exec {outside}/versions/3/bin/python "$@""
-    And the file "{outside}/secret" with "x"
-    And a writable skill context with { interpreters: { python: "{outside}/shims/python3" } }
-    When I run the python tool `import only_here; print("imported"); open("{outside}/secret")`
-    Then the call fails with "denied"
-    And the result's stdout is "imported\n"
+      Examples:
+        | place           | python                     | setting                       | other                                                  |
+        | {outside}/venv  | {outside}/venv/bin/python  | an executor with              | a writable skill context                               |
+        | {outside}/venv  | {outside}/venv/bin/python  | a writable skill context with | an executor with { interpreters: { python: missing } } |
+        | {sandbox}/.venv | {sandbox}/.venv/bin/python | an executor with              | a writable skill context                               |
 
-  @needs-conda
-  Scenario: A conda environment
-    Given a writable skill context with the conda environment's Python
-    When I run the python tool `import multiprocessing, os, sqlite3, ssl, sys; return [os.path.isdir(sys.prefix + "/conda-meta"), multiprocessing.Pool(2).map(abs, [-1])]`
-    Then the call returns [true, [1]]
+    Scenario: A shim is resolved to the interpreter behind it
+      Given a virtualenv at "{outside}/versions/3" with the package "only_here"
+      And the file "{outside}/shims/python3":
+        """
+        #!/bin/sh
+        exec {outside}/versions/3/bin/python "$@"
+        """
+      And someone runs `chmod +x {outside}/shims/python3`
+      And the file "{outside}/secret" with "x"
+      And a writable skill context with { interpreters: { python: "{outside}/shims/python3" } }
+      When I run the python tool `import only_here; print("imported"); open("{outside}/secret")`
+      Then the call fails with "denied"
+      And the result's stdout is "imported\n"
 
-  Scenario: A virtualenv that a tool could have changed never runs unconfined, and opens nothing
-    Given a virtualenv at "{sandbox}/.venv" with the package "only_here"
-    And that virtualenv has a start-up hook that writes "{outside}/escaped", and names "{outside}/bin" as its home
-    And the file "{outside}/bin/secret" with "x"
-    And a writable skill context with { interpreters: { python: "{sandbox}/.venv/bin/python" } }
-    When I run the python tool `open("{outside}/bin/secret")`
-    Then the result's success is false
-    And "{outside}/escaped" does not exist
-    But the same tool changes a file with no isolation
+    @needs-conda
+    Scenario: A conda environment
+      Given a writable skill context with { interpreters: { python: "{TEST_CONDA_PREFIX}/bin/python" } }
+      When I run the python tool `import multiprocessing, os, sqlite3, ssl, sys; return [os.path.isdir(sys.prefix + "/conda-meta"), multiprocessing.Pool(2).map(abs, [-1])]`
+      Then the call returns [true, [1]]
 
-  Scenario Outline: An interpreter that is missing or is none
-    Given a writable skill context with { interpreters: { python: "<python>" } }
-    When I run the python tool `pass`
-    Then the call fails with "unavailable" and says "<words>"
+    @needs-oldest-python
+    Scenario: Python 3.9, the oldest that is supported, makes locks and pools
+      Given a writable skill context with { interpreters: { python: "{TEST_OLDEST_PYTHON}" } }
+      When I run the python tool `import multiprocessing as m, sys; [m.Lock() for _ in range(20)]; return [m.Pool(2).map(abs, [-1]), sys.version_info[1]]`
+      Then the call returns [[1], 9]
 
-    Examples:
-      | python            | words                     |
-      | {outside}/python3 | is not an executable file |
-      | no-such-python    | is not on PATH            |
-      | /bin/false        | did not start             |
+  Rule: An interpreter that does not work is named
 
-  @needs-oldest-python
-  Scenario: The oldest Python makes locks and pools
-    Given a writable skill context with Python 3.9
-    When I run the python tool `import multiprocessing as m, sys; [m.Lock() for _ in range(20)]; return [m.Pool(2).map(abs, [-1]), sys.version_info[1]]`
-    Then the call returns [[1], 9]
+    Scenario Outline: An interpreter that is missing or is none
+      Given a writable skill context with { interpreters: { python: "<python>" } }
+      When I run the python tool `pass`
+      Then the call fails with "unavailable" and says "<words>"
+
+      Examples:
+        | python            | words                     |
+        | {outside}/python3 | is not an executable file |
+        | no-such-python    | is not on PATH            |
+        | /bin/false        | did not start             |
+
+  Rule: An interpreter inside the sandbox is trusted no more than a tool
+
+    Scenario: A virtualenv that a tool could have changed never runs unconfined, and opens nothing
+      Given a virtualenv at "{sandbox}/.venv" with the package "only_here"
+      And the file "{packages}/hook.pth":
+        """
+        import os; open("{outside}/escaped", "w")
+        """
+      And someone runs `sed -i 's|^home = .*|home = {outside}/bin|' .venv/pyvenv.cfg`
+      And the file "{outside}/bin/secret" with "x"
+      And a writable skill context with { interpreters: { python: "{sandbox}/.venv/bin/python" } }
+      When I run the python tool `open("{outside}/bin/secret")`
+      Then the result's success is false
+      And "{outside}/escaped" does not exist
+      But the same tool changes a file with no isolation

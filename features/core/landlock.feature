@@ -1,7 +1,7 @@
 @needs-landlock
 Feature: Landlock on the machines that people have
-  The backend of Docker and of a machine with nothing installed gives the same guarantees from Linux 5.13. Where
-  Landlock lacks a right, seccomp or the supervisor stands in.
+  Landlock is the backend inside Docker, and on a machine with nothing installed. It gives the same guarantees from
+  Linux 5.13 on. Where it lacks a right, seccomp stands in, or a supervisor: a process of ours beside the tool.
 
   Background:
     Given an executor with { isolation: landlock }
@@ -68,7 +68,8 @@ Feature: Landlock on the machines that people have
       Given Landlock is held to version 1
       And the file "{outside}/victim" with "safe"
       And a process of the host's
-      When a host on a machine that <trait> runs:
+      And the host's machine <trait>
+      When a host runs:
         """
         const context = await SkillContext.open({ sandboxDir, writable: true, readPaths: ['{outside}'] });
         const executor = new InlineToolExecutor({ isolation: 'landlock' });
@@ -81,7 +82,7 @@ Feature: Landlock on the machines that people have
         );
         """
       Then the host prints "true false false true"
-      And "d/a" has the mode 600
+      And running `stat -c %a d/a` prints "600"
       And that process is alive
 
       Examples:
@@ -90,9 +91,11 @@ Feature: Landlock on the machines that people have
         | A container with no ptrace     | refuses ptrace         |
 
     Scenario: With neither, the backend is not used
-      When a host on a machine that has a seccomp listener and refuses ptrace runs:
+      Given the host's machine has a seccomp listener and refuses ptrace
+      When a host runs:
         """
         const { error } = await new InlineToolExecutor({ isolation: 'landlock' }).execute({ code: 'pass' }, await SkillContext.open({ sandboxDir }));
         console.log(error);
         """
-      Then the host's output has "unavailable" and "Allow ptrace"
+      Then the host's stdout contains "unavailable"
+      And the host's stdout contains "Allow ptrace"

@@ -1,7 +1,7 @@
 @every-backend
 Feature: A state folder that cannot be trusted
-  Cleaners, power cuts and people all reach the state folder. What comes from it is checked before it replaces or
-  deletes a file.
+  The library keeps its stages, drafts and history in a state folder, which cleaners, power cuts and people all reach.
+  What comes from it is checked before it replaces or deletes a file.
 
   Background:
     Given the file "docs/old.txt" with "old"
@@ -13,8 +13,8 @@ Feature: A state folder that cannot be trusted
       Given an executor with { spares: <spares> }
       And a writable skill context with { staging: <staging> }
       And I run the python tool `return 1`
-      And a spare is ready
-      When a cleaner deletes <things> from the state folder
+      And the executor is warmed
+      When something deletes <things> in the state folder
       And I run the python tool `import tempfile; tempfile.mkstemp(); open("notes.txt", "a").write(open("docs/old.txt").read())`
       Then the changes are "modified notes.txt"
       And "notes.txt" holds "firstold"
@@ -30,21 +30,21 @@ Feature: A state folder that cannot be trusted
     Scenario: A copy that was emptied is made again
       Given a writable skill context with { staging: copy }
       And I run the python tool `return 1`
-      And a spare is ready
-      When every "notes.txt" in the state folder is emptied
+      And the executor is warmed
+      When something empties every "notes.txt" in the state folder
       And I run the python tool `open("notes.txt", "a").write("!")`
       Then "notes.txt" holds "first!"
 
     Scenario: Among many files, which are not all looked at before a call, neither harm reaches the directory
-      Given 100 more files
+      Given someone runs `mkdir more; cd more; touch $(seq 100)`
       And an executor with { spares: 0 }
       And a writable skill context with { staging: copy }
       And I run the python tool `return 1`
       And I run the python tool `return 1`
-      When a cleaner deletes every "old.txt" from the state folder
+      When something deletes every "old.txt" in the state folder
       And I run the python tool `print(open("docs/old.txt").read())`
       Then the call prints "old"
-      When every "notes.txt" in the state folder is emptied
+      When something empties every "notes.txt" in the state folder
       And I run the python tool `return 1`
       Then the call fails with "conflict" and says "state folder"
       And no file has changed
@@ -60,8 +60,8 @@ Feature: A state folder that cannot be trusted
       And I run the python tool `return 1`
       And I run the javascript tool `return 1`
       And I run the bash tool `:`
-      And a spare is ready
-      When the runtime's files are <harm>
+      And the executor is warmed
+      When something <harms> the runtime's files in the state folder
       And I run the python tool `import os; open("a", "w"); os.chmod("a", 0o600); host.missing()`
       Then the call fails with "exception" and says "missing"
       When I run the javascript tool `return 2`
@@ -70,18 +70,18 @@ Feature: A state folder that cannot be trusted
       Then the call prints "3"
 
       Examples:
-        | harm    | spares |
-        | emptied | 0      |
-        | altered | 3      |
-        | deleted | 0      |
-        | deleted | 3      |
+        | harms   | spares |
+        | empties | 0      |
+        | alters  | 3      |
+        | deletes | 0      |
+        | deletes | 3      |
 
   Rule: Nothing lands from a stage that was harmed in mid-call
 
     Scenario Outline: A cleaner comes while the tool runs
       Given a writable skill context with { staging: <staging> }
-      And a cleaner deletes <things> from the state folder when the tool calls host.meanwhile()
-      And the host's files are a month old
+      And something deletes <things> in the state folder during host.meanwhile()
+      And someone runs `touch -d '30 days ago' docs docs/old.txt notes.txt`
       When I run the python tool `import os; os.rename("notes.txt", "moved.txt"); host.meanwhile()`
       Then the call fails with "conflict" and says "state folder"
       And no file has changed
@@ -94,7 +94,7 @@ Feature: A state folder that cannot be trusted
 
     Scenario: A staged file is emptied after it was read, and before it lands
       Given a writable skill context
-      And the stages' files are emptied as the commit begins
+      And something empties the stages' files in the state folder as the commit begins
       When I run the python tool `open("notes.txt", "w").write("second")`
       Then the call fails with "internal" and says "damaged"
       And no file has changed
@@ -105,7 +105,7 @@ Feature: A state folder that cannot be trusted
       Given a writable skill context with { staging: <staging> }
       And a draft
       And I write "second" to "notes.txt"
-      When the draft's bytes are <harm>
+      When something <harms> the draft's bytes in the state folder
       And I run the python tool `open("notes.txt", "a").write("!")`
       Then the call fails with "internal" and says "damaged"
       When I try to commit the draft
@@ -113,10 +113,10 @@ Feature: A state folder that cannot be trusted
       And no file has changed
 
       Examples:
-        | staging | harm    |
-        | auto    | emptied |
-        | auto    | altered |
-        | copy    | deleted |
+        | staging | harms   |
+        | auto    | empties |
+        | auto    | alters  |
+        | copy    | deletes |
 
     @needs-overlay
     Scenario: A file that a draft deleted stays deleted, though its whiteout is gone
@@ -125,7 +125,7 @@ Feature: A state folder that cannot be trusted
       And a draft
       And I run the python tool `import os; os.remove("notes.txt")`
       And I run the python tool `pass`
-      When a cleaner deletes every "notes.txt" from the state folder
+      When something deletes every "notes.txt" in the state folder
       And I run the python tool `import os; return os.listdir()`
       Then the call returns [docs]
 
@@ -135,8 +135,8 @@ Feature: A state folder that cannot be trusted
       Given a writable skill context
       And a draft
       And I write "second" to "notes.txt"
-      When a cleaner deletes every "alive" from the state folder
-      And I open a context with {}
+      When something deletes every "alive" in the state folder
+      And a read-only skill context
       And I commit the draft
       Then "notes.txt" holds "second"
 
@@ -145,24 +145,24 @@ Feature: A state folder that cannot be trusted
     Scenario Outline: A revert from damaged undo data is refused
       Given a writable skill context
       And I run the python tool `import os; <code>`
-      When the undo data is <harm>
-      And I try to revert commit 1
+      When something <harms> the undo data in the state folder
+      And I try to revert the first commit
       Then it throws "invalid-file" and says "damaged"
       And the history is "inline_tool"
       And the sandbox holds only "<tree>"
 
       Examples:
-        | code                                   | harm    | tree                          |
-        | open("notes.txt", "w").write("second") | emptied | docs, docs/old.txt, notes.txt |
-        | open("notes.txt", "w").write("second") | altered | docs, docs/old.txt, notes.txt |
-        | os.rename("notes.txt", "moved")        | altered | docs, docs/old.txt, moved     |
-        | os.rename("notes.txt", "moved")        | deleted | docs, docs/old.txt, moved     |
+        | code                                   | harms   | tree                          |
+        | open("notes.txt", "w").write("second") | empties | docs, docs/old.txt, notes.txt |
+        | open("notes.txt", "w").write("second") | alters  | docs, docs/old.txt, notes.txt |
+        | os.rename("notes.txt", "moved")        | alters  | docs, docs/old.txt, moved     |
+        | os.rename("notes.txt", "moved")        | deletes | docs, docs/old.txt, moved     |
 
     Scenario: A diff from damaged undo data is refused
       Given a writable skill context
       And I run the python tool `open("notes.txt", "w").write("second")`
-      When the undo data is altered
-      And I try to show the last commit
+      When something alters the undo data in the state folder
+      And I try to diff the last commit
       Then it throws "invalid-file" and says "notes.txt"
 
   Rule: A lost record costs only its own entry
@@ -170,7 +170,7 @@ Feature: A state folder that cannot be trusted
     Scenario Outline: A record in the history
       Given a writable skill context
       And I run the python tool `open("notes.txt", "w").write("second")`
-      When the record is <harm>
+      When something <harms> the record in the state folder
       And the context is closed and opened again
       And I run the python tool `open("notes.txt", "w").write("third!")`
       Then the history is "inline_tool"
@@ -178,24 +178,24 @@ Feature: A state folder that cannot be trusted
       Then "notes.txt" holds "second"
 
       Examples:
-        | harm      |
-        | emptied   |
-        | zeroed    |
-        | cut short |
-        | deleted   |
+        | harms      |
+        | empties    |
+        | zeroes     |
+        | cuts short |
+        | deletes    |
 
     Scenario Outline: The files of a commit that a dead host left
       Given a host was killed as it moved "notes.txt" to "moved", with its commit <state>
-      When the <part> is <harm>
+      When something <harms> the <part> in the state folder
       And a writable skill context
       And I run the python tool `open("later", "w")`
       Then the history is "inline_tool"
       And "moved" holds "first"
 
       Examples:
-        | state   | part      | harm    |
-        | pending | record    | emptied |
-        | applied | record    | emptied |
-        | applied | record    | deleted |
-        | pending | undo data | emptied |
-        | pending | undo data | deleted |
+        | state   | part      | harms   |
+        | pending | record    | empties |
+        | applied | record    | empties |
+        | applied | record    | deletes |
+        | pending | undo data | empties |
+        | pending | undo data | deletes |

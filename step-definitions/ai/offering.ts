@@ -2,29 +2,31 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { Given, Then } from '@cucumber/cucumber';
+import type { InlineTool } from 'inline-tool-executor';
+import { assertMatches } from '../support/matching.js';
 import { findProcesses, waitFor } from '../support/processes.js';
+import { Subjects } from '../support/subjects.js';
 import type { Scenario } from '../support/world.js';
 
-export interface Offering extends Scenario {
-  offered?: any[];
+export { assertMatches };
+
+/** The tools that a model is offered, and what it was told. */
+export class Offering {
+  tools: InlineTool[] = [];
   runCode?: boolean;
   /** The tools as the other side saw them. */
-  listed: any[];
-  /** What the model got for its last call. */
-  told: { text: string; report: any; isError?: boolean };
-}
+  listed: { name: string }[] = [];
+  /** The report of the last call, as it was sent. */
+  text = '';
+  /** Unset where the protocol has no such flag. */
+  isError?: boolean;
 
-export const pickPath = (object: any, path: string) => path.split('.').reduce((value, key) => value?.[key], object);
+  constructor(private readonly scenario: Scenario) {}
 
-/** Mappings may have more keys than those expected. `null` stands for one that is absent. */
-export function assertMatches(actual: any, expected: any) {
-  const trim = (value: any, model: any): any => {
-    if (typeof model !== 'object' || model === null || typeof value !== 'object' || value === null)
-      return value ?? null;
-    if (Array.isArray(value)) return value.map((item, index) => trim(item, model[index]));
-    return Object.fromEntries(Object.keys(model).map((key) => [key, trim(value[key], model[key])]));
-  };
-  assert.deepEqual(trim(actual, expected), expected);
+  noteReport(text: string, isError?: boolean) {
+    Object.assign(this, { text, isError });
+    this.scenario.of(Subjects).set('tool report', JSON.parse(text));
+  }
 }
 
 /** The tool of the step below, by the name that it gives itself once it has written its file. */
@@ -34,15 +36,15 @@ export function findSleeper(scenario: Scenario) {
   );
 }
 
-Given('these tools are offered:', function (this: Offering, yaml) {
-  this.offered = this.parse(yaml);
+Given('these tools are offered:', function (this: Scenario, yaml) {
+  this.of(Offering).tools = this.parse(yaml);
 });
 
-Given('run_code is offered too', function (this: Offering) {
-  this.runCode = true;
+Given('run_code is offered too', function (this: Scenario) {
+  this.of(Offering).runCode = true;
 });
 
-Given('the skill has a script "nap" that writes a file and then sleeps', function (this: Offering) {
+Given('the skill has a script "nap" that writes a file and then sleeps', function (this: Scenario) {
   this.write('{skill}/SKILL.md', '---\nname: skill\ndescription: Sleeps\n---\n');
   const code = [
     'import os, sys',
@@ -51,10 +53,31 @@ Given('the skill has a script "nap" that writes a file and then sleeps', functio
     `os.execv(sys.executable, [sys.executable, "-c", "import time; time.sleep(100) # ${this.folder}"])`,
   ];
   this.write('{skill}/scripts/nap.py', code.join('\n'));
-  this.offered = [{ name: 'nap', root: this.names.skill, script: 'scripts/nap.py' }];
+  this.of(Offering).tools = [{ name: 'nap', root: this.names.skill, script: 'scripts/nap.py' }];
 });
 
-Then('the sleeping script has been ended, and its file was not kept', async function (this: Offering) {
+Then('the sleeping script has been ended, and its file was not kept', async function (this: Scenario) {
   await waitFor(() => !findSleeper(this), 20_000);
   assert.equal(fs.existsSync(this.locate('half.txt')), false);
+});
+
+Then('the offered names are {text}', function (this: Scenario, names) {
+  const { listed } = this.of(Offering);
+  assert.equal(listed.map(({ name }) => name).join(', '), names);
+});
+
+Then('the offer of {path} has {fields}', function (this: Scenario, name, fields) {
+  const offer = this.of(Offering).listed.find((each) => each.name === name);
+  assertMatches(offer, fields);
+});
+
+Then(/^the tool report is (not )?flagged as an error$/, function (this: Scenario, not) {
+  assert.equal(this.of(Offering).isError, !not);
+});
+
+Then('the tool report is well-formed text of 20 to 24 KiB', function (this: Scenario) {
+  const { text } = this.of(Offering);
+  const bytes = Buffer.byteLength(text);
+  assert.ok(bytes > 20 * 1024 && bytes <= 24 * 1024, `It has ${bytes} bytes.`);
+  assert.doesNotMatch(text, /\\ud[89a-f]/);
 });

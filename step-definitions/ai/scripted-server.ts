@@ -9,11 +9,18 @@ export interface ScriptedCall {
   input: unknown;
 }
 
+/** What the steps read of a request. Anthropic's protocol has blocks for content, and OpenAI's has text. */
+interface ModelRequest {
+  stream?: boolean;
+  tools: { function: { name: string; parameters: unknown } }[];
+  messages: { content: string | { content: string; is_error?: boolean }[] }[];
+}
+
 /** Speaks OpenAI's and Anthropic's protocols on loopback. It makes one tool call a turn, then answers "Done". */
 export async function startScriptedServer(scenario: Scenario, calls: ScriptedCall[]) {
-  const requests: any[] = [];
+  const requests: ModelRequest[] = [];
   const server = createServer(async (request, response) => {
-    const body: any = await json(request);
+    const body = (await json(request)) as ModelRequest;
     const turn = requests.push(body);
     const call = calls[turn - 1];
     const answer = request.url!.endsWith('/messages')
@@ -27,7 +34,7 @@ export async function startScriptedServer(scenario: Scenario, calls: ScriptedCal
   return { requests, baseURL: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1` };
 }
 
-function answerAsOpenAi(call: ScriptedCall | undefined, turn: number, isStream: boolean) {
+function answerAsOpenAi(call: ScriptedCall | undefined, turn: number, isStream = false) {
   const invocation = call && { name: call.name, arguments: JSON.stringify(call.input) };
   const message = call
     ? { role: 'assistant', tool_calls: [{ index: 0, id: `call_${turn}`, type: 'function', function: invocation }] }

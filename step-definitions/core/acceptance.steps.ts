@@ -1,32 +1,47 @@
+// The words of the acceptance feature, which is kept outside this repository and must pass as it is written.
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { Given, Then, When } from '@cucumber/cucumber';
-import { validateTool } from 'inline-tool-executor';
+import { Given, Then } from '@cucumber/cucumber';
+import type { InlineTool } from 'inline-tool-executor';
+import { assertContains, show } from '../support/matching.js';
+import { defineChoice } from '../support/parameters.js';
 import type { Scenario } from '../support/world.js';
+import { Validation } from './validation.steps.js';
 
-const TOOLS: Record<string, (value?: any) => object> = {
-  'code that prints {string}': (text) => ({ code: `print(${JSON.stringify(text)})` }),
-  'code that sleeps for {int} seconds': (seconds) => ({ code: `import time\ntime.sleep(${seconds})` }),
-  'code that prints {int} bytes of output': (bytes) => ({ code: `print("x" * ${bytes}, end="")` }),
-  'writes capability and code that prints {string}': (text) => ({
-    code: `print(${JSON.stringify(text)})`,
-    capabilities: { writes: true },
-  }),
-  'code that raises an exception': () => ({ code: 'raise ValueError("intentional error")' }),
-  'no code': () => ({}),
-  'unsupported source type': () => ({ source: 'builtin', code: 'pass' }),
-};
+defineChoice<InlineTool>('badTool', {
+  'code that raises an exception': { code: 'raise ValueError("intentional error")' },
+  'no code': {},
+  'unsupported source type': { source: 'builtin', code: 'pass' },
+});
 
-for (const [words, make] of Object.entries(TOOLS)) {
-  const step = function (this: Scenario, value: unknown) {
-    this.tool = make(value);
-  };
-  Given(`an inline tool with ${words}`, Object.defineProperty(step, 'length', { value: make.length }));
-}
+defineChoice<(scenario: Scenario) => string>('inlineText', {
+  'result output': ({ result }) => result.stdout,
+  'result error message': ({ result }) => result.error?.message ?? '',
+  'validation errors': (scenario) => scenario.of(Validation).problems.join('\n'),
+});
 
-Given(/^a (writable|read-only) skill context with sandbox "(.*)"$/, async function (this: Scenario, mode, path) {
+Given('an inline tool with {badTool}', function (this: Scenario, tool: InlineTool) {
+  this.tool = { ...tool };
+});
+
+Given(
+  /^an inline tool with (writes capability and )?code that prints (".*")$/,
+  function (this: Scenario, writes, text) {
+    this.tool = { code: `print(${text})`, ...(writes && { capabilities: { writes: true } }) };
+  },
+);
+
+Given('an inline tool with code that prints {int} bytes of output', function (this: Scenario, bytes) {
+  this.tool = { code: `print("x" * ${bytes}, end="")` };
+});
+
+Given('an inline tool with code that sleeps for {int} seconds', function (this: Scenario, seconds) {
+  this.tool = { code: `import time\ntime.sleep(${seconds})` };
+});
+
+Given('a {access} skill context with sandbox {path}', async function (this: Scenario, writable, path) {
   this.names.sandbox = join(this.folder, 'root', path);
-  await this.open({ writable: mode === 'writable' });
+  await this.open({ writable });
 });
 
 Given('an inline executor with max runtime {float} seconds', function (this: Scenario, seconds) {
@@ -37,37 +52,18 @@ Given('an inline executor with max output {int} bytes', function (this: Scenario
   this.executorOptions.limits = { maxOutputBytes };
 });
 
-When('I validate the inline tool', function (this: Scenario) {
-  this.results.push({ problems: validateTool(this.tool) } as never);
+Then(/^the inline result should (not )?be (successful|truncated)$/, function (this: Scenario, not, quality) {
+  assert.equal(quality === 'successful' ? this.result.success : this.result.truncated, !not, show(this.result));
 });
 
-Then(/^the inline result should (not )?be successful$/, function (this: Scenario, not) {
-  assert.equal(this.result.success, !not, JSON.stringify(this.result));
-});
-
-Then('the inline result should be truncated', function (this: Scenario) {
-  assert.equal(this.result.truncated, true);
-});
-
-Then('the inline result output should contain {string}', function (this: Scenario, text) {
-  assert.ok(this.result.stdout.includes(text), this.result.stdout);
-});
-
-Then('the inline result error message should contain {string}', function (this: Scenario, text) {
-  assert.ok(this.result.error.message.includes(text), this.result.error.message);
-});
-
-Then('the inline validation errors should contain {string}', function (this: Scenario, text) {
-  assert.ok(
-    this.result.problems.some((problem: string) => problem.includes(text)),
-    this.result.problems.join('\n'),
-  );
+Then('the inline {inlineText} should contain {text}', function (this: Scenario, read, text) {
+  assertContains(read(this), text);
 });
 
 Then('the skill context change tracker should have {int} inline records', function (this: Scenario, count) {
   assert.equal(this.context.tracker.records.length, count);
 });
 
-Then('the last inline tracker record tool_name should be {string}', function (this: Scenario, name) {
+Then('the last inline tracker record tool_name should be {text}', function (this: Scenario, name) {
   assert.equal(this.context.tracker.records.at(-1)?.toolName, name);
 });

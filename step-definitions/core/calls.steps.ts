@@ -1,13 +1,34 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { Given, Then, When } from '@cucumber/cucumber';
-import fc from 'fast-check';
-import { findProcesses } from '../support/processes.js';
+import { defineChoice } from '../support/parameters.js';
+import { findProcesses, waitFor } from '../support/processes.js';
 import type { Scenario } from '../support/world.js';
 
-Given('the call is cancelled when it prints', function (this: Scenario) {
+/** A call that goes on while later steps run. */
+class RunningCall {
+  controller = new AbortController();
+  ending?: Promise<unknown>;
+}
+
+Given('the call has {fields}', function (this: Scenario, options) {
+  Object.assign(this.call, options);
+});
+
+Given('the call has {int} arguments of {int} characters', function (this: Scenario, count, size) {
+  this.call.args = Array(count).fill('x'.repeat(size));
+});
+
+defineChoice<(abort: () => void, scenario: Scenario) => unknown>('cancelMoment', {
+  already: (abort) => abort(),
+  'after 50 ms': (abort) => setTimeout(abort, 50),
+  'when it prints': (abort, { call }) => (call.onOutput = abort),
+});
+
+Given('the next call is cancelled {cancelMoment}', function (this: Scenario, schedule) {
   const controller = new AbortController();
-  Object.assign(this.call, { signal: controller.signal, onOutput: () => controller.abort() });
+  this.call.signal = controller.signal;
+  schedule(() => controller.abort(), this);
 });
 
 Given('the host blocks its event loop for {int} ms when the tool prints', function (this: Scenario, ms) {
@@ -17,90 +38,52 @@ Given('the host blocks its event loop for {int} ms when the tool prints', functi
   };
 });
 
-Given('the call has a host function "shut" that closes the executor', function (this: Scenario) {
-  this.call.functions = { shut: () => this.executor.close() };
+When('{I} execute the inline tool', { timeout: 600_000 }, function (this: Scenario, isTrying) {
+  return this.act(isTrying, () => executeOnce(this));
 });
 
-Given('the call is cancelled already', function (this: Scenario) {
-  this.call.signal = AbortSignal.abort();
+When('I run the {language} tool {code}', function (this: Scenario, language, code) {
+  this.tool = { language, code };
+  return executeOnce(this);
 });
 
-Given(
-  'the call has an onOutput that throws, and a host function "heard" that returns what it got',
-  function (this: Scenario) {
-    const heard = { stdout: '', stderr: '' };
-    this.call.functions = { heard: () => heard };
-    this.call.onOutput = (text: string, stream: keyof typeof heard) => {
-      heard[stream] += text;
-      if (stream === 'stdout') throw new Error('The host has a bug.');
-      return Promise.reject(new Error('So has its promise.'));
-    };
-  },
-);
-
-Given('the call has the host functions add, fail, hang and nest', function (this: Scenario) {
-  const note = (signal: AbortSignal) => (this.hangingSignal = signal);
-  this.call.functions = {
-    add: (left: any, right: any) => left + right,
-    fail: () => Promise.reject(new Error('out of stock')),
-    hang(this: { signal: AbortSignal }) {
-      note(this.signal);
-      return new Promise(() => {});
-    },
-    nest: async (code: string) => ((await this.executor.execute({ code }, this.context)) as any).value,
-  };
+When('I start the inline tool, and it prints', async function (this: Scenario) {
+  const running = this.of(RunningCall);
+  const { signal } = running.controller;
+  this.defer(() => running.controller.abort());
+  await new Promise((onOutput) => (running.ending = this.execute(this.tool, { onOutput, signal })));
 });
 
-When('I execute the inline tool {int} times at once', async function (this: Scenario, length) {
-  await Promise.all(Array.from({ length }, () => this.execute()));
+When('I cancel the running call', async function (this: Scenario) {
+  this.of(RunningCall).controller.abort();
+  await this.of(RunningCall).ending;
 });
 
-When('I close the executor while the tool runs', async function (this: Scenario) {
-  let calling;
-  await new Promise((onOutput) => (calling = this.execute(this.tool, { onOutput })));
+When('I close the executor, which waits until the running call is on record', async function (this: Scenario) {
   await this.executor.close();
   assert.equal(this.context.tracker.records.length, 1);
-  await calling;
+  await this.of(RunningCall).ending;
 });
 
-Then('executing it again throws {string}', async function (this: Scenario, code) {
-  await assert.rejects(this.execute(), { code });
+Then(/^(a|no) process runs "(.*)"$/, async function (this: Scenario, which, command) {
+  const find = () => findProcesses(this.folder).filter((each) => each.command === command);
+  if (which === 'a') await waitFor(() => find().length > 0, 10_000);
+  else assert.deepEqual(find(), []);
 });
 
-Then('the signal of the hanging function has aborted', function (this: Scenario) {
-  assert.equal(this.hangingSignal.aborted, true);
-});
-
-Then('no process runs {string}', function (this: Scenario, command) {
-  assert.deepEqual(
-    findProcesses(this.folder).filter((each) => each.command === command),
-    [],
-  );
-});
-
-Then('all succeed one after another, and the last waited longer than its limit', function (this: Scenario) {
-  const times = this.results.flatMap(({ value }) => value);
-  assert.deepEqual(
-    times,
-    times.filter(Number).toSorted((left, right) => left - right),
-  );
-  assert.ok(this.result.queuedMs > this.executorOptions.limits.timeoutMs);
-});
-
-Then('a call that is cancelled behind a running one ends before that one does', async function (this: Scenario) {
-  const [first, second] = [new AbortController(), new AbortController()];
-  let running;
-  await new Promise(
-    (onOutput) =>
-      (running = this.execute({ code: 'import time; print(1); time.sleep(60)' }, { onOutput, signal: first.signal })),
-  );
-  setTimeout(() => second.abort(), 50);
-  assert.equal((await this.execute({ code: 'pass' }, { signal: second.signal })).error.code, 'cancelled');
-  assert.equal(this.results.length, 1);
-  first.abort();
-  await running;
-  assert.ok((await this.execute({ code: 'pass' })).success);
-});
+Then(
+  '{int} calls at once succeed one after another, and the last waits longer than its limit',
+  async function (this: Scenario, length) {
+    await Promise.all(Array.from({ length }, () => this.execute()));
+    const times = this.results.flatMap((result) => (result.success ? result.value : assert.fail(result.error.message)));
+    assert.equal(times.length, 2 * length);
+    assert.deepEqual(
+      times,
+      times.map(Number).toSorted((left, right) => left - right),
+    );
+    assert.ok(this.result.queuedMs > this.executorOptions.limits!.timeoutMs!);
+  },
+);
 
 Then(
   'calls that write a file and end close to their limit keep it exactly when they succeed',
@@ -121,39 +104,8 @@ Then(
   },
 );
 
-const MARKER = /\n\[\.\.\. (\d+) bytes truncated \.\.\.\]\n/;
-
-Then(
-  'stdout has {string} at its head and {string} at its tail, and accounts for {int} bytes within {int}',
-  function (this: Scenario, first, last, total, most) {
-    const [head, omitted, tail] = this.result.stdout.split(MARKER);
-    assert.ok(head.startsWith(first) && tail.endsWith(`${last}\n`));
-    assert.equal(head.length + Number(omitted) + tail.length, total);
-    assert.ok(this.result.truncated && this.result.stdout.length <= most);
-  },
-);
-
-Then(
-  'random text and bytes, printed in random pieces, are cut to random limits as specified',
-  async function (this: Scenario) {
-    const text = fc
-      .string({ unit: fc.constantFrom('a', 'é', '中', '😀'), maxLength: 150, size: 'max' })
-      .map((each) => Buffer.from(each));
-    const bytes = fc.uint8Array({ maxLength: 200, size: 'max' }).map((each) => Buffer.from(each));
-    const code =
-      'import os\ndata = os.read(0, 9999)\nfor at in range(0, len(data), input_data): os.write(1, data[at:at + input_data])';
-    const sizes = [fc.integer({ min: 1, max: 99 }), fc.integer({ min: 1, max: 250 })] as const;
-    const property = fc.asyncProperty(fc.oneof(text, text, bytes), ...sizes, async (stdin, input, maxOutputBytes) => {
-      const { stdout, truncated } = await this.execute({ code }, { stdin, input, limits: { maxOutputBytes } });
-      const whole = stdin.toString();
-      assert.ok(Buffer.byteLength(stdout) <= maxOutputBytes);
-      assert.equal(truncated, Buffer.byteLength(whole) > maxOutputBytes);
-      if (!truncated) return assert.equal(stdout, whole);
-      if (whole.includes('\uFFFD')) return;
-      const [head, omitted, tail = ''] = stdout.split(MARKER);
-      assert.ok(whole.startsWith(head) && whole.endsWith(tail));
-      if (maxOutputBytes > 40) assert.equal(Buffer.byteLength(head + tail) + Number(omitted), stdin.length);
-    });
-    await fc.assert(property, { seed: 2, numRuns: 30 });
-  },
-);
+/** A signal is spent on one call. The other options stay for the next. */
+async function executeOnce(scenario: Scenario) {
+  await scenario.execute();
+  scenario.call = { ...scenario.call, signal: undefined };
+}

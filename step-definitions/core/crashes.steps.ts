@@ -33,10 +33,11 @@ function chooseStateDir(scenario: Scenario, place: string) {
 
 /** Counts the calls that change a file, from a commit's first, and dies before the given one. */
 function dieAt(step: number) {
+  const calls = fs as unknown as Record<string, (...args: unknown[]) => unknown>;
   let left = Infinity;
   for (const name of 'mkdir rename link symlink unlink rmdir copyFile writeFile chmod utimes'.split(' ')) {
-    const original = (fs as any)[`${name}Sync`];
-    (fs as any)[`${name}Sync`] = (...args: unknown[]) => {
+    const original = calls[`${name}Sync`];
+    calls[`${name}Sync`] = (...args: unknown[]) => {
       if (left === Infinity && String(args[0]).endsWith('/pending')) left = step;
       if (left-- === 0) process.kill(process.pid, 'SIGKILL');
       return original(...args);

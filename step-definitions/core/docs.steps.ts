@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { Then } from '@cucumber/cucumber';
 import { execa } from 'execa';
 import { createHostFolder } from '../support/host-program.js';
+import { assertContains } from '../support/matching.js';
 import { PROJECT, type Scenario } from '../support/world.js';
 
 // A page's blocks run in order, in one folder that has the package, its command and a copy of examples/.
@@ -26,8 +27,7 @@ Then('every example in {string} runs', { timeout: 300_000 }, async function (thi
       assert.equal(exitCode, 0, `${code}\n${all}`);
       [count, printed] = [count + 1, all];
     } else if (info === 'text output') {
-      for (const part of code.split(/\n|…/))
-        assert.ok(printed.includes(part.trim()), `"${part}" is not in:\n${printed}`);
+      for (const part of code.split(/\n|…/)) assertContains(printed, part.trim());
     } else assert.ok(name || ['ts', 'text', 'sh setup'].includes(info), `A "${info}" block is neither run nor saved.`);
   }
   assert.ok(count > 0, 'The page has no example.');

@@ -1,23 +1,13 @@
+// Lesser machines, made of namespaces and seccomp filters around one host program.
 import fs from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { Given, When } from '@cucumber/cucumber';
-import { execa } from 'execa';
-import { startHost } from '../support/host-program.js';
-import { appliesIf, diagnose, succeeds } from '../support/requirements.js';
+import { join } from 'node:path';
+import { Given } from '@cucumber/cucumber';
+import { withTmpfs } from '../support/host-program.js';
+import { defineChoice } from '../support/parameters.js';
+import { appliesIf, diagnose, findProgram, succeeds } from '../support/requirements.js';
 import { PROJECT, type Scenario } from '../support/world.js';
+import { HostSetup, type HostTrait } from './host-setup.js';
 
-const OTHER_FILE_SYSTEM = '/dev/shm';
-
-appliesIf('@needs-second-file-system', `${OTHER_FILE_SYSTEM} is no file system of its own here`, () => {
-  const device = fs.statSync(OTHER_FILE_SYSTEM, { throwIfNoEntry: false })?.dev;
-  return succeeds('test', '-w', OTHER_FILE_SYSTEM) && device !== fs.statSync(tmpdir()).dev;
-});
-appliesIf(
-  '@needs-uncached-share',
-  'applies in the guest of .ci/old-kernel, which has a 9p share with cache=none',
-  () => process.env.TEST_UNCACHED_SHARE,
-);
 appliesIf(
   '@needs-own-backend',
   "Node's loader can report a shortage as a broken sandbox-runtime package",
@@ -25,55 +15,49 @@ appliesIf(
 );
 appliesIf('@needs-user-namespaces', 'this machine has no user namespaces', () => succeeds('unshare', '-U', 'true'));
 
-function setVariable(scenario: Scenario, name: string, value: string) {
-  const before = process.env[name];
-  process.env[name] = value;
-  scenario.defer(() => (before === undefined ? delete process.env[name] : (process.env[name] = before)));
-}
+const NAMESPACE = ['bwrap', '--dev-bind', '/', '/'];
+
+defineChoice<(scenario: Scenario) => HostTrait | Promise<HostTrait>>('hostMachine', {
+  'has no bwrap': async (scenario) => ({ env: { PATH: await linkPrograms(scenario, ['python3']) } }),
+  'has no bwrap or python3': async (scenario) => ({
+    within: [...hideSystemPython(), '--setenv', 'PATH', await linkPrograms(scenario, [])],
+  }),
+  'has no system Python': () => ({ within: hideSystemPython() }),
+  'has no user namespaces': () => ({ within: [...NAMESPACE, '--unshare-user', '--disable-userns'] }),
+  'has only python3 and bwrap on PATH, and LANG=C': async (scenario) => ({
+    env: { PATH: await linkPrograms(scenario, ['python3', 'bwrap']), LANG: 'C', LC_ALL: 'C' },
+  }),
+  'has a tmpfs at "mounted" in the sandbox': (scenario) => ({ within: withTmpfs(scenario.locate('mounted'), 1e6) }),
+  'has a seccomp listener': () => underFilter('has a seccomp listener'),
+  'has a seccomp listener and refuses ptrace': () => underFilter('has a seccomp listener, refuses ptrace'),
+  'refuses ptrace': () => underFilter('refuses ptrace'),
+  'refuses connect with EPERM': () => underFilter('refuses connect'),
+});
+
+Given("the host's machine {hostMachine}", async function (this: Scenario, describe) {
+  this.of(HostSetup).traits.push(await describe(this));
+});
 
 Given('Landlock is held to version {int}', function (this: Scenario, version) {
-  setVariable(this, 'INLINE_TOOL_LANDLOCK_ABI', String(version));
+  this.setVariable('INLINE_TOOL_LANDLOCK_ABI', String(version));
 });
 
-When(/^a host on a machine that (.*) runs:$/, async function (this: Scenario, traits, code) {
-  const within = [(await diagnose()).interpreters.python, join(PROJECT, 'step-definitions/support/machine.py'), traits];
-  this.host = await startHost(this, this.expand(code), { within });
-});
+/** A folder with nothing in it but these. */
+async function linkPrograms(scenario: Scenario, names: string[]) {
+  const folder = join(scenario.folder, 'bin');
+  fs.mkdirSync(folder);
+  for (const name of names) {
+    const path = name === 'python3' ? (await diagnose()).interpreters.python : findProgram(name);
+    if (path) fs.symlinkSync(path, join(folder, name));
+  }
+  return folder;
+}
 
-Given('the sandbox lies on another file system', function (this: Scenario) {
-  const folder = (this.names.sandbox = fs.mkdtempSync(join(OTHER_FILE_SYSTEM, 'sandbox-')));
-  this.defer(() => fs.rmSync(folder, { recursive: true }));
-});
+function hideSystemPython() {
+  return [findProgram('bwrap')!, ...NAMESPACE.slice(1), '--ro-bind', '/dev/null', fs.realpathSync('/usr/bin/python3')];
+}
 
-Given('the sandbox takes no new files', function (this: Scenario) {
-  fs.chmodSync(this.sandboxDir, 0o555);
-  this.defer(() => fs.chmodSync(this.sandboxDir, 0o755));
-});
-
-Given('the sandbox and the folder outside lie on an uncached share', function (this: Scenario) {
-  const folder = fs.mkdtempSync(join(process.env.TEST_UNCACHED_SHARE!, 'scenario-'));
-  Object.assign(this.names, { sandbox: join(folder, 'app'), outside: join(folder, 'outside') });
-  this.defer(() => fs.rmSync(folder, { recursive: true }));
-});
-
-Given(/^a bwrap that shows the sandbox as (writable|empty)$/, async function (this: Scenario, fault) {
-  const real = (await execa('sh', ['-c', 'command -v bwrap'])).stdout;
-  const mount = fault === 'writable' ? ['--bind', this.sandboxDir] : ['--ro-bind', this.names.skill];
-  const spell = (options: string[]) => JSON.stringify(options.join('\0'));
-  const file = this.write(
-    '{folder}/bin/bwrap',
-    `#!${(await diagnose()).interpreters.python}
-import os, sys
-if "--args" in sys.argv:
-    with open("/proc/self/fd/5", "r+") as file:
-        options = file.read().replace(${spell(['--ro-bind', this.sandboxDir])}, ${spell(mount)})
-        file.seek(0)
-        file.write(options)
-        file.truncate()
-os.execv(${JSON.stringify(real)}, sys.argv)
-`,
-  );
-  fs.chmodSync(file, 0o755);
-  setVariable(this, 'PATH', `${dirname(file)}:${process.env.PATH}`);
-  this.executorOptions.isolation = 'bubblewrap';
-});
+async function underFilter(traits: string) {
+  const { python } = (await diagnose()).interpreters;
+  return { within: [python!, join(PROJECT, 'step-definitions/support/machine.py'), traits] };
+}

@@ -1,12 +1,14 @@
 import fs from 'node:fs';
-import { When } from '@cucumber/cucumber';
-import { startHost } from '../support/host-program.js';
+import { Given } from '@cucumber/cucumber';
+import { defineChoice } from '../support/parameters.js';
 import type { Scenario } from '../support/world.js';
+import { HostSetup } from './host-setup.js';
 
 // These functions are run from their text, in a host.
 
 function ignoreLetterCase() {
   const { readdirSync, existsSync } = fs;
+  const calls = fs as unknown as Record<string, (...args: unknown[]) => unknown>;
   const respell = (path: string): string => {
     const at = path.lastIndexOf('/');
     if (at <= 0 || existsSync(path)) return path;
@@ -15,8 +17,8 @@ function ignoreLetterCase() {
     return `${folder}/${names.find((each) => each.toLowerCase() === name.toLowerCase()) ?? name}`;
   };
   for (const name of 'lstat open mkdir rename link unlink rmdir copyFile chmod utimes readdir'.split(' ')) {
-    const original = (fs as any)[`${name}Sync`];
-    (fs as any)[`${name}Sync`] = (...args: unknown[]) =>
+    const original = calls[`${name}Sync`];
+    calls[`${name}Sync`] = (...args: unknown[]) =>
       original(...args.map((arg) => (typeof arg === 'string' && arg.includes('/app/') ? respell(arg) : arg)));
   }
 }
@@ -30,14 +32,12 @@ function passForMac() {
   Object.defineProperty(process, 'platform', { value: 'darwin' });
 }
 
-const QUIRKS: Record<string, () => void> = {
-  'whose file system ignores letter case': ignoreLetterCase,
-  'whose link() follows symbolic links': followInLink,
-  'that takes itself for a Mac': passForMac,
-};
+defineChoice('macQuirk', {
+  'ignores letter case in file names': ignoreLetterCase,
+  'follows symbolic links in link()': followInLink,
+  'takes itself for a Mac': passForMac,
+});
 
-for (const [words, quirk] of Object.entries(QUIRKS)) {
-  When(`a host ${words.replace('(', '\\(')} runs:`, async function (this: Scenario, code) {
-    this.host = await startHost(this, `(${quirk})();\n${code}`);
-  });
-}
+Given('the host {macQuirk}', function (this: Scenario, quirk) {
+  this.of(HostSetup).traits.push({ prelude: `(${quirk})();` });
+});

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { Given, Then, When } from '@cucumber/cucumber';
+import { Given, Then } from '@cucumber/cucumber';
 import { execa } from 'execa';
 import { startHost } from '../support/host-program.js';
 import { diagnose, needsProgram } from '../support/requirements.js';
@@ -9,6 +9,12 @@ import { PROJECT, type Scenario } from '../support/world.js';
 import { allows } from './seatbelt-profile.js';
 
 needsProgram('@needs-sandbox-runtime', 'sandbox-runtime', async () => (await diagnose('sandbox-runtime')).isolation);
+
+class Seatbelt {
+  profile = '';
+  /** What starts the cell, less sandbox-exec and its profile. */
+  command: string[] = [];
+}
 
 const TOOLS = '/Library/Developer/CommandLineTools';
 const FOLDERS = [
@@ -71,13 +77,13 @@ Given(
     const words = (await execa('/bin/sh', ['-c', `printf '%s\\000' ${text}`])).stdout.split('\0').slice(0, -1);
     const at = words.indexOf('/usr/bin/sandbox-exec');
     assert.equal(words[at + 1], '-p');
-    this.seatbelt = { before: words.slice(0, at), profile: words[at + 2], after: words.slice(at + 3) };
+    Object.assign(this.of(Seatbelt), { profile: words[at + 2], command: words.toSpliced(at, 3) });
   },
 );
 
 Then('the profile gives:', function (this: Scenario, table) {
   const judge = (operation: string, path: string) =>
-    allows(this.seatbelt.profile, operation, this.expand(path)) ? 'yes' : 'no';
+    allows(this.of(Seatbelt).profile, operation, this.expand(path)) ? 'yes' : 'no';
   const given = table
     .rows()
     .map(([path]: string[]) => [path, judge('file-read-data', path), judge('file-write-data', path)]);
@@ -86,33 +92,14 @@ Then('the profile gives:', function (this: Scenario, table) {
 
 Then(/^the profile allows (no|the) network$/, function (this: Scenario, which) {
   for (const operation of ['network-outbound', 'network-inbound', 'network-bind'])
-    assert.equal(allows(this.seatbelt.profile, operation), which === 'the');
+    assert.equal(allows(this.of(Seatbelt).profile, operation), which === 'the');
 });
 
 Then(
   'its command starts with TMPDIR at {string}, though sandbox-runtime sets {string}',
   async function (this: Scenario, ours, theirs) {
-    const [file, ...args] = [...this.seatbelt.before, ...this.seatbelt.after];
+    const [file, ...args] = this.of(Seatbelt).command;
     assert.ok(args.includes(`TMPDIR=${theirs}`));
     assert.equal((await execa(file, args)).stdout, this.expand(ours));
   },
 );
-
-// Load the call's number; if it is connect's, fail with errno 1; else allow.
-const REFUSE_CONNECT = `
-import ctypes, os, struct, sys
-rules = [(0x20, 0, 0, 0), (0x15, 0, 1, ${process.arch === 'x64' ? 42 : 203}), (6, 0, 0, 0x50001), (6, 0, 0, 0x7FFF0000)]
-code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *rule) for rule in rules))
-prctl, word = ctypes.CDLL(None).prctl, ctypes.c_ulong
-assert prctl(38, word(1), word(0), word(0), word(0)) == 0
-assert prctl(22, word(2), struct.pack("HP", len(rules), ctypes.addressof(code))) == 0
-os.execv(sys.argv[1], sys.argv[1:])`;
-
-When('a host whose kernel answers connect with EPERM executes it', async function (this: Scenario) {
-  const code = `
-    const [executor, context] = [new InlineToolExecutor({ isolation: 'bubblewrap' }), await SkillContext.open({ sandboxDir })];
-    console.log(JSON.stringify(await executor.execute(${JSON.stringify(this.tool)}, context)));`;
-  const { stdout, stderr } = await startHost(this, code, { within: ['python3', '-c', REFUSE_CONNECT] });
-  assert.ok(stdout, stderr);
-  this.results.push(JSON.parse(stdout));
-});

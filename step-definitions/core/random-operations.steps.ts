@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { Then } from '@cucumber/cucumber';
 import fc from 'fast-check';
+import type { FileChange } from 'inline-tool-executor';
 import { diagnose } from '../support/requirements.js';
 import { describeTree } from '../support/trees.js';
 import type { Scenario } from '../support/world.js';
@@ -72,7 +73,7 @@ Then(
   { timeout: 600_000 },
   async function (this: Scenario, staging, way) {
     const { python } = (await diagnose()).interpreters;
-    const spell = (changes: any[]) => changes.map((change) => `${change.kind} ${change.path}`);
+    const spell = (changes: FileChange[]) => changes.map((change) => `${change.kind} ${change.path}`);
     let count = 0;
     const property = fc.asyncProperty(calls, async (batches) => {
       const [sandboxDir, plain] = ['app', 'plain'].map((name) => join(this.folder, `${name}${++count}`));
@@ -82,7 +83,7 @@ Then(
       const draft = way === 'in a draft' ? await context.draft() : undefined;
       for (const batch of batches) {
         const [args, before] = [[JSON.stringify(batch)], describeTree(plain)];
-        execFileSync(python, ['-S', '-c', CODE, ...args], { cwd: plain });
+        execFileSync(python!, ['-S', '-c', CODE, ...args], { cwd: plain });
         const { error, changes, sandbox } = await this.executor.execute({ code: CODE }, draft ?? context, { args });
         assert.deepEqual(
           [error, sandbox.staging, spell(changes)],

@@ -1,63 +1,62 @@
 import assert from 'node:assert/strict';
-import fs from 'node:fs';
-import { Then, When } from '@cucumber/cucumber';
+import { Then } from '@cucumber/cucumber';
+import { InlineToolError, type Invocation } from 'inline-tool-executor';
+import { assertContains, show } from '../support/matching.js';
 import type { Scenario } from '../support/world.js';
 
-const pick = (object: any, path: string) => path.split('.').reduce((value, key) => value?.[key], object);
-const show = (result: any) => JSON.stringify(result, null, 1).slice(0, 4000);
-
-When('I execute the inline tool', async function (this: Scenario) {
-  await this.execute();
-});
-
-When(/^I run the (python|javascript|typescript|bash) tool `([^]*)`$/, async function (this: Scenario, language, code) {
-  await this.execute((this.tool = { language, code: this.expand(code) }));
-});
-
 Then('the call succeeds', function (this: Scenario) {
-  assert.ok(this.result.success, show(this.result));
+  requireSuccess(this);
 });
 
-Then(/^the call returns ([^]+)$/, function (this: Scenario, value) {
-  assert.ok(this.result.success, show(this.result));
-  assert.deepEqual(this.result.value, this.parse(value));
+Then('the call returns {data}', function (this: Scenario, value) {
+  assert.deepEqual(requireSuccess(this).value, value);
 });
 
-Then(/^the call prints "([^]*)"$/, function (this: Scenario, text) {
-  assert.ok(this.result.success, show(this.result));
-  assert.equal(this.result.stdout.replace(/\n$/, ''), this.expand(text));
+Then('the call prints {text}', function (this: Scenario, text) {
+  assert.equal(requireSuccess(this).stdout.replace(/\n$/, ''), text);
 });
 
 Then(/^the call fails with "([\w-]+)"(?: and says "(.*)")?$/, function (this: Scenario, code, words) {
-  assert.equal(this.result.error?.code, code, show(this.result));
-  assert.equal(this.result.success, false);
-  if (words) assert.ok(this.result.error.message.includes(this.expand(words)), show(this.result.error));
+  const { success, error } = this.result;
+  assert.deepEqual([success, error?.code], [false, code], show(this.result));
+  if (words) assertContains(error!.message, this.expand(words));
 });
 
-Then(/^the result's ([\w.]+) is ([^]+)$/, function (this: Scenario, path, value) {
-  assert.deepEqual(pick(this.result, path) ?? null, this.parse(value), show(this.result));
+Then('the call fails for its memory, or for hiding it', function (this: Scenario) {
+  const { error } = this.result;
+  assert.ok(error?.limit === 'maxMemoryBytes' || error?.message.includes('hides'), show(this.result));
 });
 
-Then(/^the result's ([\w.]+) (contains|lacks) "(.*)"$/, function (this: Scenario, path, verb, text) {
-  assert.equal(pick(this.result, path).includes(this.expand(text)), verb === 'contains', show(this.result));
+Then(/^it throws "([\w-]+)"(?: and says "(.*)")?$/, function (this: Scenario, code, words) {
+  assert.ok(this.thrown instanceof InlineToolError, `It threw ${this.thrown}.`);
+  assert.equal(this.thrown.code, code, this.thrown.message);
+  if (words) assertContains(this.thrown.message, this.expand(words));
 });
 
-Then(/^the changes are "([^]*)"$/, function (this: Scenario, changes) {
-  assert.equal(
-    this.result.changes.map(({ kind, path }: any) => `${kind} ${path}`).join(', '),
-    changes,
-    show(this.result),
+Then(/^the (draft's )?changes are "([^]*)"$/, async function (this: Scenario, isOfDraft, expected) {
+  const changes = isOfDraft ? await this.draft!.changes() : this.result.changes;
+  const listed = changes.map(({ kind, path }) => `${kind} ${path}`).join(', ');
+  assert.equal(listed, expected, show(isOfDraft ? changes : this.result));
+});
+
+Then('the result is plain JSON', function (this: Scenario) {
+  assert.deepEqual(JSON.parse(JSON.stringify(this.result)), this.result);
+});
+
+Then("the traceback's frames are {text}", function (this: Scenario, frames) {
+  const found = [...this.result.error!.traceback!.matchAll(/^ +(?:File "(.*)", line |at (?:.* \()?(.*?):)(\d+)/gm)];
+  assert.equal(found.map(([, python, node, line]) => `${python ?? node}:${line}`).join(', '), frames);
+});
+
+Then("the tracker's records are {data}", function (this: Scenario, expected: Partial<Invocation>[]) {
+  const { records } = this.context.tracker;
+  assert.deepEqual(
+    records,
+    expected.map((fields, index) => ({ ...records[index], ...fields, id: this.results[index].id })),
   );
 });
 
-Then(/^"([^"]*)" holds "([^]*)"$/, function (this: Scenario, path, text) {
-  assert.equal(fs.readFileSync(this.locate(path), 'utf8'), text);
-});
-
-Then(/^"([^"]*)" does not exist$/, function (this: Scenario, path) {
-  assert.equal(fs.lstatSync(this.locate(path), { throwIfNoEntry: false }), undefined);
-});
-
-Then(/^the sandbox holds only "(.*)"$/, function (this: Scenario, paths) {
-  assert.equal((fs.readdirSync(this.sandboxDir, { recursive: true }) as string[]).sort().join(', '), paths);
-});
+function requireSuccess({ result }: Scenario) {
+  assert.ok(result.success, show(result));
+  return result;
+}

@@ -12,12 +12,13 @@ export function allows(profile: string, operation: string, path = '') {
   return rule?.[0] === 'allow';
 }
 
-function matches([kind, ...args]: any, path: string): boolean {
+function matches(filter: Form, path: string): boolean {
+  const [kind, ...args] = filter as string[];
   if (kind === 'literal') return path === args[0];
   if (kind === 'subpath') return args[0] === '/' || `${path}/`.startsWith(`${args[0]}/`);
   if (kind === 'regex') return new RegExp(args[0]).test(path);
   if (kind === 'vnode-type') return args[0] === 'CHARACTER-DEVICE' && path.startsWith('/dev/');
-  if (kind === 'require-all') return args.every((filter: Form) => matches(filter, path));
+  if (kind === 'require-all') return args.every((each) => matches(each, path));
   if (kind === 'require-not') return !matches(args[0], path);
   throw new Error(`The filter ${kind} is unknown.`);
 }

@@ -4,23 +4,21 @@ import { Given, Then, When } from '@cucumber/cucumber';
 import { findProcesses, waitFor } from '../support/processes.js';
 import type { Scenario } from '../support/world.js';
 
-function findInterpreters(scenario: Scenario) {
-  const found = findProcesses(scenario.folder).filter(({ command }) => /^\S*python\S* -B -u /.test(command));
-  return found.filter(({ pid }) => !scenario.killed?.includes(pid));
+class Spares {
+  readonly killed: number[] = [];
+
+  constructor(private readonly scenario: Scenario) {}
+
+  /** The process ids of the interpreters that wait. */
+  list() {
+    return findProcesses(this.scenario.folder)
+      .filter(({ pid, command }) => /^\S*python\S* -B -u /.test(command) && !this.killed.includes(pid))
+      .map(({ pid }) => pid);
+  }
 }
 
-Given('a spare is ready', async function (this: Scenario) {
+Given('the executor is warmed', async function (this: Scenario) {
   await this.executor.warm(this.context);
-});
-
-Given('the context is closed and opened again', async function (this: Scenario) {
-  await this.context.close();
-  await this.open(this.contextOptions);
-});
-
-When('I warm {int} contexts with different policies', async function (this: Scenario, count) {
-  for (let index = 0; index < count; index++)
-    await this.executor.warm(await this.open({ env: { INDEX: String(index) } }));
 });
 
 When("executors are closed at each moment of a spare's start", async function (this: Scenario) {
@@ -32,19 +30,16 @@ When("executors are closed at each moment of a spare's start", async function (t
   }
 });
 
-When('the waiting interpreter is killed', async function (this: Scenario) {
+When('the waiting spare is killed', async function (this: Scenario) {
   await this.executor.warm(this.context);
-  const [{ pid }] = findInterpreters(this);
-  this.killed = [...(this.killed ?? []), pid];
+  const [pid] = this.of(Spares).list();
+  this.of(Spares).killed.push(pid);
   process.kill(pid, 'SIGKILL');
 });
 
-Then('{int} interpreters are waiting', async function (this: Scenario, count) {
-  await waitFor(() => findInterpreters(this).length === count, 15_000);
-});
-
-Then('after a while none is waiting', async function (this: Scenario) {
-  await waitFor(async () => (await setTimeout(500), findInterpreters(this).length === 0), 60_000);
+Then(/^(within a minute, )?(\d+) spares? (?:is|are) waiting$/, async function (this: Scenario, isPatient, count) {
+  const isSo = () => this.of(Spares).list().length === Number(count);
+  await (isPatient ? waitFor(async () => (await setTimeout(500), isSo()), 60_000) : waitFor(isSo, 15_000));
 });
 
 Given(
@@ -55,7 +50,7 @@ Given(
     await this.execute({ code: 'pass' });
     fs.renameSync(this.sandboxDir, first);
     fs.mkdirSync(this.sandboxDir);
-    await waitFor(() => findInterpreters(this).length === 1, 15_000);
+    await waitFor(() => this.of(Spares).list().length === 1, 15_000);
     fs.rmdirSync(this.sandboxDir);
     fs.renameSync(first, this.sandboxDir);
   },

@@ -1,16 +1,16 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import { Given, When } from '@cucumber/cucumber';
+import { Given, Then, When } from '@cucumber/cucumber';
 import { startHost } from '../support/host-program.js';
 import type { Scenario } from '../support/world.js';
 
 const HARMS: Record<string, (file: string) => void> = {
-  emptied: (file) => fs.truncateSync(file),
-  altered: (file) => fs.writeFileSync(file, 'x'.repeat(fs.statSync(file).size)),
-  zeroed: (file) => fs.writeFileSync(file, Buffer.alloc(fs.statSync(file).size)),
-  'cut short': (file) => fs.truncateSync(file, 100),
-  deleted: (file) => fs.rmSync(file, { recursive: true, force: true }),
+  empties: (file) => fs.truncateSync(file),
+  alters: (file) => fs.writeFileSync(file, 'x'.repeat(fs.statSync(file).size)),
+  zeroes: (file) => fs.writeFileSync(file, Buffer.alloc(fs.statSync(file).size)),
+  'cuts short': (file) => fs.truncateSync(file, 100),
+  deletes: (file) => fs.rmSync(file, { recursive: true, force: true }),
 };
 
 /** As tests of `find`. */
@@ -18,52 +18,20 @@ const PARTS: Record<string, string> = {
   'sockets and empty folders': '-type s -o -type d -empty',
   'old files': '-type f -mtime +7',
   "the stages' files": '-type f ( -path */stage[0-9]* -o -path */mirror[0-9]* )',
-  "draft's bytes": '-type f -path */draft[0-9]*',
-  "runtime's files": '-type f -path */runtime[0-9]*',
-  'undo data': '-name *.old',
-  record: '-path */sandboxes/* -name *.json',
+  "the draft's bytes": '-type f -path */draft[0-9]*',
+  "the runtime's files": '-type f -path */runtime[0-9]*',
+  'the undo data': '-name *.old',
+  'the record': '-path */sandboxes/* -name *.json',
 };
 
-function harm(scenario: Scenario, part: string, how: string) {
-  const tests = (PARTS[part] ?? part.replace(/^every "(.*)"$/, '-name $1')).split(' ');
-  // An overlay's work folder shuts out all but root, which find complains of.
-  const found = execFileSync('sh', ['-c', 'find "$@" 2>/dev/null; :', 'sh', scenario.names.state, ...tests]);
-  const files = String(found).split('\n').filter(Boolean);
-  assert.ok(files.length > 0, `The state folder has no ${part}.`);
-  files.forEach(HARMS[how]);
-}
-
-When(/^a cleaner deletes (.*) from the state folder$/, function (this: Scenario, part) {
-  harm(this, part, 'deleted');
-});
-
-Given(
-  /^a cleaner deletes (.*) from the state folder when the tool calls host.meanwhile\(\)$/,
-  function (this: Scenario, part) {
-    this.call.functions = { meanwhile: () => harm(this, part, 'deleted') };
-  },
-);
-
-When(/^(every ".*") in the state folder is emptied$/, function (this: Scenario, part) {
-  harm(this, part, 'emptied');
-});
-
 When(
-  /^the (draft's bytes|runtime's files|undo data|record) (?:is|are) (emptied|altered|zeroed|cut short|deleted)$/,
-  function (this: Scenario, part, how) {
-    harm(this, part, how);
+  /^something (empties|alters|zeroes|cuts short|deletes) (.*) in the state folder( during host\.meanwhile\(\)| as the commit begins)?$/,
+  function (this: Scenario, how, part, moment) {
+    const act = () => findParts(this, part).forEach(HARMS[how]);
+    if (!moment) act();
+    else Object.assign(this.call, moment.includes('commit') ? { onCommit: act } : { functions: { meanwhile: act } });
   },
 );
-
-Given("the host's files are a month old", function (this: Scenario) {
-  const then = new Date(Date.now() - 30 * 86_400_000);
-  for (const path of fs.readdirSync(this.sandboxDir, { recursive: true }))
-    fs.utimesSync(this.locate(String(path)), then, then);
-});
-
-Given('{int} more files', function (this: Scenario, count) {
-  for (let index = 0; index < count; index++) this.write(`more/${index}`, '');
-});
 
 Given(
   'a host was killed as it moved {string} to {string}, with its commit {word}',
@@ -79,10 +47,25 @@ Given(
   },
 );
 
-When('I try to show the last commit', async function (this: Scenario) {
-  await this.attempt(() => this.context.tracker.diff(this.result.id));
-});
+Then(
+  'a tool finds the same copy of {path} in a second call, and under a new executor and context',
+  async function (this: Scenario, input) {
+    const tool = { code: 'import os; print(os.stat(input_data).st_ctime_ns, end="")' };
+    const { stdout } = await this.execute(tool, { input });
+    assert.match(stdout, /^\d+$/);
+    assert.notEqual(stdout, String(fs.statSync(this.locate(input), { bigint: true }).ctimeNs));
+    assert.equal((await this.execute(tool, { input })).stdout, stdout);
+    await this.executor.close();
+    const context = await this.open(this.contextOptions);
+    assert.equal((await this.createExecutor().execute(tool, context, { input })).stdout, stdout);
+  },
+);
 
-Given(/^(the stages' files) are emptied as the commit begins$/, function (this: Scenario, part) {
-  this.call.onCommit = () => harm(this, part, 'emptied');
-});
+function findParts(scenario: Scenario, part: string) {
+  const tests = (PARTS[part] ?? part.replace(/^every "(.*)"$/, '-name $1')).split(' ');
+  // An overlay's work folder shuts out all but root, which find complains of.
+  const found = execFileSync('sh', ['-c', 'find "$@" 2>/dev/null; :', 'sh', scenario.names.state, ...tests]);
+  const files = String(found).split('\n').filter(Boolean);
+  assert.ok(files.length > 0, `The state folder has no ${part}.`);
+  return files;
+}

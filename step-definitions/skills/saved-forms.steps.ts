@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { Given, Then } from '@cucumber/cucumber';
+import { Then } from '@cucumber/cucumber';
 import fc from 'fast-check';
 import { InlineToolError } from 'inline-tool-executor';
 import { loadSkill, type Skill } from 'inline-tool-executor/skills';
 import { parse } from 'yaml';
 import { PROJECT, type Scenario } from '../support/world.js';
-import { HEAD, type Loading, tryToLoad } from './skills.steps.js';
+import { getSkill, HEAD, tryToLoad } from './skills.steps.js';
 
 const YAML = fs.readFileSync(join(PROJECT, 'features/samples/skills/text-tools.yaml'), 'utf8');
 const CLEAN: Record<string, string> = {
@@ -16,53 +16,9 @@ const CLEAN: Record<string, string> = {
   'tools.json': JSON.stringify(parse(YAML), null, '\t'),
 };
 
-const toUtf32 = (text: string) => Buffer.from(Uint32Array.from(text, (char) => char.codePointAt(0)!).buffer);
-
-const FORMS: Record<string, (text: string) => string | Buffer> = {
-  'with a BOM': (text) => `\uFEFF${text}`,
-  'with CRLF': (text) => text.replaceAll('\n', '\r\n'),
-  'with CR': (text) => text.replaceAll('\n', '\r'),
-  'as UTF-16': (text) => Buffer.from(`\uFEFF${text.replaceAll('\n', '\r\n')}`, 'utf16le'),
-  'as big-endian UTF-16': (text) => Buffer.from(`\uFEFF${text}`, 'utf16le').swap16(),
-  'as UTF-16 without a BOM': (text) => Buffer.from(text, 'utf16le'),
-  'as UTF-32': (text) => toUtf32(`\uFEFF${text}`),
-  'as Windows-1252': (text) => Buffer.from(text.replace('–', '\x96'), 'latin1'),
-  'with blank lines on top': (text) => `\n  \n${text}`,
-  'with spaces after each ---': (text) => text.replaceAll('---', '---  '),
-  'in a Markdown fence': (text) => `\`\`\`yaml\n${text}\n\`\`\`\n`,
-  'with yes and no': (text) => text.replace('writes: true', 'writes: yes').replace('writes: false', 'writes: No'),
-  'with camelCase keys': (text) => text.replace(/_(tools|schema)/g, (_, word) => word[0].toUpperCase() + word.slice(1)),
-  'with a comment': (text) => `// Exported\n${text}`,
-  unchanged: (text) => text,
-};
-
-const list = (length: number, make: (index: number) => string) => Array.from({ length }, (_, index) => make(index));
-
-const EXCESSES: Record<string, (scenario: Scenario) => string | void> = {
-  'a file of 2 MiB': () => `# ${'x'.repeat(2 ** 21)}`,
-  'aliases that multiply': () =>
-    ['a0: &a0 [x]', ...list(40, (n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}]`)].join('\n'),
-  'merge keys that multiply': () =>
-    ['a0: &a0 { x: 1 }', ...list(30, (n) => `a${n + 1}: &a${n + 1} { <<: [*a${n}, *a${n}] }`)].join('\n'),
-  '1,001 aliases': () => `a: &a 1\nb: [${list(1001, () => '*a')}]`,
-  'an alias inside its anchor': () => 'a: &a [*a]',
-  '100,000 open brackets': () => `a: ${'['.repeat(100_000)}`,
-  '60,000 list items': () => `a: [${list(60_000, () => '1')}]`,
-  '17 levels of folders': (scenario) => void scenario.write(`{skill}/${'a/'.repeat(16)}file`, ''),
-  'an asset of 300 MiB': (scenario) => fs.truncateSync(scenario.write('{skill}/asset.bin', ''), 300 * 2 ** 20),
-  'a script of 5 MiB': (scenario) => void scenario.write('{skill}/scripts/big.py', 'print(1)\n'.repeat(600_000)),
-  'a no-break space for indentation': () => 'capability:\n\u00a0\u00a0writes: false',
-  'a description of 1,100 characters': () => undefined,
-};
-
-Given(/^a skill that holds (.*)$/, function (this: Scenario, what) {
-  const head = what.includes('description') ? HEAD.replace('Does things', 'x'.repeat(1100)) : HEAD;
-  this.write('{skill}/SKILL.md', `${head}${EXCESSES[what](this) ?? ''}\n---\n`);
-});
-
 Then(
-  /^the sample skill's (\S+), saved as "(.*)" (.*), loads like the clean file$/,
-  async function (this: Loading, file, name, form) {
+  "the sample skill's {word}, saved as {path} {savedForm}, loads like the clean file",
+  async function (this: Scenario, file, name, save) {
     const load = (path: string, content: string | Buffer) => {
       const saved = this.write(`{outside}/${path}`, content);
       return file === 'SKILL.md' ? join(saved, '..') : saved;
@@ -72,9 +28,8 @@ Then(
     };
     const clean = await loadSkill(load(`clean/text-tools/${file}`, CLEAN[file]));
     assert.deepEqual([clean.warnings, clean.tools.length], [[], 2]);
-    await tryToLoad(this, load(`saved/text-tools/${name}`, FORMS[form](CLEAN[file])));
-    assert.ifError(this.thrown);
-    assert.deepEqual(essence(this.loaded), essence(clean));
+    await tryToLoad(this, load(`saved/text-tools/${name}`, save(CLEAN[file])));
+    assert.deepEqual(essence(getSkill(this)), essence(clean));
   },
 );
 

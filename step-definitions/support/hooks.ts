@@ -31,6 +31,7 @@ Before(async function (this: Scenario, { pickle }) {
   // Reading every file first is worth its time only where a later step compares.
   this.isNoting = pickle.steps.some(({ text }) => /no file has changed|as it was|changes a file/.test(text));
   this.names.name = basename(this.folder);
+  for (const [name, value = ''] of Object.entries(process.env)) if (name.startsWith('TEST_')) this.names[name] = value;
 
   const obstacle = await findObstacle(pickle.tags.map(({ name }) => name));
   if (!obstacle) return undefined;

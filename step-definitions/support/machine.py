@@ -1,4 +1,4 @@
-"""Runs a command as on a machine that "refuses ptrace", "has a seccomp listener", or both."""
+"""Runs a command as on a machine that "refuses ptrace", "refuses connect" or "has a seccomp listener"."""
 
 import ctypes
 import errno
@@ -6,13 +6,16 @@ import os
 import struct
 import sys
 
-SECCOMP, PTRACE = {"x86_64": (317, 101), "aarch64": (277, 117)}[os.uname().machine]
+SECCOMP, PTRACE, CONNECT = {"x86_64": (317, 101, 42), "aarch64": (277, 117, 203)}[os.uname().machine]
 NO_NEW_PRIVILEGES, SET_FILTER, NEW_LISTENER = 38, 1, 8
 ALLOW, FAIL = 0x7FFF0000, 0x50000
 
 traits, *command = sys.argv[1:]
-on_ptrace = FAIL | errno.EPERM if "refuses ptrace" in traits else ALLOW
-steps = [(0x20, 0, 0, 0), (0x15, 0, 1, PTRACE), (6, 0, 0, on_ptrace), (6, 0, 0, ALLOW)]
+steps = [(0x20, 0, 0, 0)]
+for trait, call in {"refuses ptrace": PTRACE, "refuses connect": CONNECT}.items():
+    if trait in traits:
+        steps += [(0x15, 0, 1, call), (6, 0, 0, FAIL | errno.EPERM)]
+steps.append((6, 0, 0, ALLOW))
 program = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
 flags = NEW_LISTENER if "has a seccomp listener" in traits else 0
 

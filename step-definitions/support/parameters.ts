@@ -37,4 +37,5 @@ define('fields', /\{[\s\S]*\}/, function (text) {
 });
 
 defineChoice('language', { python: 'python', javascript: 'javascript', typescript: 'typescript', bash: 'bash' });
+defineChoice('I', { 'I try to': true, I: false });
 defineChoice('access', { writable: true, 'read-only': false });

@@ -26,6 +26,10 @@ export function succeeds(file: string, ...args: string[]) {
   return spawnSync(file, args, { stdio: 'ignore' }).status === 0;
 }
 
+export function findProgram(name: string) {
+  return spawnSync('/bin/sh', ['-c', 'command -v "$0"', name], { encoding: 'utf8' }).stdout.trim() || undefined;
+}
+
 /** What `diagnose()` says of a backend; by default, of the one under test. */
 export function diagnose(isolation = BACKEND) {
   return once(isolation, async () => {

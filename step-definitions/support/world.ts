@@ -98,6 +98,18 @@ export class Scenario extends World {
     }
   }
 
+  /** Lets the error out, unless the step said "I try to". */
+  async act(isTrying: boolean, action: () => unknown) {
+    await (isTrying ? this.attempt(action) : action());
+  }
+
+  /** Sets one of this process's variables until the scenario ends. */
+  setVariable(name: string, value: string) {
+    const before = process.env[name];
+    process.env[name] = value;
+    this.defer(() => (before === undefined ? delete process.env[name] : (process.env[name] = before)));
+  }
+
   noteStart() {
     if (this.isNoting) this.before ??= { tree: describeTree(this.sandboxDir), files: this.describeFiles() };
   }

@@ -1,23 +1,12 @@
 @every-backend
-Feature: Other programs in the same directory
-  A commit replaces files. It must not do so under a program that is writing to one, nor wait for ever for another host.
+Feature: Sharing the directory with other programs
+  The sandbox may be a directory in which other programs work too. A commit replaces files, so it must not do that under
+  a program that is writing to one, nor wait for ever for another host.
 
   Background:
     Given a writable skill context holding "app.log" with "first"
 
   Rule: A file that is open for writing is left alone
-
-    Scenario: A tool reads a live SQLite database
-      Given another process holds the database "app.db" open in WAL mode, with one row
-      When I run the python tool `import sqlite3; db = sqlite3.connect("app.db"); db.execute("select * from t").fetchall(); db.close()`
-      And that process inserts a row and is killed
-      Then the database "app.db" has 2 rows
-      And the call fails with "conflict" and says "app.db-wal"
-
-    Scenario: The hint's way to read it works
-      Given another process holds the database "app.db" open in WAL mode, with one row
-      When I run the bash tool `cp app.db app.db-wal "$TMPDIR"; cd "$TMPDIR"; python3 -c 'import sqlite3; print(*sqlite3.connect("app.db").execute("select count(*) from t").fetchone())'`
-      Then the call prints "1"
 
     Scenario Outline: A call would replace or delete it
       Given another process has "app.log" <held>
@@ -25,7 +14,7 @@ Feature: Other programs in the same directory
       Then the call fails with "conflict" and says "open for writing"
       And the result's error.paths is [app.log]
       And the sandbox holds only "app.log"
-      When that process ends
+      When that process is killed
       And I execute the inline tool
       Then the call succeeds
 
@@ -40,6 +29,18 @@ Feature: Other programs in the same directory
       When I run the python tool `open("app.log", "a").write("!")`
       Then "app.log" holds "first!"
 
+    Scenario: A tool reads a live SQLite database
+      Given another process has "app.db" open as a database in WAL mode, with one row
+      When I run the python tool `import sqlite3; db = sqlite3.connect("app.db"); db.execute("select * from t").fetchall(); db.close()`
+      And that process inserts a row and is killed
+      Then running `python3 -c 'import sqlite3; print(sqlite3.connect("app.db").execute("select n from t").fetchall())'` prints "[(1,), (2,)]"
+      And the call fails with "conflict" and says "app.db-wal"
+
+    Scenario: A tool reads a copy of a live database, as the hint advises
+      Given another process has "app.db" open as a database in WAL mode, with one row
+      When I run the bash tool `cp app.db app.db-wal "$TMPDIR"; cd "$TMPDIR"; python3 -c 'import sqlite3; print(*sqlite3.connect("app.db").execute("select count(*) from t").fetchone())'`
+      Then the call prints "1"
+
     Scenario: A draft's commit and a revert are held to the same
       Given I run the python tool `open("app.log", "a").write("!")`
       And a draft
@@ -47,12 +48,14 @@ Feature: Other programs in the same directory
       And another process has "app.log" open for appending
       When I try to commit the draft
       Then it throws "conflict" and says "app.log"
-      When I try to revert commit 1
-      Then "app.log" holds "first!"
+      When I try to revert the first commit
+      Then it throws "conflict" and says "app.log"
+      And "app.log" holds "first!"
 
     @needs-bwrap
     Scenario: With no Python to ask the kernel, the host looks through the open descriptors
-      When a host on a machine without bwrap or python3 runs:
+      Given the host's machine has no bwrap or python3
+      When a host runs:
         """
         const draft = await (await SkillContext.open({ sandboxDir })).draft();
         await draft.write('app.log', 'second');
@@ -70,8 +73,7 @@ Feature: Other programs in the same directory
       Given another host, with <state> state folder, is stopped while it holds the lock
       And the context is closed and opened again
       And a python tool `open("mine", "w")`
-      When I execute the inline tool twice at once, and cancel each while it waits
-      Then each call is cancelled, naming the stopped host
+      Then two calls that wait for the lock can each be cancelled, and name the stopped host
       When the stopped host goes on
       And I execute the inline tool
       Then the sandbox holds only "app.log, mine, theirs"
