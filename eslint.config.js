@@ -3,23 +3,32 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
-const PARTS = 'skills|ai|mcp|harness|gate|suite|cli';
-const noParts = { regex: `^(\\.\\.?/)+(${PARTS})/`, message: 'The core never imports an optional part.' };
-const noExecutor = {
-  regex: '^(\\.\\./)+(executor/|index\\.js)',
-  message: 'The executor imports the other core folders, never the reverse.',
-};
-const onlyPublic = {
-  regex: '^(\\.\\./)+(tool|executor|sandbox|languages|generated|workspace(?!/scanner\\.js$))/',
-  message: 'An optional part reaches the core through src/index.ts and workspace/scanner.ts.',
-};
+// Each folder of src imports only those before it. src/index.ts stands between the two lists.
+const CORE = ['base', 'files', 'state', 'tool', 'sandbox', 'languages', 'cell', 'workspace', 'executor'];
+const PARTS = ['toolset', 'skills', 'ai', 'mcp', 'harness', 'gate', 'suite', 'cli'];
+/** What an optional part may import of the core, besides src/index.ts. */
+const OPEN_TO_PARTS = ['base/', 'files/', 'tool/', 'languages/typescript/', 'workspace/open-tree.js'];
+
 const noMock = {
   regex: '(^|/)(testing|mock-adapter)(\\.js)?$',
   message: 'MockAdapter is for tests, which import it from suite/testing.',
 };
 
+/** For the files of a folder that lie `depth` folders below src, whose imports climb that far to leave it. */
+function listOrderPatterns(folder, depth) {
+  const up = `^${'\\.\\./'.repeat(depth) || '\\./'}`;
+  const all = [...CORE, 'index.js', ...PARTS];
+  const later = all.slice(all.indexOf(folder) + 1);
+  const order = { regex: `${up}(${later.join('|')})(/|$)`, message: `${folder} imports only what comes before it.` };
+  const onlyOpen = {
+    regex: `${up}(?!${OPEN_TO_PARTS.join('|')})(${CORE.join('|')})/`,
+    message: `An optional part reaches the core through index.js, ${OPEN_TO_PARTS.join(', ')}.`,
+  };
+  return [...(later.length > 0 ? [order] : []), ...(PARTS.includes(folder) ? [onlyOpen] : [])];
+}
+
 function forbid(files, ...patterns) {
-  return { files, rules: { 'no-restricted-imports': ['error', { patterns }] } };
+  return { files: [files], rules: { 'no-restricted-imports': ['error', { patterns }] } };
 }
 
 export default defineConfig(
@@ -42,9 +51,11 @@ export default defineConfig(
     },
   },
   { files: ['src/**/*.cts'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
-  forbid(['src/**'], noMock),
-  forbid(['src/index.ts', 'src/executor/**'], noParts, noMock),
-  forbid(['src/{tool,sandbox,languages,workspace}/**'], noParts, noExecutor, noMock),
-  forbid([`src/{${PARTS.replaceAll('|', ',')}}/**`], onlyPublic, noMock),
-  forbid(['src/suite/testing.ts'], onlyPublic),
+  [...CORE, ...PARTS].flatMap((folder) =>
+    [1, 2, 3, 4].map((depth) =>
+      forbid(`src/${folder}/${'*/'.repeat(depth - 1)}*.{ts,cts}`, ...listOrderPatterns(folder, depth), noMock),
+    ),
+  ),
+  forbid('src/index.ts', ...listOrderPatterns('index.js', 0), noMock),
+  forbid('src/suite/testing.ts', ...listOrderPatterns('suite', 1)),
 );

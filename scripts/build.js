@@ -5,5 +5,6 @@ import { createRequire } from 'node:module';
 await import('./embed-runners.js');
 fs.rmSync('dist', { recursive: true, force: true });
 execFileSync(process.execPath, [createRequire(import.meta.url).resolve('typescript/bin/tsc')], { stdio: 'inherit' });
-// tsc checks the JavaScript runner, but only its bundle is shipped.
-fs.rmSync('dist/languages/javascript/runner', { recursive: true });
+// tsc checks what runs inside a cell, but only its bundles are shipped.
+for (const folder of ['languages/javascript/runner', 'languages/typescript', 'gate/cell'])
+  fs.rmSync(`dist/${folder}`, { recursive: true });

@@ -15,7 +15,7 @@ embed('javascript-runner', {
   'javascript/transform.cjs': bundle('transform', { format: 'cjs', minify: true }),
 });
 embed('watchdog-thread', {
-  'thread.cjs': bundle('thread', { entryPoints: ['src/executor/watchdog/thread.ts'], format: 'cjs' }),
+  'thread.cjs': bundle('thread', { entryPoints: ['src/cell/watchdog/thread.ts'], format: 'cjs' }),
 });
 embed('gate-python', readPython('src/gate/cell/python', ''));
 embed(

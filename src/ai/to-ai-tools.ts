@@ -1,8 +1,8 @@
 import type { JSONValue, jsonSchema, ToolSet } from 'ai';
 import loadAi from './load-ai.cjs';
-import { explainMissingPeer } from './missing-peer.js';
-import type { Report } from './report.js';
-import { offerTools, type Toolset } from './toolset.js';
+import { explainMissingPeer } from '../base/missing-peer.js';
+import type { Report } from '../toolset/report.js';
+import { offerTools, type Toolset } from '../toolset/toolset.js';
 
 /**
  * Makes tools for the AI SDK's `generateText` and `streamText`. A call that fails does not throw: the model is told

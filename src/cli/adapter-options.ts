@@ -3,7 +3,7 @@ import { InlineToolError, InlineToolExecutor } from '../index.js';
 import { readTextFile } from '../skills/read-file.js';
 import { readDuration } from '../skills/settings.js';
 import type { HostAdapter } from '../suite/index.js';
-import { MOST_TIMEOUT_MS } from '../suite/suite.js';
+import { MAX_TIMEOUT_MS } from '../suite/suite.js';
 import { refuseUsage } from './exit-status.js';
 
 /** What `suite` and `worker` are told about how to run attempts. */
@@ -92,7 +92,7 @@ export function parseCount(text: string): number {
 /** Returns milliseconds. */
 export function parseSeconds(text: string): number {
   const durationMs = readDuration(text);
-  if (durationMs !== undefined && durationMs <= MOST_TIMEOUT_MS) return durationMs;
+  if (durationMs !== undefined && durationMs <= MAX_TIMEOUT_MS) return durationMs;
   throw new InvalidArgumentError('Give a number of seconds above zero, up to a day.');
 }
 

@@ -1,12 +1,12 @@
 import fs from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { isInside } from '../files/paths.js';
 import type { InlineTool } from '../index.js';
 import { loadSkill, loadSkills } from '../skills/index.js';
 import { isManifestName } from '../skills/manifest.js';
 import { explainFileError } from '../skills/read-file.js';
 import { readScript } from '../skills/scripts/read-script.js';
-import { isInside } from '../workspace/scanner.js';
 
 /** Loads a skill, or a folder of them. A skill that was named by itself and cannot be loaded throws. */
 export async function findSkills(path: string): ReturnType<typeof loadSkills> {

@@ -1,5 +1,5 @@
+import { joinSteps } from '../base/hints.js';
 import type { ToolError } from '../index.js';
-import { joinSteps } from '../workspace/scanner.js';
 
 /** What someone at a prompt does in place of changing an option of the library's. */
 const STEPS: Partial<Record<string, string>> = {

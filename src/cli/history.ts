@@ -3,7 +3,7 @@ import { type ChangeTracker, InlineToolError, SkillContext } from '../index.js';
 import { explainFileError } from '../skills/read-file.js';
 import { refuseUsage } from './exit-status.js';
 
-const LEAST_PREFIX = 4;
+const MIN_PREFIX = 4;
 
 export const DIR_OPTION = ['--dir <dir>', 'the directory that the tools ran in', '.'] as const;
 
@@ -18,8 +18,8 @@ export async function withTracker<T>(dir: string, work: (tracker: ChangeTracker)
 
 /** Takes a commit's id, or as much of its start as tells it from the others. */
 export async function findCommit(tracker: ChangeTracker, start: string): Promise<string> {
-  if (start.length < LEAST_PREFIX)
-    throw refuseUsage(`Give at least ${LEAST_PREFIX} characters of the id. "inline-tool log" lists the commits.`);
+  if (start.length < MIN_PREFIX)
+    throw refuseUsage(`Give at least ${MIN_PREFIX} characters of the id. "inline-tool log" lists the commits.`);
   const [id, ...others] = (await tracker.history()).map((each) => each.id).filter((each) => each.startsWith(start));
   if (others.length > 0) throw refuseUsage(`${others.length + 1} commits start with "${start}". Give more of the id.`);
   if (id !== undefined) return id;

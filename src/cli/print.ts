@@ -1,5 +1,5 @@
-import { paintFor } from './colour.js';
-import { escapeText, toSafeJson } from './escape.js';
+import { paintFor } from '../base/colour.js';
+import { escapeText, toSafeJson } from '../base/escape.js';
 
 /** Writes a line of a command's answer. The caller has escaped whatever in it is not ours. */
 export function print(line = ''): void {

@@ -1,10 +1,10 @@
 import { Command, CommanderError } from 'commander';
+import { Refusal } from '../base/errors.js';
+import { escapeText } from '../base/escape.js';
 import { InlineToolError } from '../index.js';
-import { Refusal } from '../workspace/scanner.js';
-import { escapeText } from './escape.js';
 import { EXIT, statusOfError } from './exit-status.js';
-import { noteFlags, wordHint } from './hints.js';
 import { listExamples } from './help.js';
+import { noteFlags, wordHint } from './hints.js';
 import { printJson, printProblem } from './print.js';
 import { readVersion } from './version.js';
 

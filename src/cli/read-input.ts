@@ -5,13 +5,13 @@ import { refuseUsage } from './exit-status.js';
 import { printNote } from './print.js';
 
 /** The executor takes no more. */
-const MOST_BYTES = 64 * MIB;
+const MAX_BYTES = 64 * MIB;
 const SOCKET_WAIT_MS = 200;
 const NOTE_AFTER_MS = 3000;
 
 /** Reads `--input`: JSON, or `@` and the path of a JSON file. */
 export async function readInput(given: string): Promise<unknown> {
-  const text = given.startsWith('@') ? (await readTextFile(given.slice(1), MOST_BYTES)).text : given;
+  const text = given.startsWith('@') ? (await readTextFile(given.slice(1), MAX_BYTES)).text : given;
   try {
     return JSON.parse(text);
   } catch (error) {
@@ -47,7 +47,7 @@ export async function readStdin(isAskedFor: boolean, signal: AbortSignal): Promi
     ) as AsyncIterable<Buffer>) {
       clearTimeout(timer);
       size += chunk.length;
-      if (size > MOST_BYTES)
+      if (size > MAX_BYTES)
         throw refuseUsage('Standard input is over the limit of 64 MiB. Put the data in a file in --dir.');
       chunks.push(chunk);
     }

@@ -1,4 +1,4 @@
-import { escapeText } from './escape.js';
+import { escapeText } from '../base/escape.js';
 
 /** Shows a tool's output as it comes. A pipe gets it unchanged; a terminal gets nothing that could steer it. */
 export class Relay {

@@ -1,16 +1,16 @@
+import { type Colour, paintFor } from '../base/colour.js';
+import { escapeLine, escapeText } from '../base/escape.js';
 import type { FileChange } from '../index.js';
-import { type Colour, paintFor } from './colour.js';
-import { escapeLine, escapeText } from './escape.js';
 import { print } from './print.js';
 
 const COLOURS = { added: 'green', modified: 'yellow', deleted: 'red' } as const;
 
-export function printChanges(changes: FileChange[], most = 100): void {
+export function printChanges(changes: FileChange[], max = 100): void {
   const paint = paintFor(process.stdout);
-  for (const { kind, path, type } of changes.slice(0, most)) {
+  for (const { kind, path, type } of changes.slice(0, max)) {
     print(`  ${paint(COLOURS[kind], kind.padEnd(8))} ${escapeLine(path)}${type === 'directory' ? '/' : ''}`);
   }
-  if (changes.length > most) print(`  and ${changes.length - most} more, which --json lists`);
+  if (changes.length > max) print(`  and ${changes.length - max} more, which --json lists`);
 }
 
 /** A pipe gets the patch exactly, for `git apply`. A terminal gets it escaped and in colour. */

@@ -1,6 +1,6 @@
+import { paintFor } from '../base/colour.js';
+import { escapeLine, escapeText } from '../base/escape.js';
 import type { ToolError, ToolResult } from '../index.js';
-import { paintFor } from './colour.js';
-import { escapeLine, escapeText } from './escape.js';
 import { wordHint } from './hints.js';
 import { print, printJson, printNote, printProblem } from './print.js';
 import type { Relay } from './relay.js';

@@ -1,141 +1,70 @@
-import { toToolError } from '../tool/errors.js';
-import type { InlineTool } from '../tool/inline-tool.js';
-import { checkJson } from '../tool/json-value.js';
-import { applySchema } from '../tool/schema.js';
-import { writerHelper } from '../workspace/commit/writer-helper.js';
-import { checkScope } from '../workspace/review.js';
-import type { Base, Target } from '../workspace/target.js';
-import { type Blueprint, drawBlueprint } from './blueprint.js';
-import { CallLog } from './call-log.js';
-import { refuseCancelled, unlessAborted } from './cancellation.js';
-import type { Cell } from './cell/cell.js';
-import type { CallSettings } from './options.js';
-import { type Plan, planCall } from './plan.js';
-import { findProgramOf } from './program.js';
-import { acceptInput, acceptTool } from './request.js';
+import { refuseCancelled } from '../base/abort.js';
+import { toToolError } from '../base/errors.js';
+import type { CellPool } from '../cell/cell-pool.js';
+import { runInCell } from '../cell/run-in-cell.js';
+import { nameOf } from '../tool/inline-tool.js';
+import { startCall } from '../workspace/invocation.js';
+import type { Target } from '../workspace/target.js';
+import type { FactoryCache } from './factories.js';
+import { finishCall } from './finish-call.js';
+import { landChanges } from './land-changes.js';
+import type { Machine } from './machine.js';
+import type { CallSettings, ExecutorSettings } from './options.js';
+import { readOutcome } from './outcome/outcome.js';
+import { type Plan, planCell } from './plan.js';
+import { findProgramOf, type Program } from './program.js';
+import type { CallQueue } from './queue.js';
+import { acceptRequest, toJob } from './request.js';
 import type { ToolResult } from './result.js';
-import { judge } from './run/judge.js';
-import type { Run } from './run/run-job.js';
-import type { Services } from './services.js';
-import { collectChanges } from './settle.js';
-import { runInCell } from './take-cell.js';
 
-const LATE_COMMIT_MS = 5000;
+/** What an executor keeps from one call to the next. */
+export interface ExecutorState {
+  settings: ExecutorSettings;
+  machine: Machine;
+  queue: CallQueue;
+  factories: FactoryCache;
+  pool: CellPool;
+}
 
-/** One call: validate, plan, take a cell, run, settle the changes, record. It never rejects. */
+/** One call, from the tool as it was given to the result. It never rejects. */
 export async function runCall(
-  services: Services,
+  { settings, machine, queue, factories, pool }: ExecutorState,
   given: unknown,
   target: Target,
   call: CallSettings,
 ): Promise<ToolResult> {
   const { workspace } = target;
-  const log = new CallLog(given);
-  let leaveQueue: (() => void) | undefined;
+  const start = startCall(nameOf(given));
+  // A call that fails early still reports these, if it got as far.
+  let queuedMs = 0;
+  let program: Program | undefined;
+  let plan: Plan | undefined;
   try {
-    const tool = acceptTool(given);
-    const plan = planCall(tool, workspace.settings, services.settings.limits, call);
-    const inputJson = await unlessAborted(acceptInput(tool, call), call.signal);
+    // Validate the tool and its input, and decide what it may do.
+    const request = await acceptRequest(given, workspace.settings, settings.limits, call);
 
-    const arrival = performance.now();
-    leaveQueue = await services.queue
-      .enter(call.signal)
-      .finally(() => (log.facts.queuedMs = Math.round(performance.now() - arrival)));
-    await workspace.heal(call.signal);
-    const base = target.snapshot();
-    const program = await findProgramOf(tool, base.open(), plan.readPaths);
-    log.codeSha256 = program.sha256;
+    // Wait for a turn, then fix the files that the call starts from.
+    using turn = await queue.enter(call.signal);
+    queuedMs = turn.waitedMs;
+    if (turn.wasCancelled) throw refuseCancelled();
+    await workspace.recoverCommit(call.signal);
+    const snapshot = target.snapshot();
+    program = await findProgramOf(request.tool, snapshot.open(), request.permissions.readPaths);
 
-    await services.depots.use(workspace.settings.stateDir, async (depot) => {
-      writerHelper.keepFor(depot.lifetime);
-      const blueprint = await drawBlueprint(services, { depot, workspace, base }, plan, call.env);
-      const { backend, staging, unenforced } = blueprint;
-      log.facts.sandbox = { isolation: backend.name, staging: staging.mode, warm: false, unenforced };
-      await runInCell(
-        services,
-        { blueprint, program, entry: tool.entry, inputJson, call },
-        base,
-        async (cell, run, wasWarm) => {
-          log.facts.sandbox.warm = wasWarm;
-          await noteOutcome(log, run, { tool, plan, blueprint, cell });
-          await settleChanges(log, cell, { target, base, plan, call });
-        },
-      );
-    });
+    // Choose the backend, the interpreter and the staging.
+    using inStateFolder = await factories.open(workspace.settings.stateDir);
+    plan = await planCell(request.permissions, { workspace, snapshot, env: call.env }, machine, inStateFolder);
+
+    // Run the job. From here on a failure is a value, since the output and the changes are reported with it.
+    await using finished = await runInCell(pool, plan, snapshot, toJob(request, program, call));
+    const outcome = await readOutcome(finished, request, plan.unenforced);
+    if (outcome.error) inStateFolder.stages.noteFailure(outcome.error.message, finished.run.failure?.errno);
+
+    // Collect what it wrote, check that, and commit it to the directory or the draft.
+    const facts = { start, queuedMs, program, plan, finished, outcome };
+    const landing = await landChanges(finished.setup, { request, call, snapshot, target, facts });
+    return finishCall({ ...facts, landing }, workspace);
   } catch (error) {
-    log.fail(error);
-  } finally {
-    leaveQueue?.();
+    return finishCall({ start, queuedMs, program, plan, outcome: { error: toToolError(error) } }, workspace);
   }
-  const { result, record } = log.finish();
-  workspace.remember(record);
-  return result;
-}
-
-/** Goes as far as a call would without a job, and leaves the cell waiting. */
-export async function warmUp(services: Services, given: unknown, target: Target, call: CallSettings): Promise<void> {
-  const { workspace } = target;
-  const plan = planCall(acceptTool(given), workspace.settings, services.settings.limits, call);
-  await services.depots.use(workspace.settings.stateDir, async (depot) => {
-    writerHelper.keepFor(depot.lifetime);
-    if (!plan.withheld.writes) writerHelper.start(workspace.settings.sandboxDir);
-    await services.spares.warm(
-      await drawBlueprint(services, { depot, workspace, base: target.snapshot() }, plan, call.env),
-    );
-  });
-}
-
-async function noteOutcome(
-  log: CallLog,
-  run: Run,
-  { tool, plan, blueprint, cell }: { tool: InlineTool; plan: Plan; blueprint: Blueprint; cell: Cell },
-): Promise<void> {
-  const { exitCode, error } = judge(run, { ...blueprint, plan, layout: cell.layout });
-  Object.assign(log.facts, { stdout: run.stdout, stderr: run.stderr, truncated: run.truncated, exitCode });
-  log.error = error;
-  // This is how an overlay fails on a file that changed its owner since the directory was surveyed.
-  if (
-    error &&
-    /EACCES|EPERM|EOVERFLOW|Permission denied|Value too large/.test(`${run.failure?.errno ?? ''} ${error.message}`)
-  ) {
-    blueprint.depot.stager.doubtSurveys();
-  }
-  if (error) return;
-  try {
-    const value = run.value ?? null;
-    checkJson(value, 'value');
-    log.value =
-      tool.outputSchema === undefined ? value : ((await applySchema(tool.outputSchema, value, 'value')) ?? null);
-  } catch (problem) {
-    log.fail(problem);
-  }
-}
-
-async function settleChanges(
-  log: CallLog,
-  cell: Cell,
-  { target, base, plan, call }: { target: Target; base: Base; plan: Plan; call: CallSettings },
-): Promise<void> {
-  const { scope } = target.workspace.settings;
-  const terms = { base, scope, limits: plan.limits, stdinBytes: Buffer.byteLength(call.stdin) };
-  const set = await collectChanges(cell, terms, (changes) => (log.facts.changes = changes)).catch((error: unknown) => {
-    // What a tool dies of when a write fails says less than the excess that the host has measured.
-    const isOwnFailure = log.error?.code === 'exit' || log.error?.code === 'exception';
-    if (isOwnFailure && toToolError(error).limit === 'maxWriteBytes') log.error = undefined;
-    throw error;
-  });
-  if (set.changes.length === 0 || (log.error && call.commit !== 'always')) return;
-  await checkScope(set.changes, base.open(), scope);
-  if (call.commit === 'never' || log.error?.limit === 'maxWriteBytes') return;
-  // A call that commits although it was cancelled still must not wait long for another host.
-  const isLate = call.signal?.aborted && call.commit === 'always';
-  await target.edit(
-    (_, apply) => {
-      if (call.signal?.aborted && call.commit !== 'always') throw refuseCancelled();
-      call.onCommit?.();
-      return apply(set, log.summarize());
-    },
-    isLate ? AbortSignal.timeout(LATE_COMMIT_MS) : call.signal,
-  );
-  log.facts.committed = true;
 }

@@ -1,7 +1,8 @@
 import type { Interpreters } from '../languages/interpreters.js';
 import { type Guarantee, GUARANTEES } from '../sandbox/backend.js';
-import { openStateFolder } from '../workspace/state/state-folder.js';
-import type { Services } from './services.js';
+import { openStateFolder } from '../state/state-folder.js';
+import type { FactoryCache } from './factories.js';
+import type { Machine } from './machine.js';
 import { tryPython } from './try-python.js';
 
 /** What this machine can do. */
@@ -20,12 +21,12 @@ export interface Diagnosis {
 }
 
 /** @internal */
-export async function diagnose(services: Services): Promise<Diagnosis> {
+export async function diagnose(machine: Machine, cache: FactoryCache): Promise<Diagnosis> {
   const interpreters: Interpreters = {};
   const missing: string[] = [];
   for (const name of ['python', 'node', 'bash'] as const) {
     try {
-      interpreters[name] = (await services.interpreters.find(name, services.settings.interpreters[name])).executable;
+      interpreters[name] = (await machine.findInterpreter(name)).executable;
     } catch (error) {
       missing.push((error as Error).message);
     }
@@ -34,31 +35,31 @@ export async function diagnose(services: Services): Promise<Diagnosis> {
   if (process.platform === 'win32')
     return { ...unprotected, advice: ['Windows is not supported. Run the host inside WSL 2.'] };
 
-  return services.depots.use(openStateFolder(undefined), async (depot) => {
-    const { backend, advice } = await services.chooseBackend(depot);
-    if (!backend) return { ...unprotected, advice: [...advice, ...missing] };
-    const overlays = backend.supportOverlays?.(depot.runtime);
-    const problem = overlays && (await depot.stager.tryMount(depot.runtime.folder, overlays));
-    const slow = problem
-      ? [
-          `Overlays cannot be mounted (${problem}), so writing calls use copy staging. Put stateDir on ext4, XFS, Btrfs or tmpfs.`,
-        ]
-      : [];
-    const overlay = overlays !== undefined && !problem;
-    const failure = interpreters.python === undefined ? undefined : await tryPython(services, depot);
-    const hasStarted = interpreters.python !== undefined && !failure;
-    const broken = failure
-      ? [
-          `Python tools cannot run with "${interpreters.python ?? ''}". ${failure.message.replace(/\.?$/, '.')} ${failure.hint ?? ''}`.trim(),
-        ]
-      : [];
-    return {
-      isolation: backend.name,
-      overlay,
-      unenforced: [...backend.unenforced],
-      proved: [...(backend.refused ?? []), ...(hasStarted ? ['python' as const] : [])],
-      interpreters,
-      advice: [...advice, ...slow, ...broken, ...missing],
-    };
-  });
+  using factories = await cache.open(openStateFolder(undefined));
+  const { runtime } = factories.cells;
+  const { backend, advice } = await machine.chooseBackend(runtime);
+  if (!backend) return { ...unprotected, advice: [...advice, ...missing] };
+  const overlays = backend.supportOverlays?.(runtime);
+  const problem = overlays && (await factories.stages.tryMount(runtime.folder, overlays));
+  const slow = problem
+    ? [
+        `Overlays cannot be mounted (${problem}), so writing calls use copy staging. Put stateDir on ext4, XFS, Btrfs or tmpfs.`,
+      ]
+    : [];
+  const overlay = overlays !== undefined && !problem;
+  const failure = interpreters.python === undefined ? undefined : await tryPython(machine, factories);
+  const hasStarted = interpreters.python !== undefined && !failure;
+  const broken = failure
+    ? [
+        `Python tools cannot run with "${interpreters.python ?? ''}". ${failure.message.replace(/\.?$/, '.')} ${failure.hint ?? ''}`.trim(),
+      ]
+    : [];
+  return {
+    isolation: backend.name,
+    overlay,
+    unenforced: [...backend.unenforced],
+    proved: [...(backend.refused ?? []), ...(hasStarted ? ['python' as const] : [])],
+    interpreters,
+    advice: [...advice, ...slow, ...broken, ...missing],
+  };
 }

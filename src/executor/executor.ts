@@ -1,34 +1,35 @@
+import { InlineToolError, withPublicErrors } from '../base/errors.js';
+import { Lifetime } from '../base/lifetime.js';
+import { CellPool } from '../cell/cell-pool.js';
+import type { HostFunction } from '../cell/job/job.js';
 import type { Guarantee } from '../sandbox/backend.js';
-import { InlineToolError, publicly } from '../tool/errors.js';
 import type { InlineTool } from '../tool/inline-tool.js';
 import type { StandardSchema } from '../tool/schema.js';
-import type { SkillContext } from '../workspace/context.js';
-import type { Draft } from '../workspace/draft/draft.js';
-import { Lifetime } from '../workspace/lifetime.js';
+import type { Draft, SkillContext } from '../workspace/context.js';
 import { type Target, targets } from '../workspace/target.js';
-import { runCall, warmUp } from './call.js';
-import { type Diagnosis, diagnose } from './diagnose.js';
-import {
-  type CallOptions,
-  type CallSettings,
-  type ExecutorOptions,
-  parseCallOptions,
-  parseExecutorOptions,
-} from './options.js';
+import { type ExecutorState, runCall } from './call.js';
+import { diagnose, type Diagnosis } from './diagnose.js';
+import { FactoryCache } from './factories.js';
+import { Machine } from './machine.js';
+import { type CallOptions, type ExecutorOptions, parseCallOptions, parseExecutorOptions } from './options.js';
+import { CallQueue } from './queue.js';
 import type { ToolResult } from './result.js';
-import { Services } from './services.js';
+import { warmUp } from './warm-up.js';
 
 /** Runs tools in sandboxes. Make one and keep it: it holds the spare interpreters that make calls fast. */
 export class InlineToolExecutor implements AsyncDisposable {
   /** @internal What every call that runs is held to. */
   readonly required: readonly Guarantee[];
-  readonly #services: Services;
+  readonly #state: ExecutorState;
   readonly #lifetime = new Lifetime('The executor is closed; make a new one.');
 
   constructor(options?: ExecutorOptions) {
-    this.#services = new Services(parseExecutorOptions(options));
-    this.required = this.#services.settings.require;
-    this.#lifetime.onEnd(() => this.#services.close());
+    const settings = parseExecutorOptions(options);
+    const [factories, pool] = [new FactoryCache(), new CellPool(settings.spares)];
+    const [machine, queue] = [new Machine(settings), new CallQueue(settings.concurrency)];
+    this.#state = { settings, machine, queue, factories, pool };
+    this.required = settings.require;
+    this.#lifetime.onEnd(() => pool.close().then(() => factories.close()));
   }
 
   /** Resolves whatever the tool is or does. Only the host's own mistake, such as a bad option, throws. */
@@ -41,24 +42,24 @@ export class InlineToolExecutor implements AsyncDisposable {
   execute(tool: InlineTool, context: SkillContext | Draft, call?: CallOptions): Promise<ToolResult> {
     return this.#whileOpen(context, (target) => {
       const settings = parseCallOptions(call);
-      const functions = markAwaited(settings.functions, this.#lifetime, target.lifetime);
-      return runCall(this.#services, tool, target, { ...settings, functions });
+      const functions = this.#wrapFunctions(settings.functions, target);
+      return runCall(this.#state, tool, target, { ...settings, functions });
     });
   }
 
   /** Resolves when a spare is ready for this context, and for the tool's language and capabilities (default: Python). */
   warm(context: SkillContext, tool: InlineTool = { code: 'pass' }): Promise<void> {
-    return this.#whileOpen(context, (target) => warmUp(this.#services, tool, target, parseCallOptions({})));
+    return this.#whileOpen(context, (target) => warmUp(this.#state, tool, target));
   }
 
   /** What this machine enforces, found by starting real sandboxes, and how to get the rest. */
   diagnose(): Promise<Diagnosis> {
-    return publicly(() => this.#lifetime.run(() => diagnose(this.#services)));
+    return withPublicErrors(() => this.#lifetime.run(() => diagnose(this.#state.machine, this.#state.factories)));
   }
 
   /** Refuses new calls, waits for running ones, and ends the spares. A host that never calls it still exits. */
   close(): Promise<void> {
-    return publicly(() => this.#lifetime.end());
+    return withPublicErrors(() => this.#lifetime.end());
   }
 
   [Symbol.asyncDispose](): Promise<void> {
@@ -66,7 +67,7 @@ export class InlineToolExecutor implements AsyncDisposable {
   }
 
   #whileOpen<T>(context: object, work: (target: Target) => Promise<T>): Promise<T> {
-    return publicly(() => {
+    return withPublicErrors(() => {
       const target = targets.get(context);
       if (!target)
         throw new InlineToolError(
@@ -76,20 +77,16 @@ export class InlineToolExecutor implements AsyncDisposable {
       return this.#lifetime.run(() => target.lifetime.run(() => work(target)));
     });
   }
-}
 
-/** A host function that closes what its call runs in must not wait for that call. */
-function markAwaited(
-  functions: CallSettings['functions'],
-  outer: Lifetime,
-  inner: Lifetime,
-): CallSettings['functions'] {
-  return Object.fromEntries(
-    Object.entries(functions).map(([name, given]) => [
-      name,
-      function (this: { signal: AbortSignal }, ...args: unknown[]) {
-        return outer.runAwaited(this.signal, () => inner.runAwaited(this.signal, () => given.apply(this, args)));
-      },
-    ]),
-  );
+  /** A host function may execute another tool, or close what its call runs in. Neither must wait for that call. */
+  #wrapFunctions(functions: Record<string, HostFunction>, target: Target): Record<string, HostFunction> {
+    const [{ queue }, lifetime] = [this.#state, this.#lifetime];
+    const wrap = (given: HostFunction): HostFunction =>
+      function (...args) {
+        const { signal } = this;
+        const invoke = (): unknown => target.lifetime.runAwaited(signal, () => given.apply(this, args));
+        return queue.runInside(signal, () => lifetime.runAwaited(signal, invoke));
+      };
+    return Object.fromEntries(Object.entries(functions).map(([name, given]) => [name, wrap(given)]));
+  }
 }

@@ -1,9 +1,11 @@
 import { availableParallelism } from 'node:os';
 import { z } from 'zod';
+import type { Limits } from '../base/limits.js';
+import { envSchema, interpretersSchema, parseOptions, readPathsSchema, systemText } from '../base/parse-options.js';
 import type { Interpreters } from '../languages/interpreters.js';
 import { type Guarantee, GUARANTEES } from '../sandbox/backend.js';
-import { combineLimits, DEFAULT_LIMITS, type Limits, limitsSchema } from '../tool/limits.js';
-import { envSchema, interpretersSchema, parseOptions, readPathsSchema, systemText } from '../tool/parse-options.js';
+import { ISOLATION_NAMES } from '../sandbox/isolation.js';
+import { combineLimits, DEFAULT_LIMITS, limitsSchema } from '../tool/limit-options.js';
 
 /** Options of {@link InlineToolExecutor}. */
 export interface ExecutorOptions {
@@ -64,7 +66,7 @@ export function parseCallOptions(options: unknown) {
 
 const executorSchema = z.strictObject({
   limits: limitsSchema.optional(),
-  isolation: z.enum(['auto', 'bubblewrap', 'landlock', 'sandbox-runtime', 'none']).default('auto'),
+  isolation: z.enum(ISOLATION_NAMES).default('auto'),
   require: z.array(z.enum(GUARANTEES)).optional(),
   interpreters: interpretersSchema.default({}),
   preload: z

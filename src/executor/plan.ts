@@ -1,62 +1,112 @@
-import { Refusal } from '../tool/errors.js';
-import { type Advice, advise } from '../tool/hints.js';
-import { type InlineTool, languageOf, type LanguageName } from '../tool/inline-tool.js';
-import { combineLimits, type Limits } from '../tool/limits.js';
-import type { WorkspaceSettings } from '../workspace/workspace.js';
-import type { CallSettings } from './options.js';
+import fs from 'node:fs';
+import { isShortage, Refusal } from '../base/errors.js';
+import type { CellSource } from '../cell/cell-factory.js';
+import type { CellSpec } from '../cell/cell-spec.js';
+import { splitEnvironment } from '../cell/environment.js';
+import type { Snapshot } from '../cell/stage.js';
+import { isInside } from '../files/paths.js';
+import type { Interpreter } from '../languages/interpreters.js';
+import type { Language } from '../languages/language.js';
+import { LANGUAGES } from '../languages/languages.js';
+import type { Backend, Guarantee } from '../sandbox/backend.js';
+import { type Choice, refuseUnisolated } from '../sandbox/isolation.js';
+import { proveDirectory } from '../sandbox/probe/prove-directory.js';
+import type { Workspace, WorkspaceSettings } from '../workspace/workspace.js';
+import type { Factories } from './factories.js';
+import type { Machine } from './machine.js';
+import type { Permissions } from './permissions.js';
 
-type Capability = 'writes' | 'network';
-
-/** What one call may do. */
+/** The cell that a call needs, on this machine. */
 export interface Plan {
-  language: LanguageName;
-  limits: Limits;
-  readPaths: string[];
-  /** A capability that the call lacks, with the reason and the cure. */
-  withheld: Partial<Record<Capability, { reason: string; advice: Advice }>>;
+  spec: CellSpec;
+  source: CellSource;
+  unenforced: Guarantee[];
 }
 
-const NOT_GRANTED = {
-  writes: {
-    reason: 'the skill context is read-only',
-    tool: 'Write scratch files under $TMPDIR.',
-    option: 'writable',
-  },
-  network: {
-    reason: 'the skill context has no network',
-    tool: 'Pass the data in as input or as a file.',
-    option: 'network',
-  },
-};
+/** Meets a call's permissions with what this machine has. `env` is the call's own. */
+export async function planCell(
+  permissions: Permissions,
+  { workspace, snapshot, env = {} }: { workspace: Workspace; snapshot: Snapshot; env?: Record<string, string> },
+  machine: Machine,
+  { cells, stages }: Factories,
+): Promise<Plan> {
+  const { settings } = workspace;
+  const { sandboxDir } = settings;
+  const { runtime } = cells;
+  const [writable, network] = [!permissions.withheld.writes, !permissions.withheld.network];
+  const language = LANGUAGES[permissions.language];
 
-/** The capability table: the context grants, and the tool can only ask or narrow. Nothing here reads the code. */
-export function planCall(tool: InlineTool, grants: WorkspaceSettings, hostLimits: Limits, call: CallSettings): Plan {
-  const withheld: Plan['withheld'] = {};
-  for (const capability of ['writes', 'network'] as const) {
-    const isGranted = capability === 'writes' ? grants.writable : grants.network;
-    const asked = tool.capabilities?.[capability];
-    const { reason, ...remedy } = NOT_GRANTED[capability];
-    const grant = `open the context with ${remedy.option}: true`;
-    if (asked === true && !isGranted) {
-      throw new Refusal({
-        code: 'denied',
-        capability,
-        message: `The tool's ${capability} capability is denied: ${reason}.`,
-        ...advise({ option: remedy.option }, grant),
-      });
-    }
-    if (!isGranted) withheld[capability] = { reason, advice: advise(remedy, grant) };
-    else if (asked === false) {
-      withheld[capability] = {
-        reason: `the tool declares capabilities.${capability}: false`,
-        advice: advise({ tool: remedy.tool, host: `declare capabilities.${capability}: true` }),
-      };
-    }
-  }
-  return {
-    language: languageOf(tool),
-    limits: combineLimits(combineLimits(hostLimits, call.limits), tool.limits, Math.min),
-    readPaths: [...grants.readPaths, ...call.readPaths],
-    withheld,
+  // The first call's three slow starts overlap. A missing backend is reported before a missing interpreter.
+  cells.watchdog.start().catch(() => undefined);
+  const finding = findInterpreters(machine, settings, language);
+  finding.catch(() => undefined);
+  const choice = await machine.chooseBackend(runtime, sandboxDir);
+  const { backend, unenforced } = checkBackend(choice, machine.settings.require, { sandboxDir, writable, network });
+  const [own, ...companions] = await finding;
+
+  const overlays = backend.supportOverlays?.(runtime);
+  const canShow = await proveDirectory(backend, runtime, sandboxDir);
+  const staging = await stages.choose(workspace, snapshot, { writable, canShow, overlays });
+  const repairs = runtime.provide(await language.loadRunner());
+
+  const { atStart, allowsSpare } = splitEnvironment(settings.env, env);
+  const readPaths = [...permissions.readPaths, ...[own, ...companions].flatMap((each) => each.readPaths)];
+  const spec: CellSpec = {
+    runner: language.runner,
+    executables: [own.executable, ...companions.map(({ executable }) => executable)],
+    command: language.command(permissions.limits),
+    preload: machine.settings.preload,
+    sandboxDir,
+    readPaths,
+    network,
+    env: atStart,
+    canWait: allowsSpare && !isInside(own.executable, sandboxDir),
+    identities: [`${cells.lease.id}:${repairs}`, staging.key, ...readPaths.map(identify)],
   };
+  return { spec, source: { factory: cells, backend, staging }, unenforced };
+}
+
+/** Throws unless the backend can hold this call to all that the executor requires. */
+function checkBackend(
+  choice: Choice,
+  required: Guarantee[],
+  { sandboxDir, writable, network }: { sandboxDir: string; writable: boolean; network: boolean },
+): { backend: Backend; unenforced: Guarantee[] } {
+  const { backend } = choice;
+  if (!backend) throw refuseUnisolated(choice);
+  const exposed = backend.programs.find((program) => isInside(program, sandboxDir));
+  if (exposed && writable) {
+    const message = `The sandbox holds "${exposed}", which the host runs unconfined, so no tool may write there.`;
+    throw new Refusal({ code: 'unavailable', message, hint: 'Choose a narrower sandboxDir.' });
+  }
+  const unenforced = [...backend.unenforced, ...((network && backend.unenforcedOnline) || [])];
+  const missing = unenforced.filter((guarantee) => required.includes(guarantee)).join(', ');
+  if (missing)
+    throw refuseUnisolated({
+      advice: [`With network: true, ${backend.name} does not enforce ${missing} here. Require less.`],
+    });
+  return { backend, unenforced };
+}
+
+/** The language's own, then those of its companions that the host has. */
+async function findInterpreters(
+  machine: Machine,
+  context: WorkspaceSettings,
+  language: Language,
+): Promise<[Interpreter, ...Interpreter[]]> {
+  const own = await machine.findInterpreter(language.interpreter, context);
+  const others = await Promise.allSettled(language.companions.map((name) => machine.findInterpreter(name, context)));
+  const shortage = others.find((other) => other.status === 'rejected' && isShortage(other.reason));
+  if (shortage?.status === 'rejected') throw shortage.reason;
+  return [own, ...others.flatMap((other) => (other.status === 'fulfilled' ? [other.value] : []))];
+}
+
+/** A mount or a rule holds on to an inode, so a spare is stale once the path names another. Numbers recur, births do not. */
+function identify(path: string): string {
+  try {
+    const stats = fs.statSync(path, { throwIfNoEntry: false });
+    return [stats?.dev, stats?.ino, stats?.birthtimeMs].join(':');
+  } catch {
+    return '';
+  }
 }

@@ -1,18 +1,18 @@
-import { createHash } from 'node:crypto';
-import fs from 'node:fs';
+import { hash } from 'node:crypto';
 import { relative, resolve } from 'node:path';
+import { Refusal } from '../base/errors.js';
+import { advise } from '../base/hints.js';
+import { CAPS, formatBytes } from '../base/limits.js';
+import { DiskTree } from '../files/disk-tree.js';
+import { type Entry, isDirectory } from '../files/entry.js';
+import { hashFile } from '../files/file-bytes.js';
+import { isInside } from '../files/paths.js';
+import { findRealPath } from '../files/real-path.js';
+import type { Tree } from '../files/tree.js';
 import { tracePath } from '../sandbox/visible-paths.js';
 import { cleanSource } from '../tool/clean-source.js';
-import { Refusal } from '../tool/errors.js';
-import { advise } from '../tool/hints.js';
 import type { InlineTool } from '../tool/inline-tool.js';
-import { CAPS, formatBytes } from '../tool/limits.js';
 import { locate } from '../workspace/target.js';
-import { DiskTree } from '../workspace/tree/disk-tree.js';
-import { type Entry, isDirectory } from '../workspace/tree/entry.js';
-import { hashFile } from '../workspace/tree/file-bytes.js';
-import { isInside } from '../workspace/tree/paths.js';
-import type { Tree } from '../workspace/tree/tree.js';
 
 /** What a tool runs, with real paths on the host. */
 export interface Program {
@@ -27,7 +27,7 @@ export async function findProgramOf(tool: InlineTool, sandbox: Tree, readPaths: 
   const root = tool.root === undefined ? undefined : findRoot(resolve(tool.root), sandbox, readPaths);
   if (tool.script === undefined || root === undefined) {
     const code = tool.code ?? '';
-    return { root, code: cleanSource(code), sha256: createHash('sha256').update(code).digest('hex') };
+    return { root, code: cleanSource(code), sha256: hash('sha256', code) };
   }
   const { path, entry, bytesAt } = look(
     resolve(root, relative(tool.root ?? '', resolve(tool.root ?? '', tool.script))),
@@ -73,13 +73,4 @@ function look(given: string, sandbox: Tree): { path: string; entry?: Entry; byte
   if (!isInside(real, sandbox.root)) return { path: real, entry: new DiskTree(real, false).stat(''), bytesAt: real };
   const { path, entry } = locate(sandbox, real);
   return { path: resolve(sandbox.root, path), entry, bytesAt: sandbox.locate(path) };
-}
-
-function findRealPath(path: string): string {
-  try {
-    return fs.realpathSync.native(path);
-  } catch {
-    const parent = resolve(path, '..');
-    return resolve(findRealPath(parent), relative(parent, path));
-  }
 }

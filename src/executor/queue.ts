@@ -1,6 +1,12 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import pLimit, { type LimitFunction } from 'p-limit';
-import { unlessAborted } from './cancellation.js';
+import { unlessCancelled } from '../base/abort.js';
+
+/** A call's place among those that run. Disposing of it lets the next one in. */
+export interface Turn extends Disposable {
+  waitedMs: number;
+  wasCancelled: boolean;
+}
 
 /** Holds calls to an executor's `concurrency`. */
 export class CallQueue {
@@ -11,16 +17,23 @@ export class CallQueue {
     this.limit = pLimit(concurrency);
   }
 
-  /** Resolves with the function that gives the place back. */
-  async enter(signal?: AbortSignal): Promise<() => void> {
+  /** Resolves when it is the call's turn, or when the call is cancelled. */
+  async enter(signal?: AbortSignal): Promise<Turn> {
+    const arrival = performance.now();
     // A call from inside a host function works in the place of the call that waits for it.
-    if (this.callers.getStore()?.aborted === false) return () => undefined;
-    const entering = new Promise<() => void>((admit) => void this.limit(() => new Promise<void>(admit)));
-    return unlessAborted(entering, signal, (leave) => leave());
+    const isNested = this.callers.getStore()?.aborted === false;
+    const leave = isNested ? () => undefined : await this.waitForPlace(signal).catch(() => undefined);
+    const waitedMs = Math.round(performance.now() - arrival);
+    return { waitedMs, wasCancelled: !leave, [Symbol.dispose]: () => leave?.() };
   }
 
   /** Runs a host function. `ended` aborts when its call is over. */
   runInside<T>(ended: AbortSignal, work: () => T): T {
     return this.callers.run(ended, work);
+  }
+
+  private waitForPlace(signal?: AbortSignal): Promise<() => void> {
+    const entering = new Promise<() => void>((admit) => void this.limit(() => new Promise<void>(admit)));
+    return unlessCancelled(entering, signal, (leave) => leave());
   }
 }

@@ -1,9 +1,41 @@
-import { Refusal } from '../tool/errors.js';
+import { unlessCancelled } from '../base/abort.js';
+import { Refusal } from '../base/errors.js';
+import { CAPS, type Limits } from '../base/limits.js';
+import { splitEnvironment } from '../cell/environment.js';
+import type { Job } from '../cell/job/job.js';
 import { hasOversizedCode, type InlineTool, validateTool } from '../tool/inline-tool.js';
 import { checkJson, refuseSize, toJson } from '../tool/json-value.js';
-import { CAPS } from '../tool/limits.js';
 import { applySchema } from '../tool/schema.js';
+import type { WorkspaceSettings } from '../workspace/workspace.js';
 import type { CallSettings } from './options.js';
+import { decidePermissions, type Permissions } from './permissions.js';
+import type { Program } from './program.js';
+
+/** A call that has passed validation. */
+export interface CallRequest {
+  tool: InlineTool;
+  permissions: Permissions;
+  inputJson: string;
+}
+
+export async function acceptRequest(
+  given: unknown,
+  grants: WorkspaceSettings,
+  hostLimits: Limits,
+  call: CallSettings,
+): Promise<CallRequest> {
+  const tool = acceptTool(given);
+  const permissions = decidePermissions(tool, grants, hostLimits, call);
+  return { tool, permissions, inputJson: await unlessCancelled(acceptInput(tool, call), call.signal) };
+}
+
+/** The part of a call that goes to a cell which is already up. */
+export function toJob({ tool, permissions, inputJson }: CallRequest, program: Program, call: CallSettings): Job {
+  const { args, stdin, functions, signal, onOutput } = call;
+  const { language, limits } = permissions;
+  const env = splitEnvironment({}, call.env).withJob;
+  return { language, program, entry: tool.entry, inputJson, args, stdin, env, limits, functions, signal, onOutput };
+}
 
 /** Returns a valid tool as it is now, since the call may wait in a queue while its caller goes on. */
 export function acceptTool(given: unknown): InlineTool {
@@ -29,7 +61,7 @@ export function acceptTool(given: unknown): InlineTool {
 }
 
 /** Returns the input as the JSON that the tool gets. */
-export async function acceptInput({ inputSchema }: InlineTool, { input, stdin }: CallSettings): Promise<string> {
+async function acceptInput({ inputSchema }: InlineTool, { input, stdin }: CallSettings): Promise<string> {
   if (Buffer.byteLength(stdin) > CAPS.inputBytes) throw refuseSize('input', 'stdin');
   if (inputSchema === undefined) return toJson(input, 'input');
   checkJson(input, 'input');

@@ -1,6 +1,6 @@
+import type { ToolError } from '../base/errors.js';
+import type { FileChange } from '../files/change-set.js';
 import type { Guarantee } from '../sandbox/backend.js';
-import type { ToolError } from '../tool/errors.js';
-import type { FileChange } from '../workspace/change-set.js';
 
 /** What a call did, as plain JSON. */
 export type ToolResult<Value = unknown> = ResultFacts &

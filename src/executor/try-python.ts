@@ -1,23 +1,23 @@
-import { isShortage, type ToolError, toToolError } from '../tool/errors.js';
+import { isShortage, type ToolError, toToolError } from '../base/errors.js';
+import type { Cell } from '../cell/cell.js';
 import { SkillContext } from '../workspace/context.js';
 import { type Target, targets } from '../workspace/target.js';
-import { drawBlueprint } from './blueprint.js';
-import { Cell } from './cell/cell.js';
-import type { Depot } from './depot.js';
-import { parseCallOptions } from './options.js';
-import { planCall } from './plan.js';
-import type { Services } from './services.js';
+import type { Factories } from './factories.js';
+import type { Machine } from './machine.js';
+import { decidePermissions } from './permissions.js';
+import { planCell } from './plan.js';
 
 /** Starts Python and its runner as a call would, in an empty sandbox, and returns what stopped it. It joins no queue. */
-export async function tryPython(services: Services, depot: Depot): Promise<ToolError | undefined> {
+export async function tryPython(machine: Machine, factories: Factories): Promise<ToolError | undefined> {
   let context: SkillContext | undefined;
   let cell: Cell | undefined;
   try {
     context = await SkillContext.open();
-    const target = targets.get(context) as Target;
-    const site = { depot, workspace: target.workspace, base: target.snapshot() };
-    const plan = planCall({}, site.workspace.settings, services.settings.limits, parseCallOptions({}));
-    cell = await Cell.start(await drawBlueprint(services, site, plan, {}), site.base);
+    const { workspace } = targets.get(context) as Target;
+    const snapshot = workspace.snapshot();
+    const permissions = decidePermissions({}, workspace.settings, machine.settings.limits);
+    const { spec, source } = await planCell(permissions, { workspace, snapshot }, machine, factories);
+    cell = await factories.cells.start(spec, source, snapshot);
     await cell.ready;
     return undefined;
   } catch (error) {

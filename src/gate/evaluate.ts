@@ -1,5 +1,5 @@
 import { type Draft, InlineToolError, InlineToolExecutor, type SkillContext } from '../index.js';
-import { openTree } from '../workspace/scanner.js';
+import { openTree } from '../workspace/open-tree.js';
 import { type Language, languageOf } from './project/conventions.js';
 import { Listing } from './project/digest.js';
 import type { Layer } from './project/layers.js';
@@ -21,7 +21,7 @@ const PLANNERS: [Language, Planner][] = [
   ['go', planGo],
   ['rust', planRust],
 ];
-const MOST_RUNS = 3;
+const MAX_RUNS = 3;
 const GUARANTEES = ['files', 'network'] as const;
 
 export interface Assignment {
@@ -48,7 +48,7 @@ export interface Evaluation extends Judgement {
   /** Of the tree, then of each layer. */
   digests: string[];
   /** The files changed under every run, so none of them counts. */
-  isUnsettled?: boolean;
+  isInconclusive?: boolean;
 }
 
 /** Runs tests and judges them. A verdict is about one state of the files, so a run that they changed under is repeated. */
@@ -90,9 +90,9 @@ export async function evaluate(assignment: Assignment): Promise<Evaluation> {
     const digests = forRecord ? await Promise.all(before.map((listing) => listing.digest())) : [];
     const changed = (await list()).map((after, index) => before[index]?.findChange(after)).find(Boolean);
     if (changed === undefined) return { ...evaluation, digests };
-    if (run === MOST_RUNS) {
+    if (run === MAX_RUNS) {
       const problem = `The files kept changing while the tests ran ("${changed}" among them). Stop what writes there.`;
-      return { ...unrun, verdict: abstain(problem), isUnsettled: true };
+      return { ...unrun, verdict: abstain(problem), isInconclusive: true };
     }
   }
 }

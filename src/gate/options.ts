@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { formatPath } from '../workspace/scanner.js';
 import type { Feedback } from './commit/attempt.js';
 import type { Language } from './project/conventions.js';
 
@@ -76,11 +75,3 @@ export const commitSchema = z.strictObject({
   patterns: z.array(path.max(4096)).min(1, 'must hold a glob, or no change would ever be tested').optional(),
   memoryDir: path.default('.aiwg/ralph/debug-memory'),
 });
-
-/** @internal */
-export function describeIssues(subject: string, { issues }: z.ZodError): string {
-  return issues
-    .slice(0, 5)
-    .map(({ path: steps, message }) => `${formatPath(subject, steps)}: ${message}`)
-    .join('; ');
-}

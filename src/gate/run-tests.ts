@@ -1,5 +1,7 @@
+import { withPublicErrors } from '../base/errors.js';
+import { parseOptions } from '../base/parse-options.js';
 import { type Draft, InlineToolError, type InlineToolExecutor, type SkillContext } from '../index.js';
-import { openTree, parseOptions, publicly } from '../workspace/scanner.js';
+import { openTree } from '../workspace/open-tree.js';
 import { checkExecutor, evaluate } from './evaluate.js';
 import { type TestOptions, testSchema } from './options.js';
 import { discover } from './project/discover.js';
@@ -8,7 +10,7 @@ import { Store } from './store.js';
 import { sealRecord } from './verdict/record.js';
 import { fit, type Verdict } from './verdict/verdict.js';
 
-const MOST_RECORD_DIR = 500;
+const MAX_RECORD_DIR = 500;
 
 /**
  * Finds a project's tests and runs them in the sandbox, with no network and no lasting writes. It resolves whatever
@@ -19,7 +21,7 @@ export function runTests(
   context: SkillContext | Draft,
   options?: TestOptions,
 ): Promise<Verdict> {
-  return publicly(() => giveVerdict(executor, context, options));
+  return withPublicErrors(() => giveVerdict(executor, context, options));
 }
 
 async function giveVerdict(
@@ -32,10 +34,10 @@ async function giveVerdict(
   const layers = findLayers(openTree(context), settings.layers);
   const store =
     recordDir === undefined ? undefined : new Store('context' in context ? context.context : context, recordDir);
-  if (JSON.stringify(store?.inSandbox ?? '').length > MOST_RECORD_DIR) {
+  if (JSON.stringify(store?.inSandbox ?? '').length > MAX_RECORD_DIR) {
     throw new InlineToolError(
       'invalid-option',
-      `recordDir is over ${MOST_RECORD_DIR} characters. Choose a shorter path.`,
+      `recordDir is over ${MAX_RECORD_DIR} characters. Choose a shorter path.`,
     );
   }
   const forRecord = { recordDir: store?.inSandbox };

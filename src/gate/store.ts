@@ -1,8 +1,13 @@
-import { randomUUID } from 'node:crypto';
-import fs from 'node:fs';
-import { basename, dirname, join, relative, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
+import { DiskTree } from '../files/disk-tree.js';
+import type { Entry } from '../files/entry.js';
+import { readBytes } from '../files/file-bytes.js';
+import { isInside } from '../files/paths.js';
+import { findRealPath } from '../files/real-path.js';
+import { resolveInside } from '../files/resolve-inside.js';
+import { createFinder } from '../files/tree.js';
+import { writeAtomically } from '../files/write-atomically.js';
 import type { SkillContext } from '../index.js';
-import { createFinder, DiskTree, type Entry, isInside, readBytes, resolveInside } from '../workspace/scanner.js';
 
 /** A folder where the gate keeps files. Inside the sandbox it goes through the context, which follows no link out. */
 export class Store {
@@ -41,17 +46,6 @@ export class Store {
   async write(name: string, value: unknown): Promise<void> {
     const text = `${JSON.stringify(value, null, 2)}\n`;
     if (this.inSandbox !== undefined) return this.context.write(join(this.inSandbox, name), text);
-    await fs.promises.mkdir(this.path, { recursive: true });
-    const temporary = join(this.path, `.${randomUUID()}.tmp`);
-    try {
-      await fs.promises.writeFile(temporary, text, { flag: 'wx', flush: true });
-      await fs.promises.rename(temporary, join(this.path, name));
-    } finally {
-      await fs.promises.rm(temporary, { force: true });
-    }
+    writeAtomically(join(this.path, name), text, { flush: true });
   }
-}
-
-function findRealPath(path: string): string {
-  return fs.existsSync(path) ? fs.realpathSync(path) : join(findRealPath(dirname(path)), basename(path));
 }

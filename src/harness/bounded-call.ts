@@ -1,7 +1,7 @@
-import type { Call } from './model.js';
+import type { Call } from './call.js';
 import { deny, denyDuplicate, denyLate, failWith, isSuccess, type Verdict } from './outcome.js';
-import type { Trace } from './turn-state.js';
 import type { Turn } from './turn.js';
+import type { Trace } from './turn-state.js';
 
 /** Takes one call through the gates and runs it. It never rejects. */
 export async function runBounded(turn: Turn, call: Call): Promise<Verdict> {

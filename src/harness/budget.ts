@@ -13,7 +13,7 @@ export interface BudgetLimits {
 
 export type Spent = Record<'steps' | 'toolCalls' | 'reflections', number>;
 
-export const MOST_TOOL_MS = 45_000;
+export const MAX_TOOL_MS = 45_000;
 
 const LIMIT_OF = { steps: 'maxSteps', toolCalls: 'maxToolCalls', reflections: 'maxReflections' } as const;
 
@@ -47,6 +47,6 @@ export class Budget {
 
   /** All that remains, up to the cap. A tool thus has 5 s or more whenever the turn has, and never outlasts it. */
   get toolMs(): number {
-    return Math.min(MOST_TOOL_MS, Math.max(1, Math.ceil(this.deadline.remainingMs)));
+    return Math.min(MAX_TOOL_MS, Math.max(1, Math.ceil(this.deadline.remainingMs)));
   }
 }

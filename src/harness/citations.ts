@@ -7,19 +7,19 @@ export interface Citation {
   url?: string;
 }
 
-const MOST_CITATIONS = 100;
-const MOST_TITLE_CHARS = 300;
-const MOST_URL_CHARS = 2048;
+const MAX_CITATIONS = 100;
+const MAX_TITLE_CHARS = 300;
+const MAX_URL_CHARS = 2048;
 
 /** Adds those of a value's citations that are well formed and new. */
 export function gatherCitations(value: unknown, known: Map<string, Citation>): void {
   if (!isObject(value) || !Array.isArray(value.citations)) return;
   for (const entry of value.citations as unknown[]) {
-    if (known.size >= MOST_CITATIONS) return;
+    if (known.size >= MAX_CITATIONS) return;
     if (!isObject(entry) || typeof entry.title !== 'string' || !entry.title.trim()) continue;
-    const title = take(entry.title, MOST_TITLE_CHARS);
+    const title = take(entry.title, MAX_TITLE_CHARS);
     // Part of an address would lead somewhere else.
-    const url = typeof entry.url === 'string' && entry.url.length <= MOST_URL_CHARS ? entry.url : '';
+    const url = typeof entry.url === 'string' && entry.url.length <= MAX_URL_CHARS ? entry.url : '';
     const key = JSON.stringify([title, url]);
     if (!known.has(key)) known.set(key, { title, ...(url && { url }) });
   }

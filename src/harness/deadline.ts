@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { onAbort, unlessAborted } from '../base/abort.js';
 
 export type Cutoff = 'deadline' | 'cancelled';
 
@@ -8,8 +9,7 @@ export class Deadline {
   readonly signal: AbortSignal = this.controller.signal;
   private ending?: { cutoff: Cutoff; at: number };
   private readonly timer: NodeJS.Timeout;
-  private readonly parent?: AbortSignal;
-  private readonly cancel = (): void => this.end('cancelled');
+  private readonly unwatchParent: () => void;
 
   /** `at` is on the clock of `performance.now()`. */
   constructor(
@@ -18,10 +18,7 @@ export class Deadline {
   ) {
     setMaxListeners(0, this.signal);
     this.timer = setTimeout(() => this.end('deadline'), Math.max(0, Math.ceil(at - performance.now())));
-    // A signal of our own: many turns may share the parent, and Node warns of a leak at its eleventh listener.
-    this.parent = parent && AbortSignal.any([parent]);
-    if (this.parent?.aborted) this.cancel();
-    else this.parent?.addEventListener('abort', this.cancel);
+    this.unwatchParent = onAbort(parent, () => this.end('cancelled'));
   }
 
   /** Why it is over, if it is. This reads the clock too, since code that holds the thread keeps a timer from firing. */
@@ -38,23 +35,18 @@ export class Deadline {
   /** Gives undefined for work that could not start or end in time. What late work returns or throws is dropped. */
   async race<T>(work: () => T | PromiseLike<T>): Promise<{ value: T } | undefined> {
     if (this.check()) return undefined;
-    let giveUp = (): void => undefined;
-    const over = new Promise<undefined>((resolve) => (giveUp = () => resolve(undefined)));
-    this.signal.addEventListener('abort', giveUp);
     try {
-      const done = await Promise.race([over, (async () => ({ value: await work() }))()]);
+      const done = await unlessAborted((async () => ({ value: await work() }))(), this.signal);
       return this.check() ? undefined : done;
     } catch (error) {
       if (this.check()) return undefined;
       throw error;
-    } finally {
-      this.signal.removeEventListener('abort', giveUp);
     }
   }
 
   dispose(): void {
     clearTimeout(this.timer);
-    this.parent?.removeEventListener('abort', this.cancel);
+    this.unwatchParent();
   }
 
   /** The first cause wins. */
@@ -68,11 +60,11 @@ export class Deadline {
 
 /** Like {@link Deadline.race}, under a deadline of its own that the parent also ends. */
 export async function raceWithin<T>(
-  mostMs: number,
+  maxMs: number,
   parent: Deadline | undefined,
   work: (signal: AbortSignal) => T | PromiseLike<T>,
 ): Promise<{ value: T } | undefined> {
-  const deadline = new Deadline(performance.now() + mostMs, parent?.signal);
+  const deadline = new Deadline(performance.now() + maxMs, parent?.signal);
   try {
     const done = parent?.check() ? undefined : await deadline.race(() => work(deadline.signal));
     return parent?.check() ? undefined : done;

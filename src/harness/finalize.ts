@@ -1,35 +1,15 @@
 import type { ModelMessage } from 'ai';
-import { appendCitations, type Citation } from './citations.js';
+import { appendCitations } from './citations.js';
 import { raceWithin } from './deadline.js';
-import { type Decision, recordDecision, type StopReason } from './decision.js';
+import type { StopReason } from './decision.js';
 import type { EndedTurn } from './hooks.js';
 import { freezeDeeply } from './json.js';
 import type { Reply } from './model.js';
-import type { Outcome } from './outcome.js';
-import type { Problem, Trace, Usage } from './turn-state.js';
+import { recordDecision } from './record-decision.js';
 import type { Turn } from './turn.js';
+import type { TurnResult } from './turn-result.js';
 
-/** What a turn did. */
-export interface TurnResult {
-  /** The model's answer, or one sentence on why there is none. */
-  text: string;
-  stopReason: StopReason;
-  /** One for each call, in the model's order. */
-  outcomes: Outcome[];
-  /** The whole conversation, to pass as the next turn's `history`. */
-  messages: ModelMessage[];
-  /** Reflections included. */
-  usage: Usage;
-  citations: Citation[];
-  /** SHA-256 of the system prompt, memory, skill instructions, history and message. */
-  promptHash: string;
-  decision: Decision;
-  traces: Trace[];
-  /** The model's error is here, as are the failures of hooks. */
-  problems: Problem[];
-}
-
-const MOST_HOOK_MS = 2000;
+const MAX_HOOK_MS = 2000;
 /** How long after the turn's cutoff hooks are still waited for. */
 const HOOK_GRACE_MS = 120;
 
@@ -85,7 +65,7 @@ async function runHooks({ settings: { hooks }, budget, state }: Turn, ended: End
   if (running.length === 0) return;
   const { deadline } = budget;
   const all = Promise.all(running);
-  await raceWithin(MOST_HOOK_MS, deadline, () => all);
+  await raceWithin(MAX_HOOK_MS, deadline, () => all);
   if (deadline.check()) await raceWithin(Math.max(5, deadline.remainingMs + HOOK_GRACE_MS), undefined, () => all);
   for (const name of pending)
     state.report(name, 'The hook was still running when the turn ended, and was left to run.');

@@ -1,5 +1,5 @@
 import type { Decision } from './decision.js';
-import type { TurnResult } from './finalize.js';
+import type { TurnResult } from './turn-result.js';
 import type { Problem } from './turn-state.js';
 
 /** A hook that fails is reported in `problems`, and never fails the turn. */

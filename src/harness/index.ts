@@ -1,5 +1,5 @@
 export { ArtifactStore } from './artifacts/artifact-store.js';
-export type { TurnResult } from './finalize.js';
+export type { TurnResult } from './turn-result.js';
 export type { TurnHooks } from './hooks.js';
 export type { TurnOptions } from './options.js';
 export { runTurn } from './run-turn.js';

@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 /** The same for equal values, whatever the order of their keys. */
 export function hashJson(value: unknown): string {
-  return sha256(JSON.stringify(value, normalize));
+  return hash('sha256', JSON.stringify(value, normalize));
 }
 
 export function freezeDeeply<T>(value: T): T {
@@ -37,11 +37,7 @@ export function isObject(value: unknown): value is Record<string, unknown> {
 /** A history can hold pictures as bytes, and whatever a schema once made of a call's input. */
 function normalize(this: Record<string, unknown>, key: string, value: unknown): unknown {
   const given = this[key];
-  if (given instanceof Uint8Array || given instanceof ArrayBuffer) return sha256(new Uint8Array(given));
+  if (given instanceof Uint8Array || given instanceof ArrayBuffer) return hash('sha256', new Uint8Array(given));
   if (typeof value === 'bigint') return String(value);
   return isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
-}
-
-function sha256(data: string | Uint8Array): string {
-  return createHash('sha256').update(data).digest('hex');
 }

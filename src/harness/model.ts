@@ -1,20 +1,9 @@
 import type { AssistantContent, LanguageModel, ModelMessage } from 'ai';
-import { assignToolNames } from '../ai/tool-names.js';
+import { assignToolNames } from '../toolset/tool-names.js';
+import type { Call } from './call.js';
 import { keepIdsUnique } from './call-ids.js';
 import { freezeDeeply, holdsRoundedNumber, isObject } from './json.js';
 import type { Turn } from './turn.js';
-
-/** One call, as the model made it. */
-export interface Call {
-  /** Unique in the conversation. */
-  id: string;
-  toolName: string;
-  /** The same name in a form that providers accept, which a name that the model made up may not have. */
-  safeName: string;
-  input: unknown;
-  /** Why the arguments cannot be used. */
-  flaw?: string;
-}
 
 export interface Reply {
   text: string;

@@ -1,13 +1,12 @@
-import type { LanguageModel, ModelMessage, ToolSet } from 'ai';
+import type { LanguageModel, ModelMessage, Tool, ToolSet } from 'ai';
 import { z } from 'zod';
-import { parseOptions } from '../workspace/scanner.js';
+import { parseOptions } from '../base/parse-options.js';
 import { type Draft, type FileChange, type InlineTool, InlineToolExecutor, SkillContext } from '../index.js';
 import type { Skill } from '../skills/index.js';
 import { ArtifactStore, conversationIdSchema } from './artifacts/artifact-store.js';
 import type { BudgetLimits } from './budget.js';
 import type { TurnHooks } from './hooks.js';
 import type { Sdk } from './sdk.js';
-import type { HostTool } from './tools/host-tool.js';
 
 /** Options of {@link runTurn}. */
 export interface TurnOptions {
@@ -51,6 +50,9 @@ export interface TurnTool extends InlineTool {
   // eslint-disable-next-line @typescript-eslint/no-explicit-any -- The input is whatever the model sends.
   resources?: (input: any) => string[];
 }
+
+/** @internal */
+export type HostTool = Tool<unknown, unknown> & { idempotent?: boolean };
 
 export interface WriteRequest {
   toolName: string;

@@ -1,12 +1,12 @@
-import { clip } from '../ai/report.js';
+import { clip } from '../toolset/report.js';
+import { MAX_REFLECTION_CHARS } from './artifacts/shelf.js';
+import type { Call } from './call.js';
 import { raceWithin } from './deadline.js';
-import type { Call } from './model.js';
 import type { Verdict } from './outcome.js';
 import type { Turn } from './turn.js';
 
-export const MOST_REFLECTION_CHARS = 1000;
-const MOST_REFLECTION_MS = 10_000;
-const MOST_FAILURES_SHOWN = 5;
+const MAX_REFLECTION_MS = 10_000;
+const MAX_FAILURES_SHOWN = 5;
 
 const SYSTEM =
   'A tool call failed while an assistant worked on a request. In three sentences at most, give the likely cause and ' +
@@ -22,13 +22,13 @@ export async function reflect(
   const { deadline } = budget;
   if (!willBeRead || deadline.check() || !budget.claim('reflections')) return FALLBACK;
   const accounts = failures
-    .slice(-MOST_FAILURES_SHOWN)
+    .slice(-MAX_FAILURES_SHOWN)
     .map(({ call, verdict }) => `Call: ${call.toolName} ${show(call.input)}\nOutcome: ${show(verdict.content)}`);
   const prompt = [`Request: ${clip(settings.message, 2000)}`, ...accounts].join('\n\n');
   const endTrace = state.startTrace({ type: 'reflection' });
   try {
     // Advice is worth nothing without the time to act on it.
-    const done = await raceWithin(Math.min(MOST_REFLECTION_MS, deadline.remainingMs / 3), deadline, (abortSignal) =>
+    const done = await raceWithin(Math.min(MAX_REFLECTION_MS, deadline.remainingMs / 3), deadline, (abortSignal) =>
       sdk.generateText({
         model: settings.model,
         system: SYSTEM,
@@ -40,7 +40,7 @@ export async function reflect(
     );
     endTrace(done ? 'completed' : deadline.check() === 'cancelled' ? 'cancelled' : 'timed_out');
     if (done) state.addTokens(done.value.usage);
-    return clip(done?.value.text.trim() ?? '', MOST_REFLECTION_CHARS) || FALLBACK;
+    return clip(done?.value.text.trim() ?? '', MAX_REFLECTION_CHARS) || FALLBACK;
   } catch (error) {
     endTrace('failed');
     state.report('reflection', error);

@@ -1,7 +1,7 @@
+import type { Call } from './call.js';
 import { hashJson } from './json.js';
-import type { Call } from './model.js';
 import { isSuccess, type Verdict } from './outcome.js';
-import type { Callable } from './tools/toolbox.js';
+import type { Callable } from './tools/callable.js';
 
 /** Failures which show that an earlier result no longer holds: someone edited a file, or an artifact has expired. */
 const OUTDATING = new Set<string | undefined>(['conflict', 'not-found']);

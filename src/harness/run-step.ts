@@ -1,7 +1,8 @@
 import { runBounded } from './bounded-call.js';
+import type { Call } from './call.js';
 import { gatherCitations } from './citations.js';
 import { toToolMessage } from './history.js';
-import type { Call, Reply } from './model.js';
+import type { Reply } from './model.js';
 import { deny, isFailure, isSuccess, type Outcome, type Verdict } from './outcome.js';
 import { reflect } from './reflection.js';
 import { keyOf } from './replay.js';
@@ -18,19 +19,19 @@ export async function runStep(turn: Turn, { calls, message }: Reply, willGoOn: b
   }
 
   const overBudget = `The turn's ${budget.limits.maxToolCalls} tool calls were spent, so the tool was not run.`;
-  const settled = [];
+  const judged = [];
   for (const call of calls) {
     const verdict = verdicts.get(call) ?? deny('deadline', overBudget);
     if (isSuccess(verdict)) gatherCitations(verdict.content.value, state.citations);
-    settled.push({ call, verdict: await shelf.fit(verdict) });
+    judged.push({ call, verdict: await shelf.fit(verdict) });
   }
 
-  const failures = settled.filter(({ verdict }) => isFailure(verdict));
+  const failures = judged.filter(({ verdict }) => isFailure(verdict));
   const last = failures.at(-1)?.verdict;
   if (last && last.reason !== 'cancelled') last.content.reflection = await reflect(turn, failures, willGoOn);
 
-  state.addStep(settled.map(toOutcome));
-  const results = settled.map(({ call, verdict }) => ({ ...verdict, callId: call.id, toolName: call.safeName }));
+  state.addStep(judged.map(toOutcome));
+  const results = judged.map(({ call, verdict }) => ({ ...verdict, callId: call.id, toolName: call.safeName }));
   prompt.messages.push(...(message ? [message] : []), toToolMessage(results));
 }
 

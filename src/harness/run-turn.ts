@@ -1,10 +1,11 @@
 import type { StopReason } from './decision.js';
-import { finalize, type TurnResult } from './finalize.js';
+import { finalize } from './finalize.js';
 import { askModel, type Reply } from './model.js';
 import { parseTurnOptions, type TurnOptions } from './options.js';
 import { runStep } from './run-step.js';
 import { loadSdk } from './sdk.js';
 import { startTurn, type Turn } from './turn.js';
+import type { TurnResult } from './turn-result.js';
 
 /**
  * Lets a model call tools until it answers or the budget ends. Resolves whatever the model, the tools and the hooks

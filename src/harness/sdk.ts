@@ -1,4 +1,4 @@
-import { explainMissingPeer } from '../ai/missing-peer.js';
+import { explainMissingPeer } from '../base/missing-peer.js';
 
 export type Sdk = typeof import('ai');
 

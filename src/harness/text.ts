@@ -1,9 +1,10 @@
 import { inspect } from 'node:util';
+import { keepStart } from '../base/clip-text.js';
 
 /** The longest start of a text, in whole characters, whose JSON fits in `room` characters with its escapes. */
 export function take(text: string, room: number): string {
   for (let length = Math.min(room, text.length); ;) {
-    const part = length === text.length ? text : text.slice(0, length).replace(/[\ud800-\udbff]$/, '');
+    const part = keepStart(text, length);
     const excess = JSON.stringify(part).length - 2 - room;
     if (excess <= 0) return part;
     // The longest escape has six characters.

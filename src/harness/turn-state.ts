@@ -1,5 +1,5 @@
 import type { LanguageModelUsage } from 'ai';
-import { clip } from '../ai/report.js';
+import { clip } from '../toolset/report.js';
 import type { Budget } from './budget.js';
 import type { Citation } from './citations.js';
 import { isFailure, type Outcome } from './outcome.js';
@@ -34,7 +34,7 @@ export interface Problem {
   message: string;
 }
 
-const MOST_PROBLEM_CHARS = 2000;
+const MAX_PROBLEM_CHARS = 2000;
 
 /**
  * What a turn has gathered. Work that can be late (a request, a tool, a hook) is never handed this: it returns to a
@@ -79,7 +79,7 @@ export class TurnState {
   }
 
   report(source: Problem['source'], thrown: unknown): void {
-    const problem = { source, message: clip(describeThrown(thrown), MOST_PROBLEM_CHARS) };
+    const problem = { source, message: clip(describeThrown(thrown), MAX_PROBLEM_CHARS) };
     this.problems.push(problem);
     // There is nobody left to tell if this fails too.
     new Promise((resolve) => resolve(this.onProblem?.({ ...problem }))).catch(() => undefined);

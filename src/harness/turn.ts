@@ -1,21 +1,14 @@
 import { Shelf } from './artifacts/shelf.js';
 import { Budget } from './budget.js';
 import type { TurnSettings } from './options.js';
-import { preparePrompt, type Prompt } from './prepare.js';
+import { preparePrompt } from './prepare.js';
 import { ReplayControl } from './replay.js';
 import type { Sdk } from './sdk.js';
 import { openToolbox, type Toolbox } from './tools/toolbox.js';
+import type { TurnParts } from './turn-parts.js';
 import { TurnState } from './turn-state.js';
 
-/** The collaborators of one turn. Nothing here is shared with another. */
-export interface Turn {
-  sdk: Sdk;
-  settings: TurnSettings;
-  budget: Budget;
-  state: TurnState;
-  prompt: Prompt;
-  shelf: Shelf;
-  replay: ReplayControl;
+export interface Turn extends TurnParts {
   toolbox: Toolbox;
 }
 

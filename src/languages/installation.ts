@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
-import { DiskTree } from '../workspace/tree/disk-tree.js';
+import { DiskTree } from '../files/disk-tree.js';
 
 // What an interpreter needs to read is worked out from its files. Running it to ask would run whatever a tool had
 // put into a virtualenv.
 
 /** Not the whole prefix, which may be a home folder or `~/.local`. */
 const PARTS = ['bin', 'lib', 'lib64', 'libexec', 'include'];
-const MOST_SETTINGS_BYTES = 64 * 1024;
+const MAX_SETTINGS_BYTES = 64 * 1024;
 
 export function listInstallation(executable: string): string[] {
   const prefix = dirname(dirname(fs.realpathSync(executable)));
@@ -44,7 +44,7 @@ function holdsPython(prefix: string): boolean {
 
 function readHome(settings: string): string | undefined {
   const stats = fs.lstatSync(settings);
-  if (!stats.isFile() || stats.size > MOST_SETTINGS_BYTES) return undefined;
+  if (!stats.isFile() || stats.size > MAX_SETTINGS_BYTES) return undefined;
   const home = /^\s*home\s*=\s*(.+?)\s*$/m.exec(fs.readFileSync(settings, 'utf8'))?.[1];
   return home && isAbsolute(home) ? home : undefined;
 }

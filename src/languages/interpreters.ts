@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { execa } from '../tool/execa.js';
-import { findProgram, isProgram } from '../sandbox/find-program.js';
-import { isShortage, Refusal } from '../tool/errors.js';
-import { advise } from '../tool/hints.js';
-import { isInside } from '../workspace/tree/paths.js';
+import { isShortage, Refusal } from '../base/errors.js';
+import { execa } from '../base/execa.js';
+import { advise } from '../base/hints.js';
+import { findProgram, isProgram } from '../files/find-program.js';
+import { isInside } from '../files/paths.js';
 import { listInstallation, listPythonInstallation } from './installation.js';
 
 /** A path, or a name to look up on PATH, for each language's interpreter. */
@@ -28,7 +28,7 @@ const QUESTIONS: Record<InterpreterName, string[]> = {
   node: ['-p', 'process.execPath'],
   bash: ['-c', 'echo "$BASH"'],
 };
-const MOST_CACHED = 256;
+const MAX_CACHED = 256;
 
 /** Finds interpreters, past any shim, and remembers them. */
 export class InterpreterFinder {
@@ -38,7 +38,7 @@ export class InterpreterFinder {
     const key = JSON.stringify([name, given, given?.includes('/') ? '' : process.env.PATH]);
     const known = await this.found.get(key)?.catch(() => undefined);
     if (known && isProgram(known.executable)) return known;
-    if (this.found.size >= MOST_CACHED) this.found.clear();
+    if (this.found.size >= MAX_CACHED) this.found.clear();
     const finding = resolveInterpreter(name, given, sandboxDir);
     this.found.set(key, finding);
     return finding;

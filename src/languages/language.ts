@@ -1,9 +1,12 @@
+import { type Limits, MIB } from '../base/limits.js';
 import type { Backend } from '../sandbox/backend.js';
-import { type Limits, MIB } from '../tool/limits.js';
+import type { LanguageName } from '../tool/inline-tool.js';
 import type { InterpreterName } from './interpreters.js';
 
 /** How a language's cell is started and handed its job. Its runner does the rest, inside the cell. */
 export interface Language {
+  /** The language whose cells run it: its own name, unless it shares another's runner. */
+  runner: LanguageName;
   interpreter: InterpreterName;
   /** Interpreters that its tools usually call, and that a cell gets too if the host has them. */
   companions: InterpreterName[];
@@ -11,26 +14,34 @@ export interface Language {
   codeFile: string;
   /** The runner's files, by their names in the runtime folder. */
   loadRunner(): Promise<Record<string, string>>;
-  /** Cells started with the same words can stand in for one another. */
-  start(start: Start): string[];
+  /** A limit that shows here is fixed at the start, so calls that differ in it cannot share a spare. */
+  command(limits: Limits): InterpreterCommand;
+  /** What follows the interpreter's flags: the runner's file and its arguments. */
+  runnerArgs(start: RunnerStart): string[];
+  /** True if the tool's status is a shell's, which the script may choose and is often only that of its last command. */
+  hasShellStatus?: boolean;
   /** More files for the cell's job folder. The runner also gets the job itself, as one line of JSON. */
-  prepare?(job: Job): Record<string, string>;
+  prepare?(job: RunnerJob): Record<string, string>;
+}
+
+/** The words before and after the interpreter's path. */
+export interface InterpreterCommand {
+  wrapper: string[];
+  flags: string[];
 }
 
 /** With every path as the cell sees it. */
-export interface Start {
-  executable: string;
+export interface RunnerStart {
   runtime: string;
   job: string;
   /** A runner may compile itself into `fresh` while `kept` is missing. Later cells find the result in `kept`. */
   cache?: { kept: string; fresh: string };
-  limits: Limits;
   /** For a spare, which has time on its hands: what to import while it waits. */
   preload?: { python?: string[] };
 }
 
-/** One call, with every path as the cell sees it. */
-export interface Job {
+/** A job as its runner gets it, with every path as the cell sees it. */
+export interface RunnerJob {
   file: string;
   /** False for `code`, which is UTF-8 whatever it says of itself. */
   isScript: boolean;
@@ -57,12 +68,12 @@ const NODE_DATA_ROOM_BYTES = 4096 * MIB;
  * The watchdog holds a call to its limits; these stop what could do harm between two of its samples. What is reserved
  * counts as data, hence the room. One byte over the write limit shows as over.
  */
-export function deriveBackstops({ maxMemoryBytes, maxWriteBytes }: Limits): Pick<Job, 'dataBytes' | 'fileBytes'> {
+export function deriveRlimits({ maxMemoryBytes, maxWriteBytes }: Limits): Pick<RunnerJob, 'dataBytes' | 'fileBytes'> {
   return { dataBytes: maxMemoryBytes + DATA_ROOM_BYTES, fileBytes: maxWriteBytes + 1 };
 }
 
 /** The same limits in a POSIX shell's words, with room to start Node. They fail only where the host's are lower still. */
-export function spellBackstops({ dataBytes, fileBytes }: Pick<Job, 'dataBytes' | 'fileBytes'>): string {
+export function toUlimitCommands({ dataBytes, fileBytes }: Pick<RunnerJob, 'dataBytes' | 'fileBytes'>): string {
   const data = Math.ceil((dataBytes + NODE_DATA_ROOM_BYTES) / 1024);
   return ['-c 0', `-d ${data}`, `-f ${Math.ceil(fileBytes / 512)}`]
     .map((setting) => `ulimit ${setting} 2>/dev/null;`)

@@ -1,16 +1,16 @@
 import fs from 'node:fs/promises';
 import { join } from 'node:path';
 import type { McpServer } from '@modelcontextprotocol/server';
-import { clip } from '../ai/report.js';
-import { assignToolNames } from '../ai/tool-names.js';
+import { isInside } from '../files/paths.js';
 import { listSkillFolder } from '../skills/folder.js';
 import type { Skill } from '../skills/index.js';
 import { findManifest } from '../skills/manifest.js';
 import { readTextFile, refuseFile } from '../skills/read-file.js';
-import { isInside } from '../workspace/scanner.js';
+import { clip } from '../toolset/report.js';
+import { assignToolNames } from '../toolset/tool-names.js';
 
 /** A client puts these into every conversation, so beyond this it gets the descriptions alone. */
-const MOST_INLINE_BYTES = 16 * 1024;
+const MAX_INLINE_BYTES = 16 * 1024;
 
 /** A skill as a client can read it. */
 export interface Guide {
@@ -39,7 +39,7 @@ export function writeInstructions(guides: Guide[]): string {
   const write = (describe: (guide: Guide) => string): string =>
     [opening, ...guides.map((guide) => `## Skill: ${guide.name}\n\n${describe(guide)}`)].join('\n\n');
   const whole = write((guide) => `${guide.skill.description}\n\n${writeGuide(guide)}`);
-  if (Buffer.byteLength(whole) <= MOST_INLINE_BYTES) return whole;
+  if (Buffer.byteLength(whole) <= MAX_INLINE_BYTES) return whole;
   return write(({ skill, uri }) => `${clip(skill.description, 1100)}\nRead the resource ${uri} before you use it.`);
 }
 

@@ -1,8 +1,8 @@
 import type { CallToolResult, McpServer, StandardSchemaWithJSON, ToolAnnotations } from '@modelcontextprotocol/server';
-import type { Grants } from '../ai/grants.js';
-import type { JsonSchema } from '../ai/tool-input.js';
-import { offerTools, type Toolset } from '../ai/toolset.js';
 import { InlineToolError } from '../index.js';
+import type { Grants } from '../toolset/grants.js';
+import type { JsonSchema } from '../toolset/tool-input.js';
+import { offerTools, type Toolset } from '../toolset/toolset.js';
 import { attachImages } from './images.js';
 
 /**

@@ -1,8 +1,9 @@
-import { explainMissingPeer } from '../ai/missing-peer.js';
-import { RUN_CODE } from '../ai/run-code.js';
-import { assignToolNames } from '../ai/tool-names.js';
-import type { Toolset } from '../ai/toolset.js';
+import { onAbort } from '../base/abort.js';
+import { explainMissingPeer } from '../base/missing-peer.js';
 import type { Skill } from '../skills/index.js';
+import { RUN_CODE } from '../toolset/run-code.js';
+import { assignToolNames } from '../toolset/tool-names.js';
+import type { Toolset } from '../toolset/toolset.js';
 import { listGuides, registerGuides, writeInstructions } from './instructions.js';
 import { registerTools } from './register-tools.js';
 
@@ -47,8 +48,7 @@ export async function serveSkills({
   await new Promise<void>((resolve) => {
     const { onclose } = transport;
     transport.onclose = () => (onclose?.(), resolve());
-    signal.addEventListener('abort', () => resolve());
-    if (signal.aborted) resolve();
+    onAbort(signal, resolve);
   });
   await connection.close();
 }

@@ -1,8 +1,6 @@
-import type { View } from '../workspace/staging/stage.js';
-import type { OverlaySupport } from '../workspace/staging/stager.js';
 import type { Escape } from './probe/attempts.js';
 import type { ProcessTree } from './process-tree.js';
-import type { Runtime } from './runtime.js';
+import type { RuntimeFolder } from './runtime-folder.js';
 
 /** What a backend can enforce. `docs/security.md` describes each. */
 export type Guarantee = 'files' | 'network' | 'signals' | 'cleanup' | 'resources';
@@ -20,8 +18,14 @@ export interface Policy {
   network: boolean;
   /** The cell's own folder. It may read `job` and write `scratch`; the rest is the backend's to use. */
   folder: string;
-  runtime: Runtime;
+  runtime: RuntimeFolder;
 }
+
+/** What a cell is to see as the sandbox. */
+export type View =
+  | { kind: 'bind'; source: string; writable: boolean }
+  /** `lowers` go from the bottom up. */
+  | { kind: 'overlay'; lowers: string[]; upper?: { folder: string; work: string } };
 
 /** Where a cell sees what is ours. */
 export interface Layout {
@@ -33,7 +37,7 @@ export interface Layout {
   aliases: string[];
 }
 
-/** Descriptors 0 to 4 are the cell's: stdin, stdout, stderr, orders from the host and reports to it. */
+/** Descriptors 0 to 4 are the cell's: stdin, stdout, stderr, jobs from the host and reports to it. */
 export const FIRST_BACKEND_FD = 5;
 
 export interface Command {
@@ -58,7 +62,7 @@ export interface Supervision {
   /** Ends what `killTree` does not reach. */
   killRest?(): void;
   /** Called after the started process has exited. Resolves when the rest of the cell is dead too. */
-  settle(): Promise<void>;
+  waitForRest(): Promise<void>;
 }
 
 /** Turns a policy into the command that starts a cell. Only a probe whose cell could not get out hands out a backend. */
@@ -73,18 +77,30 @@ export interface Backend {
   programs: string[];
   /** The errno with which it refuses a write. */
   refusal?: 'EROFS' | 'EACCES' | 'EPERM';
+  /** What to do about a refused path on another file system than the state folder's, if its rules may not hold there. */
+  foreignMountAdvice?: string;
   /** What a cell has in place of the usual, for runners that have to make up for it. */
   facilities: { unixSockets: boolean; sharedMemory: boolean; supervisor?: true };
-  supportOverlays?(runtime: Runtime): OverlaySupport;
+  /** Absent if it cannot mount an overlay, so that writing calls work on a copy. */
+  supportOverlays?(runtime: RuntimeFolder): OverlaySupport;
+  /** Where a cell with this policy will see the sandbox and our files. */
   locate(policy: Policy): Layout;
+  /** The command that runs `argv` with `env`, confined to the policy. */
   wrap(policy: Policy, argv: string[], env: Record<string, string>): Command | Promise<Command>;
+}
+
+/** What a backend offers for overlays. */
+export interface OverlaySupport {
+  /** Mounts the view for real, and returns what went wrong. */
+  tryMount(view: View): Promise<string | undefined>;
+  mknod?: string;
 }
 
 /** A backend, or what stands in its way and the cure. */
 export type Probed = { backend: Backend; advice?: string } | { backend?: undefined; advice: string };
 
 export interface ProbeSite {
-  runtime: Runtime;
+  runtime: RuntimeFolder;
   /** No program is taken from here. */
   sandboxDir?: string;
   /** One that no tool can have written, by its real path. */

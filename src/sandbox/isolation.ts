@@ -1,10 +1,11 @@
-import { Refusal } from '../tool/errors.js';
+import { Refusal } from '../base/errors.js';
 import type { Backend, Guarantee, Probed, ProbeSite } from './backend.js';
 import { probeBubblewrap } from './bubblewrap/bubblewrap.js';
 import { probeLandlock } from './landlock/landlock.js';
 import { probeNone } from './none.js';
 import { probeSandboxRuntime } from './sandbox-runtime/sandbox-runtime.js';
 
+/** Every backend, by the name that the `isolation` option has for it. */
 const PROBES = {
   bubblewrap: probeBubblewrap,
   landlock: probeLandlock,
@@ -14,6 +15,14 @@ const PROBES = {
 
 export type IsolationName = 'auto' | keyof typeof PROBES;
 
+export const ISOLATION_NAMES = ['auto', ...Object.keys(PROBES)] as IsolationName[];
+
+/** What `auto` tries, in order. */
+const AUTOMATIC: Record<'linux' | 'other', (keyof typeof PROBES)[]> = {
+  linux: ['bubblewrap', 'landlock'],
+  other: ['sandbox-runtime'],
+};
+
 export interface Choice {
   backend?: Backend;
   /** What kept each better backend out, with the cure. */
@@ -22,8 +31,7 @@ export interface Choice {
 
 /** Takes the first backend that passes its probe and enforces all that is required. `auto` never tries `none`. */
 export async function chooseBackend(name: IsolationName, required: Guarantee[], site: ProbeSite): Promise<Choice> {
-  const automatic =
-    process.platform === 'linux' ? (['bubblewrap', 'landlock'] as const) : (['sandbox-runtime'] as const);
+  const automatic = AUTOMATIC[process.platform === 'linux' ? 'linux' : 'other'];
   const advice = [];
   for (const candidate of name === 'auto' ? automatic : [name]) {
     const probed: Probed = await PROBES[candidate](site);

@@ -1,6 +1,6 @@
 import treeKill from 'tree-kill';
+import { findProgram } from '../files/find-program.js';
 import { type Backend, GUARANTEES, locateInPlace, type Probed, type Supervision } from './backend.js';
-import { findProgram } from './find-program.js';
 import { followDescendants, killProcess, waitUntilDead } from './processes.js';
 
 /** A plain child process. It is chosen only by name. */
@@ -32,7 +32,7 @@ export function followPlainProcess(pid: number): Supervision {
       // tree-kill would bring the host down if its program were missing.
       if (findProgram(process.platform === 'darwin' ? 'pgrep' : 'ps')) treeKill(pid, 'SIGKILL', () => undefined);
     },
-    settle: async () => {
+    waitForRest: async () => {
       const left = last.length > 0 ? listDescendants() : [];
       for (const each of [-pid, ...left]) killProcess(each);
       for (const each of left) await waitUntilDead(each);

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
-import { isShortage } from '../tool/errors.js';
+import { isShortage } from '../base/errors.js';
 
 /** Follows the descendants of one process through `/proc`, reading each new process once. */
 export function followDescendants(root: number): () => number[] {

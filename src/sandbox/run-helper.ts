@@ -1,6 +1,6 @@
 import type { Result } from 'execa';
-import { isShortage } from '../tool/errors.js';
-import { execa } from '../tool/execa.js';
+import { isShortage } from '../base/errors.js';
+import { execa } from '../base/execa.js';
 
 // Without `env`, execa passes the host's variables on even when `extendEnv` is false.
 const OPTIONS = {

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { DiskTree } from '../workspace/tree/disk-tree.js';
-import { isInside } from '../workspace/tree/paths.js';
+import { DiskTree } from '../files/disk-tree.js';
+import { isInside } from '../files/paths.js';
 import type { Policy } from './backend.js';
 
-const MOST_LINKS = 40;
+const MAX_LINKS = 40;
 
 // Not all of /usr, where container images keep the application and its secrets, and of /etc only what programs need:
 // a root host's tool reads root's files even without capabilities.
@@ -80,7 +80,7 @@ export function tracePath(path: string, links = new Map<string, string>()): stri
     for (let name = steps.pop(); name !== undefined; name = steps.pop()) {
       const next = join(at, name);
       const stats = next === at ? 'same' : fs.lstatSync(next, { throwIfNoEntry: false });
-      if (!stats || followed.length > MOST_LINKS) return undefined;
+      if (!stats || followed.length > MAX_LINKS) return undefined;
       if (stats === 'same' || !stats.isSymbolicLink()) {
         at = next;
         continue;

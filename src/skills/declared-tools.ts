@@ -1,8 +1,8 @@
 import fs from 'node:fs/promises';
 import { basename, extname, relative, resolve } from 'node:path';
-import { assignToolNames } from '../ai/tool-names.js';
+import { isInside } from '../files/paths.js';
 import { type InlineTool, validateTool } from '../index.js';
-import { isInside } from '../workspace/scanner.js';
+import { assignToolNames } from '../toolset/tool-names.js';
 import { isFeatureList } from './identity.js';
 import { isFields, type Manifest } from './manifest.js';
 import { describeSource } from './scripts/description.js';
@@ -13,7 +13,7 @@ import { readSettings, type Settings } from './settings.js';
 import { type Field, quote, refuseMisspelt, sortFields } from './sort-fields.js';
 import { CAPABILITY_KEYS, findKey, flatten, SKILL_KEYS, TOOL_KEYS } from './spelling.js';
 
-const MOST_TOOLS = 1000;
+const MAX_TOOLS = 1000;
 /** Other programs' fields that are one letter from ours. */
 const INNOCENT = ['writer', 'mode', 'note', 'node', 'sources', 'scripts'];
 
@@ -47,8 +47,8 @@ export async function readDeclaredTools(manifest: Manifest, root: string): Promi
   const entries = [known.inline_tools, known.anonymous_tools].flatMap((list) => listEntries(manifest, list));
   const tools: InlineTool[] = [];
   for (const entry of entries) {
-    if (tools.length === MOST_TOOLS)
-      throw manifest.refuse(entry.path, `The skill is over the limit of ${MOST_TOOLS} tools. Split it up.`);
+    if (tools.length === MAX_TOOLS)
+      throw manifest.refuse(entry.path, `The skill is over the limit of ${MAX_TOOLS} tools. Split it up.`);
     const tool = await readTool(manifest, entry, root, shared);
     if (tool.name !== undefined && tools.some(({ name }) => name === tool.name)) {
       throw manifest.refuse(

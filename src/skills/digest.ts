@@ -2,10 +2,10 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import fs from 'node:fs/promises';
 import { join } from 'node:path';
-import { encodePath } from '../workspace/scanner.js';
+import { encodePath } from '../files/paths.js';
 import { MIB, refuseFile } from './read-file.js';
 
-const MOST_BYTES = 256 * MIB;
+const MAX_BYTES = 256 * MIB;
 
 /** One digest of the names and bytes of some regular files in a folder. */
 export async function digestFiles(root: string, paths: string[]): Promise<string> {
@@ -14,8 +14,8 @@ export async function digestFiles(root: string, paths: string[]): Promise<string
   for (const path of [...new Set(paths)].sort()) {
     const file = encodePath(join(root, path));
     bytes += (await fs.stat(file)).size;
-    if (bytes > MOST_BYTES)
-      throw refuseFile(root, `The skill is over the limit of ${MOST_BYTES / MIB} MiB. Move its data out.`);
+    if (bytes > MAX_BYTES)
+      throw refuseFile(root, `The skill is over the limit of ${MAX_BYTES / MIB} MiB. Move its data out.`);
     const hash = createHash('sha256');
     for await (const chunk of createReadStream(file)) hash.update(chunk as Buffer);
     whole.update(encodePath(`${path}\0${hash.digest('hex')}\n`));

@@ -1,10 +1,12 @@
 import fs from 'node:fs/promises';
 import { join } from 'node:path';
-import { DiskTree, encodePath, isInside, walk } from '../workspace/scanner.js';
+import { DiskTree } from '../files/disk-tree.js';
+import { encodePath, isInside } from '../files/paths.js';
+import { walk } from '../files/tree.js';
 import { refuseFile } from './read-file.js';
 
-export const MOST_DEPTH = 16;
-const MOST_ENTRIES = 10_000;
+export const MAX_DEPTH = 16;
+const MAX_ENTRIES = 10_000;
 
 /** What version control, a package manager, an interpreter or the suite runner puts into a folder by itself. */
 export function isGenerated(name: string): boolean {
@@ -22,11 +24,11 @@ export async function listSkillFolder(root: string): Promise<{ files: string[]; 
     const names = path.split('/');
     const file = join(root, path);
     if (isGenerated(names.at(-1) ?? '')) return false;
-    if (++count > MOST_ENTRIES) {
-      throw refuseFile(root, `The skill is over the limit of ${MOST_ENTRIES} files and folders. Move its data out.`);
+    if (++count > MAX_ENTRIES) {
+      throw refuseFile(root, `The skill is over the limit of ${MAX_ENTRIES} files and folders. Move its data out.`);
     }
-    if (names.length > MOST_DEPTH)
-      throw refuseFile(file, `This is over the limit of ${MOST_DEPTH} levels of folders. Flatten the skill.`);
+    if (names.length > MAX_DEPTH)
+      throw refuseFile(file, `This is over the limit of ${MAX_DEPTH} levels of folders. Flatten the skill.`);
     const link = type === 'symlink' ? await followLink(file, root) : undefined;
     if (link?.problem) warnings.push(`${file}: ${link.problem}`);
     if (type === 'special') warnings.push(`${file}: This is not a regular file, and is left out.`);

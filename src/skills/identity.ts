@@ -5,7 +5,7 @@ import { findKey, SKILL_KEYS } from './spelling.js';
 
 const KEYS = { name: [], description: [], instructions: [], metadata: [] };
 /** From https://agentskills.io/specification. */
-const MOST_CHARACTERS = { name: 64, description: 1024, compatibility: 500 };
+const MAX_CHARACTERS = { name: 64, description: 1024, compatibility: 500 };
 
 export interface Identity {
   name: string;
@@ -68,10 +68,10 @@ function flattenText(value: unknown): string {
 
 function checkSpecification(manifest: Manifest, { name, description, metadata }: Identity, folderName?: string): void {
   const texts: Fields = { name, description, compatibility: metadata.compatibility };
-  for (const [key, most] of Object.entries(MOST_CHARACTERS)) {
+  for (const [key, max] of Object.entries(MAX_CHARACTERS)) {
     const length = typeof texts[key] === 'string' ? [...texts[key]].length : 0;
-    if (length > most)
-      manifest.warn([key], `The ${key} has ${length} characters; the specification allows ${most}. Shorten it.`);
+    if (length > max)
+      manifest.warn([key], `The ${key} has ${length} characters; the specification allows ${max}. Shorten it.`);
   }
   if (name !== name.toLowerCase() || !/^[\p{L}\p{N}]+(-[\p{L}\p{N}]+)*$/u.test(name.normalize())) {
     manifest.warn(

@@ -1,7 +1,7 @@
 import fs from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
+import { isInside } from '../files/paths.js';
 import { type InlineTool, InlineToolError } from '../index.js';
-import { isInside } from '../workspace/scanner.js';
 import { readDeclaredTools } from './declared-tools.js';
 import { digestFiles } from './digest.js';
 import { listSkillFolder } from './folder.js';

@@ -3,12 +3,12 @@ import { join, resolve } from 'node:path';
 import { InlineToolError } from '../index.js';
 import { followLink, isGenerated } from './folder.js';
 import { loadSkill, type Skill } from './load-skill.js';
-import { isManifestName, MOST_TOKENS } from './manifest.js';
+import { isManifestName, MAX_TOKENS } from './manifest.js';
 import { parseYaml } from './parse-yaml.js';
 import { explainFileError, readTextFile, refuseFile } from './read-file.js';
 
-const MOST_DEPTH = 8;
-const MOST_FOLDERS = 10_000;
+const MAX_DEPTH = 8;
+const MAX_FOLDERS = 10_000;
 
 /**
  * Loads every skill in a folder and the folders below it, in order of path. What cannot be loaded goes to `problems`
@@ -33,14 +33,14 @@ export async function loadSkills(
   };
 
   const search = async (folder: string, top: string, depth: number): Promise<void> => {
-    if (depth > MOST_DEPTH)
-      throw refuseFile(folder, `This is over the limit of ${MOST_DEPTH} levels of folders, and was not searched.`);
-    if (++folders > MOST_FOLDERS)
-      throw refuseFile(folder, `The search stopped at the limit of ${MOST_FOLDERS} folders. Give a narrower one.`);
+    if (depth > MAX_DEPTH)
+      throw refuseFile(folder, `This is over the limit of ${MAX_DEPTH} levels of folders, and was not searched.`);
+    if (++folders > MAX_FOLDERS)
+      throw refuseFile(folder, `The search stopped at the limit of ${MAX_FOLDERS} folders. Give a narrower one.`);
     const entries = await fs.readdir(folder, { withFileTypes: true });
     if (entries.some((entry) => isManifestName(entry.name) && !entry.isDirectory())) return load(folder);
     for (const entry of entries.filter(({ name }) => !isGenerated(name)).sort((a, b) => (a.name < b.name ? -1 : 1))) {
-      if (folders > MOST_FOLDERS) return;
+      if (folders > MAX_FOLDERS) return;
       const path = join(folder, entry.name);
       try {
         // What a link leads to inside the folder is found under its own name.
@@ -87,6 +87,6 @@ async function isSkillFile(path: string): Promise<boolean> {
   if (isJson) return false;
   if (/^description:/m.test(text) && /^(name|instructions):/m.test(text))
     return !/^(cases|runs|jobs|apiVersion):/m.test(text);
-  if (!/^---/m.test(text.slice(1))) parseYaml(text, path, { mostTokens: MOST_TOKENS });
+  if (!/^---/m.test(text.slice(1))) parseYaml(text, path, { maxTokens: MAX_TOKENS });
   return false;
 }

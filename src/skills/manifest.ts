@@ -15,7 +15,7 @@ export interface Manifest extends Pick<YamlFile, 'warnings' | 'refuse'> {
   warn(path: KeyPath, problem: string): void;
 }
 
-export const MOST_TOKENS = 100_000;
+export const MAX_TOKENS = 100_000;
 const NAMES = ['skill.md', 'skill.yaml', 'skill.yml', 'skill.json'];
 
 export function isManifestName(name: string): boolean {
@@ -56,7 +56,7 @@ export async function readManifest(file: string): Promise<Manifest> {
     format === '.md' ? splitFrontMatter(text, file) : { head: text, firstLine: 1, body: undefined, warnings: [] };
   const yaml = parseYaml(parts.head, file, {
     firstLine: parts.firstLine,
-    mostTokens: MOST_TOKENS,
+    maxTokens: MAX_TOKENS,
     isProse: format === '.json' ? undefined : isProse,
   });
   if (!isFields(yaml.data))

@@ -22,7 +22,7 @@ export interface YamlOptions {
   /** The line of the file on which the text starts. */
   firstLine?: number;
   /** Time goes by keys, values and punctuation, not by bytes: a block of code is one token. */
-  mostTokens?: number;
+  maxTokens?: number;
   /** Keys whose value is prose, and is read as such where it lacks the quotes that YAML wants. */
   isProse?: (key: string, isTopLevel: boolean) => boolean;
 }
@@ -31,11 +31,11 @@ export interface YamlOptions {
 export function parseYaml(
   given: string,
   file: string,
-  { firstLine = 1, mostTokens = Infinity, isProse }: YamlOptions = {},
+  { firstLine = 1, maxTokens = Infinity, isProse }: YamlOptions = {},
 ): YamlFile {
   const unfenced = blankFence(given);
   const text = /\.json$/i.test(file) ? unfenced.replace(/^[ \t]*\/\/.*/gm, '') : unfenced;
-  const tooMuch = findExcessNesting(text, mostTokens);
+  const tooMuch = findExcessNesting(text, maxTokens);
   if (tooMuch)
     throw refuseFile(file, tooMuch.problem, firstLine - 1 + text.slice(0, tooMuch.offset).split('\n').length);
 

@@ -1,29 +1,26 @@
 import fs from 'node:fs/promises';
+import { type DecodedText, decodeText } from '../files/decode-text.js';
+import { encodePath } from '../files/paths.js';
 import { InlineToolError } from '../index.js';
-import { encodePath } from '../workspace/scanner.js';
-import { type DecodedText, decodeText } from './decode-text.js';
 
 export const MIB = 2 ** 20;
 
 /** Reads a text file as people save it. Throws `not-found`, or `invalid-file` for what is too large or no text. */
-export async function readTextFile(file: string, mostBytes = MIB): Promise<DecodedText> {
-  const decoded = decodeText(await readLimitedFile(file, mostBytes));
+export async function readTextFile(file: string, maxBytes = MIB): Promise<DecodedText> {
+  const decoded = decodeText(await readLimitedFile(file, maxBytes));
   if (decoded.text.includes('\0')) throw refuseFile(file, 'This is not a text file. Save it as UTF-8.');
   return decoded;
 }
 
 /** Refuses a file by its size before reading it, and waits on no FIFO. */
-export async function readLimitedFile(file: string, mostBytes: number): Promise<Buffer> {
+export async function readLimitedFile(file: string, maxBytes: number): Promise<Buffer> {
   let handle;
   try {
     handle = await fs.open(encodePath(file), fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
     const stats = await handle.stat();
     if (!stats.isFile()) throw refuseFile(file, 'This is not a regular file. Give the path of one.');
-    if (stats.size > mostBytes) {
-      throw refuseFile(
-        file,
-        `The file has ${stats.size} bytes, over the limit of ${mostBytes / MIB} MiB. Split it up.`,
-      );
+    if (stats.size > maxBytes) {
+      throw refuseFile(file, `The file has ${stats.size} bytes, over the limit of ${maxBytes / MIB} MiB. Split it up.`);
     }
     return await handle.readFile();
   } catch (error) {

@@ -8,7 +8,7 @@ export type Settings = Pick<InlineTool, 'capabilities' | 'limits'>;
 type Capabilities = NonNullable<InlineTool['capabilities']>;
 type SettingFields = Partial<Record<'writes' | 'network' | 'capabilities' | 'timeout' | 'limits' | 'root', Field>>;
 
-const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
+const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
 /**
  * Reads what a skill or a tool says it may do, on top of what it inherits. A file only ever asks: the context grants
@@ -97,7 +97,7 @@ function readLimits(manifest: Manifest, { limits: group, timeout }: SettingField
       );
     limits.timeoutMs = timeoutMs;
   }
-  if (limits.timeoutMs) limits.timeoutMs = Math.min(limits.timeoutMs, LONGEST_TIMEOUT_MS);
+  if (limits.timeoutMs) limits.timeoutMs = Math.min(limits.timeoutMs, MAX_TIMEOUT_MS);
   return limits;
 }
 

@@ -1,11 +1,11 @@
 import { type Document, isAlias, isCollection, isNode, isPair, isScalar, Lexer, type Node, Parser } from 'yaml';
 
-const MOST_DEPTH = 64;
-const MOST_ALIASES = 1000;
+const MAX_DEPTH = 64;
+const MAX_ALIASES = 1000;
 /** In characters, with every alias written out. */
-const MOST_EXPANDED = 4 * 2 ** 20;
+const MAX_EXPANDED = 4 * 2 ** 20;
 
-const TOO_DEEP = `The data is nested over the limit of ${MOST_DEPTH} levels. Flatten it.`;
+const TOO_DEEP = `The data is nested over the limit of ${MAX_DEPTH} levels. Flatten it.`;
 
 export const NO_BREAK_SPACE = 'this line has a no-break space, as text from a web page does. Type a plain one.';
 
@@ -15,15 +15,15 @@ export interface Excess {
 }
 
 /** Stops at the first level or token too many, before the library's recursive half sees the text. */
-export function findExcessNesting(text: string, mostTokens = Infinity): Excess | undefined {
+export function findExcessNesting(text: string, maxTokens = Infinity): Excess | undefined {
   const parser = new Parser();
   let tokens = 0;
   for (const lexeme of new Lexer().lex(text)) {
     Array.from(parser.next(lexeme));
-    if (++tokens > mostTokens)
-      return { problem: `The YAML is over the limit of ${mostTokens} tokens. Split it up.`, offset: parser.offset };
+    if (++tokens > maxTokens)
+      return { problem: `The YAML is over the limit of ${maxTokens} tokens. Split it up.`, offset: parser.offset };
     // Its stack also holds the document and the scalar in hand.
-    if (parser.stack.length > MOST_DEPTH + 2) return { problem: TOO_DEEP, offset: parser.offset };
+    if (parser.stack.length > MAX_DEPTH + 2) return { problem: TOO_DEEP, offset: parser.offset };
   }
   return undefined;
 }
@@ -46,8 +46,8 @@ export function findExcess(document: Document.Parsed): Excess | undefined {
     if (excess || !isNode(node)) return { size: 0, depth: 0 };
     if (isAlias(node)) {
       const target = anchors.get(node.source);
-      if (++aliases > MOST_ALIASES)
-        return note(node, `The file is over the limit of ${MOST_ALIASES} aliases. Use fewer.`);
+      if (++aliases > MAX_ALIASES)
+        return note(node, `The file is over the limit of ${MAX_ALIASES} aliases. Use fewer.`);
       if (target === 'open') return note(node, `The alias *${node.source} lies inside its own anchor. Remove it.`);
       return target ?? note(node, `The alias *${node.source} has no anchor. Quote text that starts with "*".`);
     }
@@ -67,8 +67,8 @@ export function findExcess(document: Document.Parsed): Excess | undefined {
         extent.depth = Math.max(extent.depth, depth + 1);
       }
     }
-    if (extent.depth > MOST_DEPTH) return note(node, TOO_DEEP);
-    if (aliases > 0 && extent.size > MOST_EXPANDED) {
+    if (extent.depth > MAX_DEPTH) return note(node, TOO_DEEP);
+    if (aliases > 0 && extent.size > MAX_EXPANDED) {
       return note(node, 'With its aliases expanded, the data is over the limit of 4 MiB. Use fewer of them.');
     }
     if (node.anchor) anchors.set(node.anchor, extent);

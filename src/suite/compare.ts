@@ -1,7 +1,7 @@
+import { listSome } from '../base/clip-text.js';
 import { InlineToolError } from '../index.js';
-import { listSome, quote } from './excerpt.js';
-import type { Pins } from './pins.js';
-import { type CaseResult, type Run, RUN_VERSION } from './run.js';
+import { quote } from './excerpt.js';
+import { type CaseResult, type Pins, type Run, RUN_VERSION } from './run.js';
 import { countVerdicts } from './verdict.js';
 
 /** `steady`: the rate did not fall, and is not shown to have risen. `unknown`: the evidence cannot tell. */

@@ -1,11 +1,7 @@
-import { createHash } from 'node:crypto';
-
-export function hashBytes(bytes: string | Uint8Array): string {
-  return createHash('sha256').update(bytes).digest('hex');
-}
+import { hash } from 'node:crypto';
 
 export function hashData(data: unknown): string {
-  return hashBytes(toCanonicalJson(data));
+  return hash('sha256', toCanonicalJson(data));
 }
 
 /** The same text for the same JSON data, in whatever order its keys were written. */

@@ -1,4 +1,5 @@
-import { ancestorsOf, createScope } from '../workspace/scanner.js';
+import { ancestorsOf } from '../files/paths.js';
+import { createScope } from '../files/scope.js';
 import type { Evidence } from './adapters/host-adapter.js';
 import type { Outcome } from './assertions/check-assertions.js';
 import { type Change, envDiff, scan, type Snapshot } from './files/snapshot.js';

@@ -1,11 +1,13 @@
 import fs from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { listSome } from '../base/clip-text.js';
+import { withPublicErrors } from '../base/errors.js';
+import { formatPath } from '../base/parse-options.js';
 import { InlineToolError } from '../index.js';
 import { loadSkill, type Skill } from '../skills/index.js';
 import { type KeyPath, parseYaml, type YamlFile } from '../skills/parse-yaml.js';
 import { readTextFile } from '../skills/read-file.js';
-import { formatPath, publicly } from '../workspace/scanner.js';
-import { listSome, messageOf, quote } from './excerpt.js';
+import { messageOf, quote } from './excerpt.js';
 import { explainIssue } from './fields.js';
 import { readFixture } from './files/folder.js';
 import { keepSpelling } from './keep-spelling.js';
@@ -19,11 +21,11 @@ interface Problem {
 
 const DEFAULT_REPEATS = 5;
 const DEFAULT_TIMEOUT_MS = 300_000;
-const MOST_PROBLEMS_SHOWN = 20;
+const MAX_PROBLEMS_SHOWN = 20;
 
 /** Reads a suite file, YAML or JSON, and its skill. Throws `invalid-file` with a `file:line:` for each problem. */
 export function loadSuite(file: string): Promise<Suite> {
-  return publicly(async () => {
+  return withPublicErrors(async () => {
     if (typeof file !== 'string' || !file) {
       throw new InlineToolError('invalid-option', 'loadSuite needs the path of a suite file.');
     }
@@ -105,7 +107,7 @@ function* findUnknownTools(cases: Case[], skill: Skill): Generator<Problem> {
 
 function refuse(file: string, yaml: YamlFile, problems: Problem[]): InlineToolError {
   const lines = problems
-    .slice(0, MOST_PROBLEMS_SHOWN)
+    .slice(0, MAX_PROBLEMS_SHOWN)
     .map(({ path, message }) => ({ line: yaml.lineOf(path), text: `${formatPath('', path) || 'A suite'}: ${message}` }))
     .sort((left, right) => left.line - right.line)
     .map(({ line, text }) => `${file}:${line}: ${text}`);

@@ -1,27 +1,17 @@
+import { withPublicErrors } from '../base/errors.js';
 import { digestFiles } from '../skills/digest.js';
 import { listSkillFolder } from '../skills/folder.js';
 import type { Skill } from '../skills/index.js';
-import { publicly } from '../workspace/scanner.js';
 import { askForHost } from './adapters/ask-adapter.js';
 import type { Host, HostAdapter } from './adapters/host-adapter.js';
 import { compareText, hashData } from './digest.js';
 import { type DiskFolder, type Folder, readFixture } from './files/folder.js';
 import { isSkillFolder } from './files/skill-folder.js';
-import type { Run } from './run.js';
+import type { Pins, Run } from './run.js';
 import type { Suite } from './suite.js';
 
-/** SHA-256 digests of what a run depended on. None holds a path, a time or a declared version. */
-export interface Pins {
-  skill: string;
-  /** The adapter, its model and its settings. */
-  model: string;
-  systemPrompt: string;
-  /** The cases with their fixtures. The number of repeats is not part of it. */
-  suite: string;
-}
-
 export function pinsOf(suite: Suite, adapter: HostAdapter): Promise<Pins> {
-  return publicly(async () => {
+  return withPublicErrors(async () => {
     const { model, systemPrompt } = pinHost(await askForHost(adapter));
     return { skill: await pinSkill(suite.skill), model, systemPrompt, suite: await suiteHash(suite) };
   });
@@ -29,7 +19,7 @@ export function pinsOf(suite: Suite, adapter: HostAdapter): Promise<Pins> {
 
 /** The suite's pin. Comments, layout, the order of cases and where the fixtures lie do not change it. */
 export function suiteHash(suite: Suite): Promise<string> {
-  return publicly(async () => pinSuite(suite, await readFixtures(suite)).suite);
+  return withPublicErrors(async () => pinSuite(suite, await readFixtures(suite)).suite);
 }
 
 /** @internal What a record keeps of the host that ran it. */

@@ -1,14 +1,14 @@
+import { formatPath } from '../base/parse-options.js';
 import { MIB, readTextFile, refuseFile } from '../skills/read-file.js';
-import { formatPath } from '../workspace/scanner.js';
 import { messageOf } from './excerpt.js';
 import { type Run, RUN_VERSION } from './run.js';
 import { runSchema } from './run-schema.js';
 
-export const MOST_RECORD_BYTES = 256 * MIB;
+export const MAX_RECORD_BYTES = 256 * MIB;
 
 /** Reads a run's record, also as a shell or an editor has saved it again. */
 export async function readRun(file: string): Promise<Run> {
-  const { text } = await readTextFile(file, MOST_RECORD_BYTES);
+  const { text } = await readTextFile(file, MAX_RECORD_BYTES);
   let data: unknown;
   try {
     data = JSON.parse(text);

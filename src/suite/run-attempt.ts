@@ -8,7 +8,7 @@ import { openWorkspace, type Workspace } from './files/workspace.js';
 import { findChanges } from './find-changes.js';
 import { type Attempt, toUnknown } from './run.js';
 import type { Case } from './suite.js';
-import { settleWithin } from './time-limit.js';
+import { waitAtMost } from './time-limit.js';
 import { combineVerdicts } from './verdict.js';
 
 export interface AttemptOrder {
@@ -59,7 +59,7 @@ export async function runAttempt(order: AttemptOrder): Promise<Attempt> {
   } catch (error) {
     return hidePlaces({ ...toUnknown(number, messageOf(error)), durationMs: elapsed() }, skill, workspace);
   } finally {
-    if (workspace) await settleWithin(workspace.close(), CLOSE_MS);
+    if (workspace) await waitAtMost(workspace.close(), CLOSE_MS);
   }
 }
 

@@ -1,10 +1,10 @@
 import { availableParallelism } from 'node:os';
 import { z } from 'zod';
+import { parseOptions } from '../base/parse-options.js';
 import { InlineToolError } from '../index.js';
-import { parseOptions } from '../workspace/scanner.js';
 import type { HostAdapter } from './adapters/host-adapter.js';
 import type { RunStore } from './run-store.js';
-import { MOST_ATTEMPTS, MOST_REPEATS, type Suite } from './suite.js';
+import { MAX_ATTEMPTS, MAX_REPEATS, type Suite } from './suite.js';
 import type { Progress } from './tally.js';
 
 /** Options of `runSuite`. */
@@ -41,14 +41,14 @@ export function parseRunOptions(suite: Suite, adapter: HostAdapter, options: unk
     throw refuse('runSuite needs an adapter with describe() and run(), such as inlineAdapter(executor).');
   }
   const { repeats = suite.repeats, ...settings } = parseOptions(optionsSchema, options, 'runSuite');
-  if (repeats * suite.cases.length > MOST_ATTEMPTS) {
-    const limit = `the limit of ${MOST_ATTEMPTS.toLocaleString('en')} attempts`;
+  if (repeats * suite.cases.length > MAX_ATTEMPTS) {
+    const limit = `the limit of ${MAX_ATTEMPTS.toLocaleString('en')} attempts`;
     throw refuse(`${suite.cases.length} cases, ${repeats} times each, are over ${limit}. Lower repeats.`);
   }
   return { ...settings, repeats };
 }
 
-const repeats = z.int().min(1).max(MOST_REPEATS);
+const repeats = z.int().min(1).max(MAX_REPEATS);
 
 const suiteShape = z.object({
   skill: z.object({ root: z.string() }),

@@ -1,14 +1,14 @@
 import fs from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { withPublicErrors } from '../base/errors.js';
+import { writeAtomically } from '../files/write-atomically.js';
 import { InlineToolError } from '../index.js';
 import { MIB } from '../skills/read-file.js';
-import { publicly } from '../workspace/scanner.js';
 import { compareText } from './digest.js';
 import { messageOf, quote } from './excerpt.js';
-import { findRunProblem, MOST_RECORD_BYTES, readRun } from './read-run.js';
+import { findRunProblem, MAX_RECORD_BYTES, readRun } from './read-run.js';
 import type { Run } from './run.js';
 import { RUN_ID } from './run-schema.js';
-import { writeAtomically } from './write-atomically.js';
 
 /** A record in a store. One that cannot be read has a `problem` in place of its facts. */
 export type StoredRun = { id: string; file: string } & (
@@ -35,30 +35,30 @@ export class RunStore {
 
   /** Writes `<id>.json` in one step, and returns its path. */
   save(run: Run): Promise<string> {
-    return publicly(async () => {
+    return withPublicErrors(() => {
       const problem = findRunProblem(run);
       if (problem) throw new InlineToolError('invalid-option', problem);
       const json = `${JSON.stringify(run, null, 2)}\n`;
-      if (Buffer.byteLength(json) > MOST_RECORD_BYTES) {
+      if (Buffer.byteLength(json) > MAX_RECORD_BYTES) {
         throw new InlineToolError(
           'limit',
-          `The record is over the limit of ${MOST_RECORD_BYTES / MIB} MiB. Split the suite.`,
+          `The record is over the limit of ${MAX_RECORD_BYTES / MIB} MiB. Split the suite.`,
         );
       }
       const file = this.locate(run.id);
-      await writeAtomically(file, json);
+      writeAtomically(file, json, { flush: true });
       return file;
     });
   }
 
   /** Throws `not-found`, or `invalid-file` for a record that is damaged or of a newer version. */
   load(id: string): Promise<Run> {
-    return publicly(async () => readRun(this.locate(id)));
+    return withPublicErrors(async () => readRun(this.locate(id)));
   }
 
   /** Oldest first. */
   list(): Promise<StoredRun[]> {
-    return publicly(async () => {
+    return withPublicErrors(async () => {
       const stored: StoredRun[] = [];
       for (const id of await this.listIds()) {
         const facts = await this.load(id).then(

@@ -1,34 +1,25 @@
 import { setMaxListeners } from 'node:events';
+import { onAbort } from '../base/abort.js';
+import { withPublicErrors } from '../base/errors.js';
 import { InlineToolError } from '../index.js';
-import { publicly } from '../workspace/scanner.js';
 import { askForHost } from './adapters/ask-adapter.js';
 import type { HostAdapter } from './adapters/host-adapter.js';
 import { messageOf } from './excerpt.js';
-import type { DiskFolder } from './files/folder.js';
 import { pinHost, type PinnedHost, pinSkill, pinSuite, readFixtures } from './pins.js';
 import { runOnWorkers } from './remote/run-on-workers.js';
 import { type Attempt, createRunId, type Run, RUN_VERSION, summarizeCase } from './run.js';
 import { runAttempt } from './run-attempt.js';
-import { parseRunOptions, type RunOptions, type RunSettings } from './run-options.js';
+import { parseRunOptions, type RunOptions } from './run-options.js';
 import type { Suite } from './suite.js';
-import { createTally, type Tally } from './tally.js';
+import { createTally } from './tally.js';
 import { combineVerdicts } from './verdict.js';
-
-/** @internal A run that is under way. */
-export interface Work {
-  id: string;
-  suite: Suite;
-  fixtures: ReadonlyMap<string | undefined, DiskFolder>;
-  settings: RunSettings;
-  tally: Tally;
-  signal: AbortSignal;
-}
+import type { Work } from './work.js';
 
 const CANCELLED = 'The run was cancelled.';
 
 /** Runs each case `repeats` times, each attempt in a workspace of its own. Resolves whatever the adapter does. */
 export function runSuite(suite: Suite, adapter: HostAdapter, options?: RunOptions): Promise<Run> {
-  return publicly(async () => {
+  return withPublicErrors(async () => {
     const settings = parseRunOptions(suite, adapter, options);
     const { repeats, redisUrl, store } = settings;
     const [start, startedAt] = [performance.now(), new Date().toISOString()];
@@ -95,9 +86,7 @@ async function untilCancelled<T>(
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   const controller = new AbortController();
-  const cancel = (): void => controller.abort(new Error(CANCELLED));
   setMaxListeners(Infinity, controller.signal);
-  if (given?.aborted) cancel();
-  given?.addEventListener('abort', cancel);
-  return work(controller.signal).finally(() => given?.removeEventListener('abort', cancel));
+  const unwatch = onAbort(given, () => controller.abort(new Error(CANCELLED)));
+  return work(controller.signal).finally(unwatch);
 }

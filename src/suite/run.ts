@@ -3,7 +3,6 @@ import type { Host } from './adapters/host-adapter.js';
 import type { Assertion } from './assertions/assertion.js';
 import type { Change } from './files/snapshot.js';
 import { findWilsonInterval, type Interval } from './interval.js';
-import type { Pins } from './pins.js';
 import { combineVerdicts, countVerdicts, type Verdict } from './verdict.js';
 
 /** The record of one run of a suite, as plain JSON. */
@@ -22,6 +21,16 @@ export interface Run {
   pins: Pins;
   verdict: Verdict;
   cases: CaseResult[];
+}
+
+/** SHA-256 digests of what a run depended on. None holds a path, a time or a declared version. */
+export interface Pins {
+  skill: string;
+  /** The adapter, its model and its settings. */
+  model: string;
+  systemPrompt: string;
+  /** The cases with their fixtures. The number of repeats is not part of it. */
+  suite: string;
 }
 
 export interface CaseResult {

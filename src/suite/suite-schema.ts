@@ -2,13 +2,13 @@ import { z } from 'zod';
 import { readDuration } from '../skills/settings.js';
 import { assertionSchema, json } from './assertions/assertion-schema.js';
 import { fields, oneOrMore, text, toNumber } from './fields.js';
-import { MOST_REPEATS, MOST_TIMEOUT_MS } from './suite.js';
+import { MAX_REPEATS, MAX_TIMEOUT_MS } from './suite.js';
 
 const name = text.pipe(z.string().trim().min(1, 'must not be empty').max(200, 'must have at most 200 characters'));
 const path = text.pipe(z.string().regex(/^[^\0]+$/, 'must be a path'));
 const duration = z.preprocess(
   (value) => readDuration(value) ?? NaN,
-  z.number('must be a number of seconds, over 0').max(MOST_TIMEOUT_MS, 'must be at most a day'),
+  z.number('must be a number of seconds, over 0').max(MAX_TIMEOUT_MS, 'must be at most a day'),
 );
 
 /** A key with nothing after it is as good as absent. */
@@ -38,7 +38,7 @@ export const suiteSchema = fields({
   name: optional(name),
   description: optional(text),
   skill: path,
-  repeats: optional(z.preprocess(toNumber, z.int().min(1).max(MOST_REPEATS))),
+  repeats: optional(z.preprocess(toNumber, z.int().min(1).max(MAX_REPEATS))),
   timeout: optional(duration),
   cases: z.array(caseSchema).min(1, 'needs at least one case'),
 });

@@ -26,6 +26,6 @@ export interface Case {
   expect: Assertion[];
 }
 
-export const MOST_REPEATS = 10_000;
-export const MOST_ATTEMPTS = 100_000;
-export const MOST_TIMEOUT_MS = 86_400_000;
+export const MAX_REPEATS = 10_000;
+export const MAX_ATTEMPTS = 100_000;
+export const MAX_TIMEOUT_MS = 86_400_000;

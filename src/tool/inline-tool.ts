@@ -1,11 +1,15 @@
 import { extname, isAbsolute, relative, resolve } from 'node:path';
 import { z } from 'zod';
+import { CAPS, formatBytes, type Limits } from '../base/limits.js';
+import { describeIssue, pathText } from '../base/parse-options.js';
 import { cleanSource } from './clean-source.js';
-import { CAPS, formatBytes, type Limits, limitsSchema } from './limits.js';
-import { describeIssue, pathText } from './parse-options.js';
+import { limitsSchema } from './limit-options.js';
 import { findSchemaProblem, type Schema } from './schema.js';
 
 export type LanguageName = 'python' | 'javascript' | 'typescript' | 'bash';
+
+/** @internal */
+export const LANGUAGE_NAMES = ['python', 'javascript', 'typescript', 'bash'] as const satisfies LanguageName[];
 
 /** A tool is plain data, and may come from someone the host does not trust. */
 export interface InlineTool {
@@ -77,7 +81,7 @@ const fields = z
     name: z.string().min(1, 'must not be empty').max(256),
     description: z.string(),
     source: z.literal('custom', { error: 'Unsupported source; use "custom" or leave it out' }),
-    language: z.enum(['python', 'javascript', 'typescript', 'bash'], {
+    language: z.enum(LANGUAGE_NAMES, {
       error: 'Unsupported language; use "python", "javascript", "typescript" or "bash"',
     }),
     code: z.string(),

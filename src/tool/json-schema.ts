@@ -1,15 +1,14 @@
-import { createContext, Script } from 'node:vm';
 import type { Ajv, ErrorObject, ValidateFunction } from 'ajv';
-import { hasCode } from './errors.js';
+import { interruptAfter } from '../base/interrupt-after.js';
+import { MIB } from '../base/limits.js';
 import { checkJson } from './json-value.js';
-import { MIB } from './limits.js';
 import loadAjv from './load-ajv.cjs';
 
-const MOST_SCHEMA_BYTES = MIB / 4;
+const MAX_SCHEMA_BYTES = MIB / 4;
 const COMPILE_MS = 2000;
 const CHECK_MS = 250;
 const CHECK_MS_PER_MIB = 100;
-const MOST_CACHED = 200;
+const MAX_CACHED = 200;
 
 const compiled = new Map<string, ValidateFunction>();
 const metaCheckers = new Map<string, Ajv>();
@@ -21,9 +20,9 @@ export function compileJsonSchema(schema: unknown): ValidateFunction {
   }
   checkJson(schema, 'value', 'schema');
   const text = JSON.stringify(schema);
-  if (text.length > MOST_SCHEMA_BYTES) throw new Error('is over the limit of 256 KiB');
+  if (text.length > MAX_SCHEMA_BYTES) throw new Error('is over the limit of 256 KiB');
   const validate = compiled.get(text) ?? compile(JSON.parse(text) as Record<string, unknown> | boolean);
-  if (compiled.size >= MOST_CACHED) compiled.clear();
+  if (compiled.size >= MAX_CACHED) compiled.clear();
   compiled.set(text, validate);
   return validate;
 }
@@ -63,20 +62,9 @@ function usesTuples(schema: unknown): boolean {
   return JSON.stringify(schema).includes('"items":[');
 }
 
-let guarded: { script: Script; context: { work?: () => unknown } } | undefined;
-
-/** vm's timeout is the only thing that interrupts a regular expression on the thread that runs it. */
-function runWithin<T>(timeoutMs: number, work: () => T): T {
-  guarded ??= { script: new Script('work()'), context: createContext({}) };
-  guarded.context.work = work;
-  try {
-    return guarded.script.runInContext(guarded.context, { timeout: Math.ceil(timeoutMs) }) as T;
-  } catch (error) {
-    if (!hasCode(error, 'ERR_SCRIPT_EXECUTION_TIMEOUT')) throw error;
-    throw new Error(`the schema took over ${Math.ceil(timeoutMs)} ms; simplify its pattern or $ref`, { cause: error });
-  } finally {
-    guarded.context.work = undefined;
-  }
+function runWithin<T>(limitMs: number, work: () => T): T {
+  const timeoutMs = Math.ceil(limitMs);
+  return interruptAfter(timeoutMs, `the schema took over ${timeoutMs} ms; simplify its pattern or $ref`, work);
 }
 
 function toIssue({ instancePath, message = 'is invalid', params }: ErrorObject): {

@@ -1,6 +1,6 @@
-import { Refusal } from './errors.js';
-import { CAPS, formatBytes } from './limits.js';
-import { formatPath } from './parse-options.js';
+import { Refusal } from '../base/errors.js';
+import { CAPS, formatBytes } from '../base/limits.js';
+import { formatPath } from '../base/parse-options.js';
 
 type Subject = 'input' | 'value';
 
@@ -71,8 +71,8 @@ export function checkJson(root: unknown, subject: Subject, label: string = subje
 }
 
 /** Passes what `JSON.parse` could have given, in a fraction of its time. It cannot say what is wrong with the rest. */
-function isPlainJson(root: unknown, mostBytes: number): boolean {
-  let bytesLeft = mostBytes;
+function isPlainJson(root: unknown, maxBytes: number): boolean {
+  let bytesLeft = maxBytes;
   const visit = (value: unknown, depth: number): boolean => {
     if ((bytesLeft -= typeof value === 'string' ? value.length + 2 : 1) < 0) return false;
     if (typeof value !== 'object')

@@ -1,6 +1,6 @@
-import { Refusal } from './errors.js';
+import { Refusal } from '../base/errors.js';
+import { describeIssue } from '../base/parse-options.js';
 import { compileJsonSchema, findJsonSchemaIssues } from './json-schema.js';
-import { describeIssue } from './parse-options.js';
 
 /** A zod schema (or any other Standard Schema), or a JSON Schema. */
 export type Schema = StandardSchema | object | boolean;
@@ -19,7 +19,7 @@ interface Issue {
   readonly path?: readonly (PropertyKey | { readonly key: PropertyKey })[] | undefined;
 }
 
-const MOST_ISSUES_SHOWN = 20;
+const MAX_ISSUES_SHOWN = 20;
 
 /** @internal */
 export function findSchemaProblem(schema: unknown): string | undefined {
@@ -36,7 +36,7 @@ export function findSchemaProblem(schema: unknown): string | undefined {
 export async function applySchema(schema: Schema, value: unknown, subject: 'input' | 'value'): Promise<unknown> {
   const checked = await check(schema, value);
   if (!checked.issues) return checked.value;
-  const shown = checked.issues.slice(0, MOST_ISSUES_SHOWN).map(({ message, path = [] }) => {
+  const shown = checked.issues.slice(0, MAX_ISSUES_SHOWN).map(({ message, path = [] }) => {
     const keys = path.map((step) => (typeof step === 'object' ? step.key : step));
     return describeIssue(subject, { message, path: keys });
   });

@@ -2,17 +2,19 @@ import fs from 'node:fs';
 import { join, resolve } from 'node:path';
 import { dir as makeTemporaryFolder } from 'tmp-promise';
 import { z } from 'zod';
-import { hasCode, InlineToolError, publicly } from '../tool/errors.js';
-import { envSchema, interpretersSchema, parseOptions, pathText, readPathsSchema } from '../tool/parse-options.js';
-import { createDraft, type Draft } from './draft/draft.js';
+import { hasCode, InlineToolError, withPublicErrors } from '../base/errors.js';
+import { envSchema, interpretersSchema, parseOptions, pathText, readPathsSchema } from '../base/parse-options.js';
+import type { FileChange } from '../files/change-set.js';
+import { removeTree } from '../files/remove-tree.js';
+import { createScope } from '../files/scope.js';
+import { Lease } from '../state/lease.js';
+import { keyOf, openStateFolder } from '../state/state-folder.js';
+import { noteTemporarySandbox, sweep, TEMPORARY_PREFIX } from '../state/sweep.js';
+import { type CommitTerms, createDraftMethods } from './draft/draft.js';
 import { DraftStore } from './draft/draft-store.js';
-import { createScope } from './scope.js';
-import { Lease } from './state/lease.js';
-import { keyOf, openStateFolder } from './state/state-folder.js';
-import { noteTemporarySandbox, sweep, TEMPORARY_PREFIX } from './state/sweep.js';
+import type { Invocation } from './invocation.js';
 import { readFrom, targets, writeTo } from './target.js';
 import { type ChangeTracker, createTracker } from './tracker.js';
-import { removeTree } from './tree/remove-tree.js';
 import { Workspace } from './workspace.js';
 
 const OPEN_WAIT_MS = 2000;
@@ -45,6 +47,24 @@ export interface ContextOptions {
   keepHistory?: number;
 }
 
+/** Calls made in a draft see one another's changes. The directory sees none of them until `commit()`. */
+export interface Draft extends AsyncDisposable {
+  readonly context: SkillContext;
+  read(path: string): Promise<Buffer>;
+  write(path: string, data: string | Uint8Array): Promise<void>;
+  /** How the draft differs from the directory. */
+  changes(): Promise<FileChange[]>;
+  /** The same as a patch that `git apply` accepts. */
+  diff(): Promise<string>;
+  /** Waits for running calls, then lands everything as one entry in the history. On an error the draft stays open. */
+  commit(): Promise<Invocation>;
+  /** @internal */
+  // eslint-disable-next-line @typescript-eslint/unified-signatures -- This form is left out of the published types.
+  commit(terms: CommitTerms): Promise<Invocation>;
+  /** Does nothing to a draft that has ended. */
+  discard(): Promise<void>;
+}
+
 /** A sandbox directory, and what tools that run in it are granted. */
 export class SkillContext implements AsyncDisposable {
   /** Absolute, with links resolved. */
@@ -66,11 +86,11 @@ export class SkillContext implements AsyncDisposable {
 
   /** Also finishes or takes back a commit that a dead host left half done, and removes that host's leftovers. */
   static open(options?: ContextOptions): Promise<SkillContext> {
-    return publicly(async () => {
+    return withPublicErrors(async () => {
       const workspace = await openWorkspace(parseOptions(optionsSchema, options, 'SkillContext.open'));
       try {
         // A commit whose lock is held is a live host's. Calls wait for it, and unlike this they can be cancelled.
-        await workspace.heal(AbortSignal.timeout(OPEN_WAIT_MS)).catch((error: unknown) => {
+        await workspace.recoverCommit(AbortSignal.timeout(OPEN_WAIT_MS)).catch((error: unknown) => {
           if (!hasCode(error, 'cancelled')) throw error;
         });
         await sweep(workspace.settings.stateDir);
@@ -95,13 +115,16 @@ export class SkillContext implements AsyncDisposable {
   draft(): Promise<Draft> {
     return this.#whileOpen(async () => {
       const lease = await this.#workspace.lease();
-      return createDraft(this, new DraftStore(this.#workspace, lease.name('draft')));
+      const store = new DraftStore(this.#workspace, lease.name('draft'));
+      const draft = { context: this, ...createDraftMethods(store) };
+      targets.set(draft, store);
+      return draft;
     });
   }
 
   /** Waits for running calls, discards open drafts, and removes the sandbox if it was temporary. */
   close(): Promise<void> {
-    return publicly(() => this.#workspace.lifetime.end());
+    return withPublicErrors(() => this.#workspace.lifetime.end());
   }
 
   [Symbol.asyncDispose](): Promise<void> {
@@ -109,7 +132,7 @@ export class SkillContext implements AsyncDisposable {
   }
 
   #whileOpen<T>(work: () => Promise<T>): Promise<T> {
-    return publicly(() => this.#workspace.lifetime.run(work));
+    return withPublicErrors(() => this.#workspace.lifetime.run(work));
   }
 }
 

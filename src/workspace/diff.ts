@@ -1,17 +1,17 @@
 import { isUtf8 } from 'node:buffer';
-import { MIB } from '../tool/limits.js';
-import type { Change } from './change-set.js';
+import { MIB } from '../base/limits.js';
+import type { Change } from '../files/change-set.js';
+import { type Content, isDirectory } from '../files/entry.js';
+import { readBytes } from '../files/file-bytes.js';
+import { createPace } from '../files/pace.js';
+import { encodePath } from '../files/paths.js';
 import { isSound, refuseDamaged } from './commit/damage.js';
 import { SHOWN_BYTES } from './commit/journal.js';
 import loadDiff from './load-diff.cjs';
-import { type Content, isDirectory } from './tree/entry.js';
-import { readBytes } from './tree/file-bytes.js';
-import { createPace } from './tree/pace.js';
-import { encodePath } from './tree/paths.js';
 
-const MOST_DIFF_CHARS = 16 * MIB;
+const MAX_DIFF_CHARS = 16 * MIB;
 /** Past this many edited lines a file is shown as replaced whole, since the search is quadratic. */
-const MOST_EDITS = 1000;
+const MAX_EDITS = 1000;
 
 /** A change with the files that hold its two sides. */
 export interface DiffSubject extends Change {
@@ -42,7 +42,7 @@ export async function renderDiff(subjects: DiffSubject[]): Promise<string> {
       continue;
     }
     if (
-      patch.length > MOST_DIFF_CHARS ||
+      patch.length > MAX_DIFF_CHARS ||
       [before, after].some((side) => side?.type === 'file' && side.size > SHOWN_BYTES)
     ) {
       notes.push(`Files ${names} differ (too large to show)`);
@@ -82,7 +82,7 @@ function renderFile(path: string, old: Side | undefined, next: Side | undefined)
 
 function renderHunks(from: string, to: string): string {
   const { structuredPatch } = loadDiff();
-  const found = structuredPatch('', '', from, to, '', '', { context: 3, maxEditLength: MOST_EDITS })?.hunks;
+  const found = structuredPatch('', '', from, to, '', '', { context: 3, maxEditLength: MAX_EDITS })?.hunks;
   const range = (start: number, count: number): string => `${count === 0 ? start - 1 : start},${count}`;
   return (found ?? [replaceWhole(from, to)])
     .map(

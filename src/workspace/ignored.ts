@@ -1,11 +1,11 @@
 import { basename } from 'node:path/posix';
-import type { Change } from './change-set.js';
-import type { Scope } from './scope.js';
-import { type Content, isDirectory } from './tree/entry.js';
-import { hashFile, hashIfReadable } from './tree/file-bytes.js';
-import { createPace } from './tree/pace.js';
-import { parentOf } from './tree/paths.js';
-import type { Tree } from './tree/tree.js';
+import type { Change } from '../files/change-set.js';
+import { type Content, isDirectory } from '../files/entry.js';
+import { hashFile, hashIfReadable } from '../files/file-bytes.js';
+import { createPace } from '../files/pace.js';
+import { parentOf } from '../files/paths.js';
+import type { Scope } from '../files/scope.js';
+import type { Tree } from '../files/tree.js';
 
 /** Drops ignored paths from a sorted list. One that is removed or moved with its folder stays, as `hidden`. */
 export async function dropIgnored(touched: Change[], base: Tree, scope: Scope): Promise<Change[]> {

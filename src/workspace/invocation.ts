@@ -1,5 +1,6 @@
-import type { ErrorCode } from '../tool/errors.js';
-import type { FileChange } from './change-set.js';
+import { randomUUID } from 'node:crypto';
+import type { ErrorCode } from '../base/errors.js';
+import type { FileChange } from '../files/change-set.js';
 
 /** A call, a draft's commit or a revert, as the tracker lists it. */
 export interface Invocation {
@@ -17,3 +18,19 @@ export interface Invocation {
 }
 
 export type CallSummary = Omit<Invocation, 'changes' | 'committed'>;
+
+/** @internal What is known of an invocation from its first moment. */
+export interface CallStart extends Pick<Invocation, 'id' | 'toolName' | 'startedAt'> {
+  elapsedMs: () => number;
+}
+
+/** @internal */
+export function startCall(toolName: string): CallStart {
+  const [startedAt, start] = [new Date().toISOString(), performance.now()];
+  return { id: randomUUID(), toolName, startedAt, elapsedMs: () => Math.round(performance.now() - start) };
+}
+
+/** @internal For a commit that no tool made. */
+export function summarizeHostCall({ elapsedMs, ...start }: CallStart): CallSummary {
+  return { ...start, durationMs: elapsedMs(), success: true };
+}

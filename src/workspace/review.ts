@@ -1,18 +1,18 @@
-import { quotePaths, Refusal, type ToolError } from '../tool/errors.js';
-import { advise } from '../tool/hints.js';
-import { CAPS } from '../tool/limits.js';
-import { assignOwners, type Change, refuseTooManyChanges } from './change-set.js';
+import { quotePaths, Refusal, type ToolError } from '../base/errors.js';
+import { advise } from '../base/hints.js';
+import { CAPS } from '../base/limits.js';
+import { assignOwners, type Change, refuseTooManyChanges } from '../files/change-set.js';
+import { type Content, isSameContent, isSameVersion } from '../files/entry.js';
+import { hashFile, hashIfReadable } from '../files/file-bytes.js';
+import { createPace } from '../files/pace.js';
+import { byPath, childOf, listNewAncestors, parentOf } from '../files/paths.js';
+import { resolveInside } from '../files/resolve-inside.js';
+import type { Scope } from '../files/scope.js';
+import { createFinder, type Tree } from '../files/tree.js';
 import { dropIgnored } from './ignored.js';
-import type { Scope } from './scope.js';
-import { type Content, isSameContent, isSameVersion } from './tree/entry.js';
-import { hashFile, hashIfReadable } from './tree/file-bytes.js';
-import { createPace } from './tree/pace.js';
-import { byPath, childOf, listNewAncestors, parentOf } from './tree/paths.js';
-import { resolveInside } from './tree/resolve-inside.js';
-import { createFinder, type Tree } from './tree/tree.js';
 
 /** Narrows what a tool touched to what it changed, and fills in digests and owners. */
-export async function distill(touched: Change[], base: Tree, scope: Scope): Promise<Change[]> {
+export async function findRealChanges(touched: Change[], base: Tree, scope: Scope): Promise<Change[]> {
   const pace = createPace();
   const candidates = await dropIgnored(touched.sort(byPath), base, scope);
   if (candidates.length > CAPS.changedFiles) throw refuseTooManyChanges();

@@ -1,14 +1,15 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import fs from 'node:fs';
-import { InlineToolError, Refusal } from '../tool/errors.js';
-import { assignOwners, type Change, type ChangeSet } from './change-set.js';
+import { InlineToolError, Refusal } from '../base/errors.js';
+import type { Lifetime } from '../base/lifetime.js';
+import type { Snapshot } from '../cell/stage.js';
+import { assignOwners, type Change, type ChangeSet } from '../files/change-set.js';
+import { type Entry, isDirectory } from '../files/entry.js';
+import { readBytes } from '../files/file-bytes.js';
+import { ancestorsOf } from '../files/paths.js';
+import { resolveInside } from '../files/resolve-inside.js';
+import { createFinder, type Tree } from '../files/tree.js';
 import type { CallSummary } from './invocation.js';
-import type { Lifetime } from './lifetime.js';
-import { type Entry, isDirectory } from './tree/entry.js';
-import { readBytes } from './tree/file-bytes.js';
-import { ancestorsOf } from './tree/paths.js';
-import { resolveInside } from './tree/resolve-inside.js';
-import { createFinder, type Tree } from './tree/tree.js';
 import type { Workspace } from './workspace.js';
 
 /** Where a call's changes go: the directory, or a draft of it. */
@@ -16,22 +17,12 @@ export interface Target {
   readonly workspace: Workspace;
   readonly lifetime: Lifetime;
   /** The state that a call starts from. */
-  snapshot(): Base;
-  /** Runs `work` while nothing else changes the target. `signal` ends a wait for another host. */
+  snapshot(): Snapshot;
+  /** Runs `work` while nothing else changes the target. `apply` commits a set of changes to it. `signal` ends a wait for another host. */
   edit<T>(
     work: (tree: Tree, apply: (set: ChangeSet, call?: CallSummary) => Promise<void>) => Promise<T>,
     signal?: AbortSignal,
   ): Promise<T>;
-}
-
-export interface Base {
-  open(): Tree;
-  /** What a draft lays over the directory. Absent while there is nothing to lay. */
-  layer?: {
-    /** Builds the layer as a folder for an overlay, unless the one that it built before is still whole. */
-    build(mknod: string): Promise<string>;
-    lifetime: Lifetime;
-  };
 }
 
 /** Links the objects that a host holds to what is behind them, which is no part of their public face. */
@@ -52,7 +43,7 @@ export async function writeTo(target: Target, given: unknown, data: unknown): Pr
   const source = (await target.workspace.lease()).name('write');
   try {
     await fs.promises.writeFile(source, data);
-    const sha256 = createHash('sha256').update(data).digest('hex');
+    const sha256 = hash('sha256', data);
     await target.edit((tree, apply) => apply({ changes: planWrite(tree, given, source, sha256) }));
   } finally {
     fs.rmSync(source, { force: true });

@@ -1,13 +1,12 @@
-import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
-import { InlineToolError, publicly } from '../tool/errors.js';
-import { type Change, toFileChanges } from './change-set.js';
+import { InlineToolError, withPublicErrors } from '../base/errors.js';
+import { type Change, toFileChanges } from '../files/change-set.js';
+import { hashFile } from '../files/file-bytes.js';
 import { isSound, refuseDamaged } from './commit/damage.js';
 import type { CommitRecord } from './commit/record.js';
 import { locateUndo } from './commit/slots.js';
 import { renderDiff } from './diff.js';
-import type { CallSummary, Invocation } from './invocation.js';
-import { hashFile } from './tree/file-bytes.js';
+import { type Invocation, startCall, summarizeHostCall } from './invocation.js';
 import type { Workspace } from './workspace.js';
 
 /** What has been done in a context, and to its directory. */
@@ -26,7 +25,7 @@ export interface ChangeTracker {
 export function createTracker(workspace: Workspace): ChangeTracker {
   const { journal, lifetime } = workspace;
   // Reads take the lock too, so that no commit prunes what they are reading.
-  const locked: Workspace['edit'] = (work) => publicly(() => lifetime.run(() => workspace.edit(work)));
+  const locked: Workspace['edit'] = (work) => withPublicErrors(() => lifetime.run(() => workspace.edit(work)));
 
   const findUndo = (id: string): { record: CommitRecord; folder: string } => {
     const found = journal.find(id);
@@ -58,26 +57,14 @@ export function createTracker(workspace: Workspace): ChangeTracker {
       }),
     revert: (id) =>
       locked(async (_, apply) => {
-        const summarize = startHostCall('revert');
+        const start = startCall('revert');
         const { record, folder } = findUndo(id);
         const changes = await invert(record, folder);
-        const call = summarize();
+        const call = summarizeHostCall(start);
         await apply({ changes }, call);
         return { ...call, changes: toFileChanges(changes), committed: true };
       }),
   };
-}
-
-/** @internal Starts the clock for a commit that no tool made. */
-export function startHostCall(toolName: string): () => CallSummary {
-  const [startedAt, start] = [new Date().toISOString(), performance.now()];
-  return () => ({
-    id: randomUUID(),
-    toolName,
-    startedAt,
-    durationMs: Math.round(performance.now() - start),
-    success: true,
-  });
 }
 
 function toInvocations({ call, changes }: CommitRecord): Invocation[] {

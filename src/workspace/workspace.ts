@@ -1,20 +1,20 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
-import type { ChangeSet } from './change-set.js';
+import { Lifetime } from '../base/lifetime.js';
+import type { Snapshot } from '../cell/stage.js';
+import type { ChangeSet } from '../files/change-set.js';
+import { DiskTree } from '../files/disk-tree.js';
+import type { Scope } from '../files/scope.js';
+import type { Tree } from '../files/tree.js';
+import { Lease } from '../state/lease.js';
+import { DirectoryLock } from '../state/lock.js';
 import { Journal } from './commit/journal.js';
 import { recover } from './commit/recovery.js';
 import { transact } from './commit/transaction.js';
 import { writerHelper } from './commit/writer-helper.js';
 import type { CallSummary, Invocation } from './invocation.js';
-import { Lifetime } from './lifetime.js';
-import type { Scope } from './scope.js';
-import { Lease } from './state/lease.js';
-import { DirectoryLock } from './state/lock.js';
-import type { Base, Target } from './target.js';
-import { DiskTree } from './tree/disk-tree.js';
-import type { Tree } from './tree/tree.js';
 
-const MOST_RECORDS = 10_000;
+const MAX_RECORDS = 10_000;
 
 /** A context's options, parsed, with real paths. */
 export interface WorkspaceSettings {
@@ -32,8 +32,8 @@ export interface WorkspaceSettings {
   keepHistory: number;
 }
 
-/** What is behind a SkillContext: the real directory, with its journal and its lock. */
-export class Workspace implements Target {
+/** What is behind a SkillContext: the real directory, with its journal and its lock. It is a `Target`. */
+export class Workspace {
   readonly workspace = this;
   readonly lifetime = new Lifetime('The skill context is closed; open a new one.');
   readonly records: Invocation[] = [];
@@ -60,11 +60,11 @@ export class Workspace implements Target {
       this.held = undefined;
       throw error;
     });
-    await lease.mend();
+    await lease.repair();
     return lease;
   }
 
-  snapshot(): Base {
+  snapshot(): Snapshot {
     return { open: () => this.tree };
   }
 
@@ -89,11 +89,11 @@ export class Workspace implements Target {
   }
 
   /** Deals with a commit that a dead host left half done, or waits for a live host to finish its own. */
-  async heal(signal?: AbortSignal): Promise<void> {
+  async recoverCommit(signal?: AbortSignal): Promise<void> {
     if (this.journal.isInterrupted()) await this.edit(() => Promise.resolve(), signal);
   }
 
   remember(call: Invocation): void {
-    if (this.records.push(call) > MOST_RECORDS) this.records.shift();
+    if (this.records.push(call) > MAX_RECORDS) this.records.shift();
   }
 }

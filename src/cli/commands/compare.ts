@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import type { Command } from 'commander';
+import { paintFor } from '../../base/colour.js';
 import { InlineToolError } from '../../index.js';
 import type { Run } from '../../suite/index.js';
-import { paintFor } from '../colour.js';
 import { EXIT, refuseUsage } from '../exit-status.js';
 import { listExamples } from '../help.js';
 import { print, printJson } from '../print.js';

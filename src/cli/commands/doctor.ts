@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import type { Command } from 'commander';
+import { paintFor } from '../../base/colour.js';
+import { escapeLine } from '../../base/escape.js';
 import { type Diagnosis, type Guarantee, InlineToolExecutor } from '../../index.js';
-import { paintFor } from '../colour.js';
-import { escapeLine } from '../escape.js';
 import { EXIT } from '../exit-status.js';
 import { listExamples } from '../help.js';
 import { noteFlags } from '../hints.js';

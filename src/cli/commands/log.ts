@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { paintFor } from '../colour.js';
-import { escapeLine } from '../escape.js';
+import { paintFor } from '../../base/colour.js';
+import { escapeLine } from '../../base/escape.js';
 import { listExamples } from '../help.js';
 import { DIR_OPTION, withTracker } from '../history.js';
 import { print, printJson } from '../print.js';

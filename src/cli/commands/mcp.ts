@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
+import { escapeLine } from '../../base/escape.js';
 import { serveSkills } from '../../mcp/serve.js';
 import type { Skill } from '../../skills/index.js';
-import { escapeLine } from '../escape.js';
 import { refuseUsage } from '../exit-status.js';
 import { findSkills, keepOutOfHome, listRoots } from '../find-skills.js';
 import { listExamples } from '../help.js';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { escapeLine } from '../escape.js';
+import { escapeLine } from '../../base/escape.js';
 import { listExamples } from '../help.js';
 import { DIR_OPTION, findCommit, withTracker } from '../history.js';
 import { untilInterrupted } from '../interrupt.js';

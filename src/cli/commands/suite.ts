@@ -1,14 +1,11 @@
 import fs from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Command } from 'commander';
+import { listSome } from '../../base/clip-text.js';
+import { paintFor } from '../../base/colour.js';
+import { escapeLine } from '../../base/escape.js';
 import type { Skill } from '../../skills/index.js';
 import type { Run } from '../../suite/index.js';
-import { paintFor } from '../colour.js';
-import { escapeLine } from '../escape.js';
-import { EXIT, refuseUsage } from '../exit-status.js';
-import { listExamples } from '../help.js';
-import { untilInterrupted } from '../interrupt.js';
-import { print, printJson, printNote, printProblem } from '../print.js';
 import {
   type AdapterOptions,
   addAdapterOptions,
@@ -19,6 +16,10 @@ import {
   takeAgentCommand,
   withAdapter,
 } from '../adapter-options.js';
+import { EXIT, refuseUsage } from '../exit-status.js';
+import { listExamples } from '../help.js';
+import { untilInterrupted } from '../interrupt.js';
+import { print, printJson, printNote, printProblem } from '../print.js';
 
 interface Options extends AdapterOptions {
   repeats?: number;
@@ -91,7 +92,7 @@ async function measure(file: string, words: string[], options: Options): Promise
 }
 
 async function warnOfWithheld(skill: Skill): Promise<void> {
-  const { listSome, quote } = await import('../../suite/excerpt.js');
+  const { quote } = await import('../../suite/excerpt.js');
   const { readSkillFolder } = await import('../../suite/files/skill-folder.js');
   const { withheld } = await readSkillFolder(skill);
   if (withheld.length === 0) return;

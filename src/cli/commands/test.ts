@@ -1,11 +1,11 @@
 import fs from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
+import { paintFor } from '../../base/colour.js';
+import { escapeLine, escapeText } from '../../base/escape.js';
 import type { Verdict } from '../../gate/index.js';
 import { explainFileError } from '../../skills/read-file.js';
 import { readDuration } from '../../skills/settings.js';
-import { paintFor } from '../colour.js';
-import { escapeLine, escapeText } from '../escape.js';
 import { EXIT, refuseUsage } from '../exit-status.js';
 import { listExamples } from '../help.js';
 import { noteFlags } from '../hints.js';

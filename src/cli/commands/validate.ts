@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
+import { paintFor } from '../../base/colour.js';
+import { escapeLine } from '../../base/escape.js';
 import { type InlineTool, InlineToolError } from '../../index.js';
 import type { Skill } from '../../skills/index.js';
-import { paintFor } from '../colour.js';
-import { escapeLine } from '../escape.js';
 import { EXIT } from '../exit-status.js';
 import { findSkills } from '../find-skills.js';
 import { listExamples } from '../help.js';

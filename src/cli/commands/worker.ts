@@ -1,8 +1,5 @@
 import type { Command } from 'commander';
-import { escapeLine } from '../escape.js';
-import { listExamples } from '../help.js';
-import { untilInterrupted } from '../interrupt.js';
-import { printNote } from '../print.js';
+import { escapeLine } from '../../base/escape.js';
 import {
   type AdapterOptions,
   addAdapterOptions,
@@ -11,6 +8,9 @@ import {
   takeAgentCommand,
   withAdapter,
 } from '../adapter-options.js';
+import { listExamples } from '../help.js';
+import { untilInterrupted } from '../interrupt.js';
+import { printNote } from '../print.js';
 
 export function addWorkerCommand(program: Command): void {
   const examples = listExamples(
@@ -31,10 +31,10 @@ async function work(words: string[], options: AdapterOptions & { redis: string }
   const { DEFAULT_CONCURRENCY } = await import('../../suite/run-options.js');
   const agent = takeAgentCommand(words);
   const { redis: redisUrl, concurrency = DEFAULT_CONCURRENCY } = options;
-  const mostTimeoutMs = findAttemptTimeoutMs(agent, options);
+  const maxTimeoutMs = findAttemptTimeoutMs(agent, options);
   const log = (line: string): void => printNote(escapeLine(line));
   if (agent.length === 0) await requireSandbox();
   await withAdapter(agent, options, (adapter) =>
-    untilInterrupted((signal) => serveJobs({ redisUrl, adapter, concurrency, mostTimeoutMs, signal, log })),
+    untilInterrupted((signal) => serveJobs({ redisUrl, adapter, concurrency, maxTimeoutMs, signal, log })),
   );
 }

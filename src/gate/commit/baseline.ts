@@ -18,7 +18,7 @@ export class Baseline {
 
   /** Runs those of `files` that the directory has, or else all of its tests. */
   static async take(site: Omit<Assignment, 'choose' | 'isSelection'>, files?: string[]): Promise<Baseline> {
-    const { reports, verdict, isUnsettled } = await evaluate({
+    const { reports, verdict, isInconclusive } = await evaluate({
       ...site,
       isSelection: files !== undefined,
       choose: async (project) => (await discover(project)).filter((file) => files?.includes(file) ?? true),
@@ -27,7 +27,7 @@ export class Baseline {
     return new Baseline(
       identify(reports.flatMap(({ results }) => results)),
       obstacles,
-      isUnsettled ? verdict.summary : undefined,
+      isInconclusive ? verdict.summary : undefined,
     );
   }
 

@@ -1,16 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
+import { decodeText } from '../../files/decode-text.js';
 import type { SkillContext } from '../../index.js';
-import { describeIssues } from '../options.js';
-import { decodeText } from '../project/decode-text.js';
+import { describeIssues } from '../describe-issues.js';
 import { Store } from '../store.js';
 import type { Attempt, Feedback, Lesson } from './attempt.js';
 import { findPatterns, listLessons, sumUp } from './learnings.js';
 import { type Session, sessionSchema, toExecutions } from './session.js';
 
-const MOST_SESSIONS = 500;
-const MOST_SESSION_BYTES = 16 * 2 ** 20;
-const MOST_LESSONS = 20;
+const MAX_SESSIONS = 500;
+const MAX_SESSION_BYTES = 16 * 2 ** 20;
+const MAX_LESSONS = 20;
 
 /** One call's session in the debug memory. Trouble with the memory is reported, and never decides a commit. */
 export class DebugMemory {
@@ -30,12 +30,12 @@ export class DebugMemory {
 
   async load(): Promise<void> {
     const files = this.store.list().filter(({ name }) => /^[^.].*\.json$/.test(name));
-    const newest = files.sort((left, right) => right.entry.mtimeMs - left.entry.mtimeMs).slice(0, MOST_SESSIONS);
+    const newest = files.sort((left, right) => right.entry.mtimeMs - left.entry.mtimeMs).slice(0, MAX_SESSIONS);
     for (const { name, entry } of newest) {
       try {
         if (entry.type !== 'file') throw new Error('it is not a regular file');
-        if (entry.size > MOST_SESSION_BYTES) throw new Error('it is over 16 MiB');
-        const parsed = sessionSchema.safeParse(JSON.parse(decodeText(await this.store.read(name))));
+        if (entry.size > MAX_SESSION_BYTES) throw new Error('it is over 16 MiB');
+        const parsed = sessionSchema.safeParse(JSON.parse(decodeText(await this.store.read(name)).text));
         if (!parsed.success) throw new Error(describeIssues('session', parsed.error));
         this.sessions.push(parsed.data);
       } catch (error) {
@@ -50,7 +50,7 @@ export class DebugMemory {
   recall(files: string[], attempts: Attempt[]): Pick<Feedback, 'lessons' | 'patterns'> {
     const earlier = this.listEarlier(files);
     const patterns = findPatterns([...listLessons(toExecutions(attempts)), ...earlier]);
-    return { lessons: earlier.slice(0, MOST_LESSONS), patterns: patterns.filter(({ frequency }) => frequency > 1) };
+    return { lessons: earlier.slice(0, MAX_LESSONS), patterns: patterns.filter(({ frequency }) => frequency > 1) };
   }
 
   async save(

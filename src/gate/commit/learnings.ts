@@ -3,7 +3,7 @@ import { clip } from '../verdict/verdict.js';
 import type { Feedback, Lesson } from './attempt.js';
 import type { Execution } from './session.js';
 
-const MOST_PATTERNS = 20;
+const MAX_PATTERNS = 20;
 
 /** Each failure of a session, with the fix that followed it, newest first. */
 export function listLessons(executions: Execution[]): Lesson[] {
@@ -31,7 +31,7 @@ export function findPatterns(lessons: Lesson[]): Feedback['patterns'] {
       return { pattern, frequency: new Set(own.map(({ at }) => at)).size, ...(fix && { fix }) };
     })
     .sort((left, right) => right.frequency - left.frequency)
-    .slice(0, MOST_PATTERNS);
+    .slice(0, MAX_PATTERNS);
 }
 
 /** What a session's file keeps under `learnings`. The counts include the earlier sessions on its files. */

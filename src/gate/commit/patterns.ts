@@ -1,4 +1,4 @@
-import { createMatcher } from '../../workspace/scanner.js';
+import { createMatcher } from '../../files/matcher.js';
 import { languageOf } from '../project/conventions.js';
 
 /** Tells what the host's `patterns` say of a path. `unnamed` is neither taken nor left out by any of them. */

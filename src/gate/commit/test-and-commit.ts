@@ -1,5 +1,7 @@
+import { withPublicErrors } from '../../base/errors.js';
+import { parseOptions } from '../../base/parse-options.js';
 import { type Draft, type FileChange, InlineToolError, type InlineToolExecutor } from '../../index.js';
-import { openTree, parseOptions, publicly } from '../../workspace/scanner.js';
+import { openTree } from '../../workspace/open-tree.js';
 import { checkExecutor } from '../evaluate.js';
 import { commitSchema, type TestAndCommitOptions } from '../options.js';
 import { findLayers } from '../project/layers.js';
@@ -9,7 +11,7 @@ import type { Attempt } from './attempt.js';
 import { DebugMemory } from './debug-memory.js';
 import { type Round, Trial } from './trial.js';
 
-const MOST_WARNINGS = 100;
+const MAX_WARNINGS = 100;
 
 /** How {@link testAndCommit} ended. Unless the status is `passed` or `skipped`, the draft is still open. */
 export interface CommitOutcome {
@@ -37,7 +39,7 @@ export function testAndCommit(
   draft: Draft,
   options?: TestAndCommitOptions,
 ): Promise<CommitOutcome> {
-  return publicly(() => runAttempts(executor, draft, options));
+  return withPublicErrors(() => runAttempts(executor, draft, options));
 }
 
 async function runAttempts(executor: InlineToolExecutor, draft: Draft, options: unknown): Promise<CommitOutcome> {
@@ -64,7 +66,7 @@ async function runAttempts(executor: InlineToolExecutor, draft: Draft, options: 
   const memory = new DebugMemory(draft.context, memoryDir, warnings);
   await memory.load();
 
-  const settle = async ({ attempt, changes, missingTests, run }: Round): Promise<Ending | undefined> => {
+  const conclude = async ({ attempt, changes, missingTests, run }: Round): Promise<Ending | undefined> => {
     const { broken } = run;
     if (broken.length > 0) return escalate(`The repair broke what had passed: ${broken.slice(0, 10).join(', ')}.`);
     if (attempt?.verdict.status !== 'fail' && missingTests.length > 0) {
@@ -103,7 +105,7 @@ async function runAttempts(executor: InlineToolExecutor, draft: Draft, options: 
   let ending: Ending | undefined;
   do {
     round = await trial.run();
-    ending = await settle(round);
+    ending = await conclude(round);
   } while (!ending);
 
   const { status } = ending;
@@ -127,7 +129,7 @@ async function runAttempts(executor: InlineToolExecutor, draft: Draft, options: 
 function listWarnings({ attempt, run, unnamed }: Round): string[] {
   const warnings = run.verdict.findings
     .filter(({ severity }) => severity === 'warning' || (severity === 'error' && !attempt))
-    .slice(0, MOST_WARNINGS)
+    .slice(0, MAX_WARNINGS)
     .map(({ description }) => clip(description, 2000));
   if (unnamed.length === 0) return warnings;
   const paths = unnamed.slice(0, 10).join(', ');

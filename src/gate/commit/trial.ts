@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Draft, FileChange } from '../../index.js';
 import { type Assignment, evaluate, noteUnrun } from '../evaluate.js';
 import { belongsToTests, languageOf } from '../project/conventions.js';
@@ -14,7 +14,7 @@ import { holdToLedger, isJudged, type Run } from './hold-to-ledger.js';
 import { Ledger } from './ledger.js';
 import { makePlan, type MissingTest, type Plan } from './plan.js';
 
-const MOST_FAILURES = 50;
+const MAX_FAILURES = 50;
 
 export interface Round {
   /** Absent if there was nothing to run, or if the draft changes no source and broke no test that can be run. */
@@ -61,11 +61,11 @@ export class Trial {
       attempt: this.attempts.length + 1,
       startedAt,
       durationMs: Math.round(performance.now() - start),
-      codeSha256: createHash('sha256').update(JSON.stringify(changes)).digest('hex'),
+      codeSha256: hash('sha256', JSON.stringify(changes)),
       testFiles: related.files,
       ranWholeSuite: whole !== undefined,
       verdict: fit(run.verdict),
-      failures: run.failures.slice(0, MOST_FAILURES).map(toFailure),
+      failures: run.failures.slice(0, MAX_FAILURES).map(toFailure),
     };
     this.attempts.push(attempt);
     return { ...round, attempt };
@@ -122,7 +122,7 @@ export class Trial {
     });
     const failed = new Set(run.failures.map(({ file }) => file));
     for (const file of run.files) if (failed.has(findUnit(run.project, file))) this.testFiles.add(file);
-    return { run, mayHaveBroken: run.isUnsettled ?? mayHaveBroken };
+    return { run, mayHaveBroken: run.isInconclusive ?? mayHaveBroken };
   }
 
   private async evaluate(

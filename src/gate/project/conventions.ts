@@ -1,5 +1,5 @@
 import { basename, extname } from 'node:path/posix';
-import { ancestorsOf, parentOf } from '../../workspace/scanner.js';
+import { ancestorsOf, parentOf } from '../../files/paths.js';
 
 export type Language = 'python' | 'node' | 'go' | 'rust';
 

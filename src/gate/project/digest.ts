@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto';
-import { type Entry, hashFile, type Tree, walk } from '../../workspace/scanner.js';
+import type { Entry } from '../../files/entry.js';
+import { hashFile } from '../../files/file-bytes.js';
+import { type Tree, walk } from '../../files/tree.js';
 import { seenFrom } from './conventions.js';
 import { isIgnored, isProtected } from './left-out.js';
 

@@ -1,12 +1,14 @@
 import fs from 'node:fs';
 import { relative, resolve } from 'node:path';
+import { isInside } from '../../files/paths.js';
+import { resolveInside } from '../../files/resolve-inside.js';
+import { createFinder, type Tree } from '../../files/tree.js';
 import { InlineToolError } from '../../index.js';
-import { createFinder, isInside, resolveInside, type Tree } from '../../workspace/scanner.js';
 import type { Language } from './conventions.js';
 
 /** A record names its layers, and has to fit in a verdict. */
-const MOST_LAYERS = 16;
-const MOST_PATH_CHARACTERS = 1600;
+const MAX_LAYERS = 16;
+const MAX_PATH_CHARACTERS = 1600;
 
 export interface Layer {
   /** Absolute, or relative if it lies in the sandbox, where a draft may have changed it. */
@@ -15,9 +17,9 @@ export interface Layer {
 }
 
 export function findLayers(tree: Tree, given: Layer[]): Layer[] {
-  const layers = given.slice(0, MOST_LAYERS).map(({ path, language }) => ({ path: findLayer(tree, path), language }));
-  if (given.length > MOST_LAYERS || JSON.stringify(layers.map(({ path }) => path)).length > MOST_PATH_CHARACTERS) {
-    const limit = `at most ${MOST_LAYERS} layers, with ${MOST_PATH_CHARACTERS} characters in all their paths`;
+  const layers = given.slice(0, MAX_LAYERS).map(({ path, language }) => ({ path: findLayer(tree, path), language }));
+  if (given.length > MAX_LAYERS || JSON.stringify(layers.map(({ path }) => path)).length > MAX_PATH_CHARACTERS) {
+    const limit = `at most ${MAX_LAYERS} layers, with ${MAX_PATH_CHARACTERS} characters in all their paths`;
     throw new InlineToolError('invalid-option', `Too many layers: a verdict holds ${limit}. Merge some of them.`);
   }
   return layers;

@@ -1,4 +1,4 @@
-import { createScope } from '../../workspace/scanner.js';
+import { createScope } from '../../files/scope.js';
 
 // What digests leave out: the default lists alone. `verifyRecord` has only a folder, and a context may well protect
 // its tests, which a digest has to cover. Walks stay out of what matches, so only a path's end needs a look.

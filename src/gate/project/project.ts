@@ -1,10 +1,13 @@
 import { basename } from 'node:path/posix';
-import { createFinder, type Entry, readBytes, resolveInside, type Tree, walk } from '../../workspace/scanner.js';
+import { decodeText } from '../../files/decode-text.js';
+import type { Entry } from '../../files/entry.js';
+import { readBytes } from '../../files/file-bytes.js';
+import { resolveInside } from '../../files/resolve-inside.js';
+import { createFinder, type Tree, walk } from '../../files/tree.js';
 import { folderOf, isUnder, within } from './conventions.js';
-import { decodeText } from './decode-text.js';
 import { isIgnored, isProtected } from './left-out.js';
 
-const MOST_TEXT_BYTES = 2 ** 20;
+const MAX_TEXT_BYTES = 2 ** 20;
 const INSTALLED = ['node_modules', 'site-packages', 'dist-packages', '__pypackages__', '.venv', '.tox', '.nox'];
 const VENDORED = /(^|\/)(vendor|_vendor|third_party|bower_components|venv|\.eggs|\.yarn|\.cache|\.next|\.cargo)$/;
 
@@ -58,8 +61,13 @@ export class Project {
   /** A manifest's or a test's text, to choose a runner by. Empty if there is none, or it is over 1 MiB. */
   async read(path: string): Promise<string> {
     const file = this.locate(path);
-    if (!file || (this.find(file)?.size ?? 0) > MOST_TEXT_BYTES) return '';
-    const text = this.texts.get(file) ?? readBytes(this.tree.locate(file)).then(decodeText, () => '');
+    if (!file || (this.find(file)?.size ?? 0) > MAX_TEXT_BYTES) return '';
+    const text =
+      this.texts.get(file) ??
+      readBytes(this.tree.locate(file)).then(
+        (bytes) => decodeText(bytes).text,
+        () => '',
+      );
     this.texts.set(file, text);
     return text;
   }

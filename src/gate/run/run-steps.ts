@@ -7,7 +7,7 @@ import { addFailedExit, type Job, type Report, type Step, type Transcript } from
 import type { Orders } from './orders.js';
 import { planCopy } from './scratch-copy.js';
 
-const MOST_REPORT_BYTES = 32 * 2 ** 20;
+const MAX_REPORT_BYTES = 32 * 2 ** 20;
 const SAME_EVERY_TIME = { CI: 'true', TZ: 'UTC', PYTHONHASHSEED: '0', NO_COLOR: '1' };
 const STOPS = ['timeout', 'out-of-memory', 'limit'];
 
@@ -44,7 +44,7 @@ export async function runSteps(
     {
       input: orders,
       readPaths: [...layers.filter((layer) => !isInSandbox(layer)).map(({ path }) => path), ...(job.readPaths ?? [])],
-      limits: { timeoutMs: remainingMs, maxOutputBytes: MOST_REPORT_BYTES },
+      limits: { timeoutMs: remainingMs, maxOutputBytes: MAX_REPORT_BYTES },
       commit: 'never',
       signal: site.signal,
     },
@@ -52,7 +52,7 @@ export async function runSteps(
 
   const [reports, outputs] = [cutSteps(call.stdout, mark), cutSteps(call.stderr, mark)];
   const stop = describeStop(call, site.timeoutMs);
-  if (Buffer.byteLength(call.stdout) > MOST_REPORT_BYTES - 100 && call.truncated && !stop) {
+  if (Buffer.byteLength(call.stdout) > MAX_REPORT_BYTES - 100 && call.truncated && !stop) {
     return { call, reports: [blocked(job, "The runner's report is over 32 MiB. Have the tests print less.")] };
   }
   const read = job.steps.slice(0, reports.length).map((step, index) => {

@@ -1,12 +1,14 @@
 import { basename, isAbsolute, join } from 'node:path/posix';
-import { DiskTree, isInside, type Tree } from '../../workspace/scanner.js';
+import { DiskTree } from '../../files/disk-tree.js';
+import { isInside } from '../../files/paths.js';
+import type { Tree } from '../../files/tree.js';
 import { folderOf, within } from '../project/conventions.js';
 import { isInSandbox, type Layer } from '../project/layers.js';
 import { isIgnored } from '../project/left-out.js';
 import type { Project } from '../project/project.js';
 import { BASE, type Layout, SANDBOX } from './orders.js';
 
-const MOST_COPIED_BYTES = 64 * 2 ** 20;
+const MAX_COPIED_BYTES = 64 * 2 ** 20;
 
 /**
  * Tests run in a copy in the cell's scratch space. So they can write beside themselves in any context, nothing that
@@ -25,7 +27,7 @@ export function planCopy(project: Project): Layout {
       // Runners keep caches here, and a workspace's links have to lead into the copy.
       layout.folders.push(copy);
       for (const name of project.tree.list(path)) if (!name.startsWith('.vite')) place(within(path, name));
-    } else if (!project.entries.has(path) || project.installed.has(path) || entry.size > MOST_COPIED_BYTES) {
+    } else if (!project.entries.has(path) || project.installed.has(path) || entry.size > MAX_COPIED_BYTES) {
       layout.links.push([copy, `${SANDBOX}/${path}`]);
     } else if (entry.type === 'directory') layout.folders.push(copy);
     else layout.copies.push([path, (entry.mode & 0o777) | 0o600]);

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
-import { basename, dirname, isAbsolute, join } from 'node:path';
-import { execa } from '../../workspace/scanner.js';
-import { isInside } from '../../workspace/scanner.js';
+import { basename, isAbsolute, join } from 'node:path';
+import { execa } from '../../base/execa.js';
+import { findProgram } from '../../files/find-program.js';
 
 // A version manager's proxy is asked from "/", where no file of the project can choose a program for it to run.
 // Only the toolchain's own folders become readable: never ~/.cargo, which holds a registry's token.
@@ -26,26 +26,6 @@ export async function findCargo(sandboxDir: string): Promise<Toolchain | undefin
   const program = fs.existsSync(join(root, 'bin/cargo')) ? join(root, 'bin/cargo') : findProgram('cargo', sandboxDir);
   if (!program || basename(fs.realpathSync(program)) === 'rustup') return undefined;
   return { program, readPaths: [program, ...['bin', 'lib', 'libexec'].map((part) => join(root, part))] };
-}
-
-/** Passes over the folders where a tool could have put a program. */
-function findProgram(name: string, sandboxDir: string): string | undefined {
-  return (process.env.PATH ?? '')
-    .split(':')
-    .filter((folder) => isAbsolute(folder) && !folder.includes('/node_modules/'))
-    .map((folder) => join(folder, name))
-    .find(
-      (file) => isProgram(file) && ![dirname(file), file].some((path) => isInside(fs.realpathSync(path), sandboxDir)),
-    );
-}
-
-function isProgram(file: string): boolean {
-  try {
-    fs.accessSync(file, fs.constants.X_OK);
-    return fs.statSync(file).isFile();
-  } catch {
-    return false;
-  }
 }
 
 async function ask(program: string, args: string[]): Promise<string | undefined> {

@@ -1,6 +1,6 @@
 import type { Step, TestResult, Transcript } from './runner.js';
 
-const MOST_TEXT = 6000;
+const MAX_TEXT = 6000;
 const TOOLCHAIN =
   /^.*(linker `.*` not found|requires rustc \S+|is not supported by the following package|feature `edition\d+` is required|older than the `\d+` edition|lock file version `?\d+`? (was found|requires)).*$/m;
 const SUITE = /^ +(?:Running (?:unittests )?(\S.*?)(?: \(.*\))?|(Doc-tests) \S+)$/m;
@@ -17,10 +17,10 @@ export function readCargoReport(transcript: Transcript, file: string): ReturnTyp
   }
   if (transcript.status === 0 || results.some(({ outcome }) => outcome === 'failed')) return { results };
   const said =
-    parts.length > 0 ? transcript.report.slice(-MOST_TEXT) : built.slice(Math.max(0, built.search(/^error/m)));
+    parts.length > 0 ? transcript.report.slice(-MAX_TEXT) : built.slice(Math.max(0, built.search(/^error/m)));
   const missing = TOOLCHAIN.exec(said)?.[0];
   if (missing) return { results, obstacles: [`No toolchain: this Rust cannot build the project (${missing.trim()}).`] };
-  const output = said.slice(0, MOST_TEXT);
+  const output = said.slice(0, MAX_TEXT);
   const message = transcript.status === undefined ? transcript.ending : output.replace(/^ *\d* +\|.*\n/gm, '');
   const isBuild = parts.length === 0;
   const failure = {
@@ -52,14 +52,14 @@ function readSuite(suite: string, text: string, file: string, transcript: Transc
       else {
         const output = (word ? quoteFailure(body, title) : rest)
           .replace(/(?<=^thread '.*') \(\d+\)/gm, '')
-          .slice(0, MOST_TEXT);
+          .slice(0, MAX_TEXT);
         tests.push({ name, file, outcome: 'failed', message: word ? output : `${cut}\n${output}`, output });
       }
     }
     const isComplete =
       tests.length === Number(batches[at]) && /^test result: \w+\. \d+ passed; \d+ failed; /m.test(body);
     if (!isComplete && !tests.some(({ message }) => message?.startsWith(cut)))
-      tests.push({ name: suite, file, outcome: 'failed', whole: true, message: cut, output: body.slice(-MOST_TEXT) });
+      tests.push({ name: suite, file, outcome: 'failed', whole: true, message: cut, output: body.slice(-MAX_TEXT) });
     results.push(...tests);
   }
   return results;

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { groupBy, within } from '../project/conventions.js';
 import { readJsonLines, type Step, type TestResult, type Transcript } from './runner.js';
 
-const MOST_TEXT = 6000;
+const MAX_TEXT = 6000;
 const TOOLCHAIN =
   /^.*(requires go >= \S+|module requires Go \S+|C compiler .* not found|exec: "\w+": executable file not found).*$/m;
 const OUTCOMES: Record<string, TestResult['outcome']> = { pass: 'passed', fail: 'failed', skip: 'skipped' };
@@ -51,7 +51,7 @@ function readBuilds(built: string, file: string): TestResult[] {
   const [preamble = '', ...packages] = `\n${built}`.split(/^(?=# )/m);
   return (packages.length > 0 ? packages : [preamble]).map((said) => {
     // An older Go names the module only in the line where it tried to download it.
-    const output = (said.includes('lookup disabled') && said !== preamble ? preamble + said : said).slice(0, MOST_TEXT);
+    const output = (said.includes('lookup disabled') && said !== preamble ? preamble + said : said).slice(0, MAX_TEXT);
     return { name: 'the build', file, outcome: 'failed', whole: true, type: 'BuildError', message: output, output };
   });
 }
@@ -93,5 +93,5 @@ function join(events: GoEvent[]): string {
     .map(({ Output }) => Output)
     .join('')
     .replace(/^(=== [A-Z]+ |\s*--- (PASS|FAIL|SKIP): |(ok|FAIL)\s+\S+\s+[\d.]+s).*\n/gm, '')
-    .slice(0, MOST_TEXT);
+    .slice(0, MAX_TEXT);
 }

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
 import { readJsonLines, type TestResult, type Transcript } from './runner.js';
 
-const MOST_TEXT = 6000;
+const MAX_TEXT = 6000;
 
 const reportSchema = z.object({
   testResults: z.array(
@@ -33,7 +33,7 @@ export function readJestReport({ report, output, ending, root }: Transcript, fol
         outcome: 'failed',
         whole: true,
         message: ending,
-        output: output.slice(-MOST_TEXT),
+        output: output.slice(-MAX_TEXT),
       },
     ];
   const suites = parsed.testResults.toSorted((left, right) => (left.name < right.name ? -1 : 1));
@@ -52,10 +52,7 @@ export function readJestReport({ report, output, ending, root }: Transcript, fol
 }
 
 function describe(coloured: string): Pick<TestResult, 'outcome' | 'type' | 'message' | 'output'> {
-  const output = stripVTControlCharacters(coloured)
-    .replace('● Test suite failed to run', '')
-    .trim()
-    .slice(0, MOST_TEXT);
+  const output = stripVTControlCharacters(coloured).replace('● Test suite failed to run', '').trim().slice(0, MAX_TEXT);
   const message = output
     .split('\n')
     .filter((line) => !/^\s*(at |>? *\d* \|)/.test(line))

@@ -3,7 +3,7 @@ import { within } from '../project/conventions.js';
 import { REFUSAL_NOTE } from './refusal-note.js';
 import { readJsonLines, type TestResult, type Transcript } from './runner.js';
 
-const MOST_OUTPUT = 6000;
+const MAX_OUTPUT = 6000;
 const network = z.enum(['refused', 'possible', 'none']);
 const test = { name: z.string(), file: z.string(), whole: z.boolean().optional() };
 const text = z.string().optional();
@@ -60,10 +60,10 @@ export function readEvents(transcript: Transcript, folder: string): { results: T
 function shorten(printed: string): string {
   const notes =
     printed
-      .slice(0, -MOST_OUTPUT)
+      .slice(0, -MAX_OUTPUT)
       .slice(0, 2 ** 20)
       .match(new RegExp(`${REFUSAL_NOTE}.+`, 'g')) ?? [];
-  return [...notes.slice(0, 10), printed.slice(-MOST_OUTPUT).trim()].join('\n');
+  return [...notes.slice(0, 10), printed.slice(-MAX_OUTPUT).trim()].join('\n');
 }
 
 function cutSections({ output, mark }: Transcript): Map<number, string> {

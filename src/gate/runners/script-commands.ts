@@ -1,7 +1,7 @@
 import { join } from 'node:path/posix';
 
 const WORD = /(?:[^\s'"&|;]|'[^']*'|"[^"]*")+|[&|;]+/g;
-const MOST_COMMANDS = 200;
+const MAX_COMMANDS = 200;
 
 export interface ScriptCommand {
   words: string[];
@@ -12,7 +12,7 @@ export interface ScriptCommand {
 /** The commands of one of a package's scripts, as words, with those of the scripts that it calls in their place. */
 export function listCommands(scripts: Record<string, unknown>, name: string): ScriptCommand[] {
   const commands: ScriptCommand[] = [];
-  let budget = MOST_COMMANDS;
+  let budget = MAX_COMMANDS;
   const follow = (chain: string[], variables: string[], args: string[]): void => {
     const script = scripts[chain.at(-1) ?? ''];
     const own = typeof script === 'string' ? splitScript(script) : [];

@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import { z } from 'zod';
+import { DiskTree } from '../../files/disk-tree.js';
 import { InlineToolError } from '../../index.js';
-import { DiskTree } from '../../workspace/scanner.js';
-import { describeIssues } from '../options.js';
+import { describeIssues } from '../describe-issues.js';
 import { Listing } from '../project/digest.js';
 import { openLayer } from '../run/scratch-copy.js';
 
@@ -70,7 +70,7 @@ export async function verifyRecord(record: PromotionRecord, dir: string): Promis
 /** @internal */
 export function sealRecord(given: Omit<PromotionRecord, 'sha256'>): PromotionRecord {
   const json = JSON.stringify(fieldsSchema.parse(given));
-  return { ...(JSON.parse(json) as typeof given), sha256: createHash('sha256').update(json).digest('hex') };
+  return { ...(JSON.parse(json) as typeof given), sha256: hash('sha256', json) };
 }
 
 function isFolder(path: string): boolean {

@@ -1,9 +1,10 @@
+import { keepEnds } from '../../base/clip-text.js';
 import type { PromotionRecord } from './record.js';
 
-const MOST_CHARACTERS = 8000;
-const MOST_DESCRIPTION = 500;
-const LEAST_EVIDENCE = 240;
-const MOST_EVIDENCE = 3000;
+const MAX_CHARACTERS = 8000;
+const MAX_DESCRIPTION = 500;
+const MIN_EVIDENCE = 240;
+const MAX_EVIDENCE = 3000;
 
 /** What a run of the tests showed. As JSON it is at most 8,000 characters. */
 export interface Verdict {
@@ -27,7 +28,7 @@ export function fit(verdict: Verdict): Verdict {
     const findings = verdict.findings.slice(0, count).map(({ severity, description, evidence }): Finding => {
       return {
         severity,
-        description: clip(description, MOST_DESCRIPTION),
+        description: clip(description, MAX_DESCRIPTION),
         ...(evidence && { evidence: clip(evidence, room) }),
       };
     });
@@ -35,19 +36,17 @@ export function fit(verdict: Verdict): Verdict {
     if (left > 0) findings.push({ severity: 'info', description: `${left} more findings were left out.` });
     return { ...verdict, summary: clip(verdict.summary, 300), findings };
   };
-  let [count, room] = [Math.min(verdict.findings.length, 100), MOST_EVIDENCE];
-  while (count > 0 && measure(shorten(count, room)) >= MOST_CHARACTERS) {
-    if (room > LEAST_EVIDENCE) room = Math.floor(room * 0.8);
+  let [count, room] = [Math.min(verdict.findings.length, 100), MAX_EVIDENCE];
+  while (count > 0 && measure(shorten(count, room)) >= MAX_CHARACTERS) {
+    if (room > MIN_EVIDENCE) room = Math.floor(room * 0.8);
     else count--;
   }
   return shorten(count, room);
 }
 
 /** @internal Keeps both ends: Python puts the error last, and the others put it first. */
-export function clip(text: string, most: number): string {
-  if (text.length <= most) return text;
-  const half = Math.floor((most - 3) / 2);
-  return `${text.slice(0, half).replace(/[\ud800-\udbff]$/, '')} … ${text.slice(-half).replace(/^[\udc00-\udfff]/, '')}`;
+export function clip(text: string, maxChars: number): string {
+  return text.length <= maxChars ? text : keepEnds(text, Math.floor((maxChars - 3) / 2), () => ' … ');
 }
 
 /** The longest form that is printed: indented, and with what could steer a terminal escaped. */

@@ -3,11 +3,13 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { hasCode } from '../../base/errors.js';
+import { writeAtomically } from '../../files/write-atomically.js';
 import { InlineToolError } from '../../index.js';
 
 const VERSION = 1;
 const ID = /^art_[0-9a-f]{32}$/;
-const MOST_HEADER_BYTES = 8192;
+const MAX_HEADER_BYTES = 8192;
 
 const headerSchema = z.object({
   version: z.literal(VERSION),
@@ -21,17 +23,10 @@ export type Header = z.output<typeof headerSchema>;
 /** Synchronous, so that no write is still under way when a turn ends. Returns the id. */
 export function writeArtifact(dir: string, header: Omit<Header, 'version'>, text: string): string {
   const id = `art_${randomBytes(16).toString('hex')}`;
-  const unfinished = join(dir, `${id}.tmp`);
   fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
-  try {
-    fs.writeFileSync(unfinished, `${JSON.stringify({ version: VERSION, ...header })}\n${text}`, {
-      mode: 0o600,
-      flag: 'wx',
-    });
-    fs.renameSync(unfinished, join(dir, `${id}.txt`));
-  } finally {
-    fs.rmSync(unfinished, { force: true });
-  }
+  writeAtomically(join(dir, `${id}.txt`), `${JSON.stringify({ version: VERSION, ...header })}\n${text}`, {
+    mode: 0o600,
+  });
   return id;
 }
 
@@ -49,7 +44,7 @@ export async function readArtifact(
   try {
     const stats = await handle.stat();
     if (!stats.isFile()) return undefined;
-    const { buffer, bytesRead } = await handle.read(Buffer.alloc(MOST_HEADER_BYTES), 0, MOST_HEADER_BYTES, 0);
+    const { buffer, bytesRead } = await handle.read(Buffer.alloc(MAX_HEADER_BYTES), 0, MAX_HEADER_BYTES, 0);
     const start = buffer.subarray(0, bytesRead).indexOf('\n') + 1;
     const header = parseHeader(buffer.toString('utf8', 0, start), file);
     const text = extent === 'all' ? (await handle.readFile()).toString('utf8', start) : '';
@@ -80,6 +75,6 @@ function parseHeader(line: string, file: string): Header {
 }
 
 function unlessMissing(error: unknown): undefined {
-  if (['ENOENT', 'ELOOP'].includes(String((error as { code?: unknown }).code))) return undefined;
+  if (hasCode(error, 'ENOENT', 'ELOOP')) return undefined;
   throw error;
 }

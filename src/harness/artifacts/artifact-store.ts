@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import { parseOptions } from '../../workspace/scanner.js';
+import { parseOptions } from '../../base/parse-options.js';
 import { InlineToolError } from '../../index.js';
 import { describeThrown } from '../text.js';
 import { type Header, listIds, readArtifact, writeArtifact } from './artifact-file.js';

@@ -1,12 +1,13 @@
 import { z } from 'zod';
-import { refuseArguments, toJsonSchema } from '../../ai/tool-input.js';
+import { refuseArguments, toJsonSchema } from '../../toolset/tool-input.js';
 import { deny, fail, interrupt, type Verdict } from '../outcome.js';
 import { take } from '../text.js';
-import type { Callable, TurnParts } from '../tools/toolbox.js';
-import { MOST_CONTENT_CHARS } from './shelf.js';
+import type { Callable } from '../tools/callable.js';
+import type { TurnParts } from '../turn-parts.js';
+import { MAX_CONTENT_CHARS } from './shelf.js';
 
 /** Leaves room for the page's other fields. */
-const PAGE_CHARS = MOST_CONTENT_CHARS - 200;
+const PAGE_CHARS = MAX_CONTENT_CHARS - 200;
 
 const inputSchema = z.object({
   id: z.string().describe('The artifact_id.'),

@@ -2,15 +2,16 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { ModelMessage } from 'ai';
-import { clip } from '../../ai/report.js';
+import { clip } from '../../toolset/report.js';
 import type { TurnSettings } from '../options.js';
 import { isFailure, type Verdict } from '../outcome.js';
-import { MOST_REFLECTION_CHARS } from '../reflection.js';
 import type { TurnState } from '../turn-state.js';
 import { ArtifactStore } from './artifact-store.js';
 
 /** The most JSON that the model is sent for one call. */
-export const MOST_CONTENT_CHARS = 12_000;
+export const MAX_CONTENT_CHARS = 12_000;
+/** The part of that which a reflection may take. */
+export const MAX_REFLECTION_CHARS = 1000;
 const SUMMARY_CHARS = 2000;
 const FIELD_CHARS = 1500;
 /** These say how a call ended, and so are never put away. */
@@ -35,7 +36,7 @@ export class Shelf {
 
   /** Swaps output that is too long for a summary and a reference. */
   async fit(verdict: Verdict): Promise<Verdict> {
-    const room = MOST_CONTENT_CHARS - (isFailure(verdict) ? MOST_REFLECTION_CHARS + 20 : 0);
+    const room = MAX_CONTENT_CHARS - (isFailure(verdict) ? MAX_REFLECTION_CHARS + 20 : 0);
     if (fits(verdict.content, room)) return verdict;
     const fields = Object.entries(verdict.content);
     const text = render(fields);

@@ -1,8 +1,8 @@
 import { type Draft, InlineToolError, type SkillContext } from '../../index.js';
 import type { WriteRequest } from '../options.js';
 import { deny, denyLate, type Verdict } from '../outcome.js';
+import type { TurnParts } from '../turn-parts.js';
 import { awaitStop } from './await-stop.js';
-import type { TurnParts } from './toolbox.js';
 
 interface Terms {
   context: SkillContext;

@@ -1,12 +1,12 @@
 import type { Tool, ToolResultPart } from 'ai';
-import { MOST_TOOL_MS } from '../budget.js';
+import { MAX_TOOL_MS } from '../budget.js';
+import type { Call } from '../call.js';
 import { raceWithin } from '../deadline.js';
-import type { Call } from '../model.js';
+import type { HostTool } from '../options.js';
 import { copyAsJson, deny, fail, failWith, interrupt, timeOut, type Verdict } from '../outcome.js';
 import { describeThrown } from '../text.js';
-import type { Callable, TurnParts } from './toolbox.js';
-
-export type HostTool = Tool<unknown, unknown> & { idempotent?: boolean };
+import type { TurnParts } from '../turn-parts.js';
+import type { Callable } from './callable.js';
 
 /** Unlike a sandboxed tool, it can only be asked to stop. */
 const MAY_GO_ON = { note: 'It was told to stop, but may have taken effect.' };
@@ -28,13 +28,13 @@ export function adoptHostTool(turn: TurnParts, tool: HostTool): Callable {
     needsNetwork: !tool.execute,
     run: async (call) => {
       const { deadline } = budget;
-      const done = await raceWithin(MOST_TOOL_MS, deadline, (signal) =>
+      const done = await raceWithin(MAX_TOOL_MS, deadline, (signal) =>
         runInHost(turn, tool, call, signal).catch((error: unknown) => failWith(error, 'exception')),
       );
       if (done) return done.value;
       return deadline.check()
         ? interrupt(deadline, MAY_GO_ON)
-        : timeOut(`The tool timed out after ${MOST_TOOL_MS} ms.`, MAY_GO_ON);
+        : timeOut(`The tool timed out after ${MAX_TOOL_MS} ms.`, MAY_GO_ON);
     },
   };
 }

@@ -1,9 +1,9 @@
-import { findModelHint } from '../../ai/model-hint.js';
 import type { FileChange, ToolResult } from '../../index.js';
+import { findModelHint } from '../../toolset/model-hint.js';
 import { deny, fail, interrupt, timeOut, type Verdict } from '../outcome.js';
-import type { TurnParts } from './toolbox.js';
+import type { TurnParts } from '../turn-parts.js';
 
-const MOST_CHANGES_SHOWN = 50;
+const MAX_CHANGES_SHOWN = 50;
 const NOTHING_KEPT = { note: 'Its file changes were not kept.' };
 
 /** Turns the executor's result, or the lack of one after the cutoff, into an outcome. */
@@ -35,6 +35,6 @@ export function judgeResult(result: ToolResult | undefined, { budget, settings }
 }
 
 function listChanges(changes: FileChange[]): string[] {
-  const shown = changes.slice(0, MOST_CHANGES_SHOWN).map(({ kind, path }) => `${kind} ${path}`);
+  const shown = changes.slice(0, MAX_CHANGES_SHOWN).map(({ kind, path }) => `${kind} ${path}`);
   return changes.length > shown.length ? [...shown, `and ${changes.length - shown.length} more`] : shown;
 }

@@ -1,15 +1,16 @@
-import { findGrants } from '../../ai/grants.js';
-import { clip } from '../../ai/report.js';
-import { describeInput } from '../../ai/tool-input.js';
 import { type CallOptions, type Draft, type InlineTool, SkillContext, type ToolResult } from '../../index.js';
+import { findGrants } from '../../toolset/grants.js';
+import { clip } from '../../toolset/report.js';
+import { describeInput } from '../../toolset/tool-input.js';
 import type { TurnTool } from '../options.js';
 import { copyAsJson, deny, denyLate, type Verdict } from '../outcome.js';
+import type { TurnParts } from '../turn-parts.js';
 import { awaitStop } from './await-stop.js';
+import type { Callable } from './callable.js';
 import { runConfirmed } from './confirm-write.js';
 import { judgeResult } from './judge-result.js';
-import type { Callable, TurnParts } from './toolbox.js';
 
-const MOST_DESCRIPTION_BYTES = 4096;
+const MAX_DESCRIPTION_BYTES = 4096;
 const UNSTAGED =
   'With no sandbox, nothing keeps a tool from writing in a read-only context, and confirmWrite is not asked. Use isolation "auto", or open the context with writable: true.';
 
@@ -21,7 +22,7 @@ export function adoptSandboxTool(turn: TurnParts, tool: TurnTool): Callable {
   const isReadOnly = !findGrants(executor, context, tool).writes;
   return {
     declaration: {
-      description: tool.description && clip(tool.description, MOST_DESCRIPTION_BYTES),
+      description: tool.description && clip(tool.description, MAX_DESCRIPTION_BYTES),
       inputSchema: sdk.jsonSchema(input.jsonSchema),
     },
     isReadOnly,

@@ -1,37 +1,19 @@
-import type { Tool, ToolSet } from 'ai';
-import { assignToolNames } from '../../ai/tool-names.js';
+import type { ToolSet } from 'ai';
 import { validateTool } from '../../index.js';
+import { assignToolNames } from '../../toolset/tool-names.js';
 import { createReadTool } from '../artifacts/read-tool.js';
-import type { Call } from '../model.js';
 import type { TurnTool } from '../options.js';
-import type { Verdict } from '../outcome.js';
 import { describeThrown } from '../text.js';
-import type { Turn } from '../turn.js';
+import type { TurnParts } from '../turn-parts.js';
+import type { Callable } from './callable.js';
 import { adoptHostTool } from './host-tool.js';
 import { adoptSandboxTool } from './sandbox-tool.js';
-
-/** A tool of any kind, as the rest of the harness sees it. */
-export interface Callable {
-  /** What the model is told. It has no `execute` and checks no input, so the SDK hands every call back untouched. */
-  declaration: Tool;
-  isReadOnly: boolean;
-  isIdempotent: boolean;
-  /** It runs in the host or with no sandbox, so it can change more than its result shows. */
-  hidesChanges: boolean;
-  /** It cannot work without the network. */
-  needsNetwork: boolean;
-  listResources?(input: unknown): string[];
-  /** Returns soon after the turn's cutoff at the latest. */
-  run(call: Call): Promise<Verdict>;
-}
 
 export interface Toolbox {
   /** The tools that the model is offered now. */
   declare(): ToolSet;
   find(name: string): Callable | undefined;
 }
-
-export type TurnParts = Omit<Turn, 'toolbox'>;
 
 /** Names the turn's tools, and blocks those that it may not or cannot run. */
 export function openToolbox(turn: TurnParts): Toolbox {

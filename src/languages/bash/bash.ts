@@ -1,7 +1,7 @@
+import { Refusal } from '../../base/errors.js';
+import { MIB } from '../../base/limits.js';
 import { quoteForShell } from '../../sandbox/quote-for-shell.js';
-import { Refusal } from '../../tool/errors.js';
-import { MIB } from '../../tool/limits.js';
-import { type Job, type Language, spellBackstops } from '../language.js';
+import { type Language, type RunnerJob, toUlimitCommands } from '../language.js';
 
 const RUNNER = `echo '{"type":"ready"}' >&4
 read -r _ <&3 || exit
@@ -11,22 +11,25 @@ exec 3>&- 4>&-
 `;
 
 export const bash: Language = {
+  runner: 'bash',
   interpreter: 'bash',
   companions: ['python', 'node'],
   codeFile: 'tool.sh',
   loadRunner: () => Promise.resolve({ 'bash/main.sh': RUNNER }),
-  start: ({ executable, runtime, job }) => [executable, '--noprofile', '--norc', `${runtime}/bash/main.sh`, job],
+  command: () => ({ wrapper: [], flags: ['--noprofile', '--norc'] }),
+  runnerArgs: ({ runtime, job }) => [`${runtime}/bash/main.sh`, job],
+  hasShellStatus: true,
   prepare: (job) => ({ 'start.sh': writeStart(job) }),
 };
 
 /** Bash reads no JSON, so its job comes as a script. That ends in `exec`, so the tool's `$0` and line numbers are its own. */
-function writeStart(job: Job): string {
+function writeStart(job: RunnerJob): string {
   checkArguments(job.args);
   const variables = Object.entries(job.env).map(([name, value]) => `${name}=${value}`);
   const isPlain = Object.keys(job.env).every((name) => /^[A-Za-z_]\w*$/.test(name));
   const run = isPlain ? 'exec "$BASH"' : `exec /usr/bin/env -- ${variables.map(quoteForShell).join(' ')} "$BASH"`;
   return [
-    `set -o posix; ${spellBackstops(job)} set +o posix`,
+    `set -o posix; ${toUlimitCommands(job)} set +o posix`,
     `cd -- ${quoteForShell(job.workingDir)} || exit`,
     'unset OLDPWD',
     ...(isPlain ? variables.map((variable) => `export ${quoteForShell(variable)}`) : []),

@@ -1,12 +1,14 @@
 import type { Language } from '../language.js';
 
 export const python: Language = {
+  runner: 'python',
   interpreter: 'python',
   companions: [],
   codeFile: 'tool.py',
   loadRunner: async () => (await import('../../generated/python-runner.js')).PYTHON_RUNNER,
-  start: ({ executable, runtime, cache, preload }) => [
-    ...[executable, '-B', '-u', `${runtime}/python/main.py`],
+  command: () => ({ wrapper: [], flags: ['-B', '-u'] }),
+  runnerArgs: ({ runtime, cache, preload }) => [
+    `${runtime}/python/main.py`,
     ...[cache?.kept ?? '', cache?.fresh ?? '', ...(preload?.python ?? [])],
   ],
 };

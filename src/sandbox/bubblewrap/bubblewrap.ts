@@ -1,14 +1,14 @@
 import fs from 'node:fs';
+import { findProgram, findUtility } from '../../files/find-program.js';
 import type { Backend, Probed, ProbeSite } from '../backend.js';
-import { findProgram, findUtility } from '../find-program.js';
 import { proveGuards } from '../probe/prove-guards.js';
 import { tryCell } from '../probe/trial-cell.js';
 import { readProc } from '../processes.js';
+import { runHelper } from '../run-helper.js';
 import { AUDIT_ARCHITECTURE } from '../seccomp/syscalls.js';
 import { buildBwrapCommand } from './command.js';
 import { provideDevices } from './devices.js';
 import { listMounts, locateMounted } from './mounts.js';
-import { runHelper } from '../run-helper.js';
 
 /** Mount, PID and network namespaces, with a seccomp filter. */
 export async function probeBubblewrap(site: ProbeSite): Promise<Probed> {

@@ -48,6 +48,6 @@ function supervise(infoFile: string, sandboxDir: string): Supervision {
   return {
     mounted: `/proc/${init}/root${sandboxDir}`,
     tree: { kind: 'namespace', root: init },
-    settle: () => waitUntilDead(init),
+    waitForRest: () => waitUntilDead(init),
   };
 }

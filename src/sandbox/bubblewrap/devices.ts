@@ -1,10 +1,10 @@
 import fs from 'node:fs';
-import { isShortage } from '../../tool/errors.js';
-import { Lease } from '../../workspace/state/lease.js';
-import { listDefaultStateFolders, openStateFolder } from '../../workspace/state/state-folder.js';
-import { findUtility } from '../find-program.js';
-import type { Runtime } from '../runtime.js';
+import { isShortage } from '../../base/errors.js';
+import { findUtility } from '../../files/find-program.js';
+import { Lease } from '../../state/lease.js';
+import { listDefaultStateFolders, openStateFolder } from '../../state/state-folder.js';
 import { runHelper } from '../run-helper.js';
+import type { RuntimeFolder } from '../runtime-folder.js';
 
 const DEVICES = { null: '1 3', zero: '1 5', full: '1 7', random: '1 8', urandom: '1 9', tty: '5 0' };
 const NOBODY = 65534;
@@ -14,7 +14,7 @@ const NOBODY = 65534;
  * nodes and could change their modes for the whole machine, so it gets twins that belong to nobody instead.
  * Returns bwrap's options for them.
  */
-export async function provideDevices(runtime: Runtime): Promise<string[]> {
+export async function provideDevices(runtime: RuntimeFolder): Promise<string[]> {
   const making = makeOnce(runtime);
   const isDevice = (path: string): unknown => fs.lstatSync(path, { throwIfNoEntry: false })?.isCharacterDevice();
   if ((await making).every((word) => !word.startsWith('/') || isDevice(word))) return making;
@@ -22,7 +22,7 @@ export async function provideDevices(runtime: Runtime): Promise<string[]> {
   return makeOnce(runtime);
 }
 
-function makeOnce(runtime: Runtime): Promise<string[]> {
+function makeOnce(runtime: RuntimeFolder): Promise<string[]> {
   return runtime.once('devices', async () => {
     if (process.geteuid?.() !== 0 || fs.statSync('/dev/null').uid !== 0) return [];
     let twins = await make(runtime.lease.name('devices'));
@@ -33,7 +33,7 @@ function makeOnce(runtime: Runtime): Promise<string[]> {
   });
 }
 
-async function tryElsewhere(stateDir: string, runtime: Runtime): Promise<string[] | undefined> {
+async function tryElsewhere(stateDir: string, runtime: RuntimeFolder): Promise<string[] | undefined> {
   try {
     const lease = await Lease.take(openStateFolder(stateDir));
     runtime.lifetime.onEnd(() => lease.release());

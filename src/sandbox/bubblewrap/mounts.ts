@@ -1,7 +1,6 @@
 import fs from 'node:fs';
-import type { View } from '../../workspace/staging/stage.js';
-import { isInside } from '../../workspace/tree/paths.js';
-import type { Layout, Policy } from '../backend.js';
+import { isInside } from '../../files/paths.js';
+import type { Layout, Policy, View } from '../backend.js';
 import { findVisiblePaths, listSystemPaths } from '../visible-paths.js';
 
 const OURS = '/inline-tool';

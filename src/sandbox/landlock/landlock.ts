@@ -1,11 +1,11 @@
 import fs from 'node:fs';
+import { isProgram } from '../../files/find-program.js';
 import { LANDLOCK_LAUNCHER } from '../../generated/landlock-launcher.js';
 import { type Backend, locateInPlace, type Policy, type Probed, type ProbeSite, type Supervision } from '../backend.js';
-import { isProgram } from '../find-program.js';
 import { proveGuards } from '../probe/prove-guards.js';
 import { followDescendants, killProcess, readProc, waitUntilDead } from '../processes.js';
 import { runHelper } from '../run-helper.js';
-import type { Runtime } from '../runtime.js';
+import type { RuntimeFolder } from '../runtime-folder.js';
 import { ASK_LISTENER, ASK_TRACER } from '../seccomp/bpf.js';
 import { buildLandlockFilter, SINCE, SUPERVISED } from '../seccomp/landlock-filter.js';
 import { AUDIT_ARCHITECTURE, numberOf } from '../seccomp/syscalls.js';
@@ -43,12 +43,12 @@ function explainFailure(problem: string): string {
 }
 
 /** No variable, user folder or `.pth` file has a say in what the launcher imports. */
-function listLauncherArgs(runtime: Runtime): string[] {
+function listLauncherArgs(runtime: RuntimeFolder): string[] {
   runtime.install(LANDLOCK_LAUNCHER);
   return ['-I', '-S', '-B', `${runtime.folder}/launcher/main.py`];
 }
 
-async function askAbi(python: string, runtime: Runtime): Promise<number | string> {
+async function askAbi(python: string, runtime: RuntimeFolder): Promise<number | string> {
   const { failed, stdout, stderr, shortMessage } = await runHelper(python, listLauncherArgs(runtime));
   if (failed) return (stderr.split('\n').at(-1) ?? '') || (shortMessage ?? '');
   // For trying out what stands in on an older kernel. No guarantee depends on it.
@@ -67,6 +67,8 @@ function createBackend(python: string, abi: number): Backend {
     name: 'landlock',
     unenforced: [],
     refusal: 'EACCES',
+    foreignMountAdvice:
+      "If it was only being read, Landlock's rules do not hold on its file system: move it to a local one, in Docker to a volume.",
     programs: [fs.realpathSync(python)],
     facilities: { unixSockets: abi >= SINCE.unixSockets, sharedMemory: false, supervisor: true },
     locate: locateInPlace,
@@ -116,7 +118,7 @@ function supervise(supervisor: number): Supervision {
       last = listDescendants();
       isTraced ??= last.some((pid) => readProc(`/proc/${pid}/status`)?.includes(`TracerPid:\t${supervisor}\n`));
     },
-    settle: async () => {
+    waitForRest: async () => {
       for (const pid of last.length > 0 && !isTraced ? listDescendants() : []) {
         killProcess(pid);
         await waitUntilDead(pid);

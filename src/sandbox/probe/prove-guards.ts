@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
-import { execa } from '../../tool/execa.js';
-import { removeTree } from '../../workspace/tree/remove-tree.js';
+import { execa } from '../../base/execa.js';
+import { isProgram } from '../../files/find-program.js';
+import { removeTree } from '../../files/remove-tree.js';
 import type { Backend, ProbeSite } from '../backend.js';
-import { isProgram } from '../find-program.js';
 import { ATTEMPTS, type Escape, type Prober, spellAttempts } from './attempts.js';
 import { tryCell } from './trial-cell.js';
 

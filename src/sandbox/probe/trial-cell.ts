@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { isShortage } from '../../tool/errors.js';
-import { removeTree } from '../../workspace/tree/remove-tree.js';
+import { isShortage } from '../../base/errors.js';
+import { removeTree } from '../../files/remove-tree.js';
 import type { Backend, Policy } from '../backend.js';
 import { launch } from '../launch.js';
-import type { Runtime } from '../runtime.js';
+import type { RuntimeFolder } from '../runtime-folder.js';
 
 const TRIAL_MS = 60_000;
 
@@ -17,7 +17,7 @@ export interface Trial extends Partial<Pick<Policy, 'view' | 'readPaths'>> {
 /** Runs a command in a real cell. A host that is short of descriptors or memory has learnt nothing, so that throws. */
 export async function tryCell(
   backend: Backend,
-  runtime: Runtime,
+  runtime: RuntimeFolder,
   { argv = ['/bin/sh', '-c', ':'], view, readPaths = [] }: Trial,
 ): Promise<{ stdout: string; problem?: string }> {
   const folder = runtime.createCellFolder();

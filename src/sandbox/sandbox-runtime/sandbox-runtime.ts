@@ -1,16 +1,16 @@
 import fs from 'node:fs';
 import { dirname } from 'node:path';
-import { isInside } from '../../workspace/tree/paths.js';
+import { findProgram } from '../../files/find-program.js';
+import { isInside } from '../../files/paths.js';
 import { type Backend, type Command, locateInPlace, type Policy, type Probed, type ProbeSite } from '../backend.js';
 import { buildBwrapCommand } from '../bubblewrap/command.js';
 import { provideDevices } from '../bubblewrap/devices.js';
-import { findProgram } from '../find-program.js';
 import { followPlainProcess } from '../none.js';
 import { proveGuards } from '../probe/prove-guards.js';
+import { runHelper } from '../run-helper.js';
 import { findVisiblePaths } from '../visible-paths.js';
 import { requestMounts, requestSeatbelt, SHARED_FOLDERS } from './request.js';
 import { findPackage, PACKAGE, translate } from './translator.js';
-import { runHelper } from '../run-helper.js';
 
 /** Seatbelt on macOS. On Linux it lays out bwrap's mounts, which is how this backend is tested. */
 export async function probeSandboxRuntime(site: ProbeSite): Promise<Probed> {

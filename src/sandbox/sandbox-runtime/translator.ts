@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Worker } from 'node:worker_threads';
 import pLimit from 'p-limit';
-import type { Runtime } from '../runtime.js';
+import type { RuntimeFolder } from '../runtime-folder.js';
 
 export const PACKAGE = '@anthropic-ai/sandbox-runtime';
 
@@ -44,7 +44,7 @@ export interface Request {
 }
 
 /** Has sandbox-runtime wrap a command. It keeps its settings in module state, so it gets a thread of its own. */
-export async function translate(runtime: Runtime, entry: string, request: Request): Promise<string> {
+export async function translate(runtime: RuntimeFolder, entry: string, request: Request): Promise<string> {
   const { worker, queue } = await runtime.once(PACKAGE, () => {
     const started = new Worker(PROGRAM, {
       eval: true,

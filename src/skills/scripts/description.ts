@@ -1,6 +1,7 @@
+import { keepStart } from '../../base/clip-text.js';
 import type { Language } from './languages.js';
 
-const MOST_CHARACTERS = 1024;
+const MAX_CHARACTERS = 1024;
 const HEAD_CHARACTERS = 64 * 1024;
 /** Lines that speak to an editor, a linter or a lawyer. */
 const DIRECTIVE =
@@ -22,11 +23,8 @@ export function describeSource(source: string, language: Language): string | und
     signature ? readDocstring(rest.slice(signature.index + signature[0].length)) : undefined,
     isPython ? /ArgumentParser\([^()]{0,300}?description=\(?\s*(["'])(.+?)\1/.exec(rest)?.[2] : undefined,
   ].find(Boolean);
-  if (text === undefined || text.length <= MOST_CHARACTERS) return text;
-  return `${text
-    .slice(0, MOST_CHARACTERS - 1)
-    .replace(/[\ud800-\udbff]$/, '')
-    .trimEnd()}…`;
+  if (text === undefined || text.length <= MAX_CHARACTERS) return text;
+  return `${keepStart(text, MAX_CHARACTERS - 1).trimEnd()}…`;
 }
 
 function readDocstring(code: string): string | undefined {

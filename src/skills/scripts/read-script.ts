@@ -1,11 +1,11 @@
-import { decodeText } from '../decode-text.js';
+import { decodeText } from '../../files/decode-text.js';
 import { MIB, readLimitedFile } from '../read-file.js';
 import { findLanguageOfName, findLanguageOfShebang, type Language } from './languages.js';
 
 /** The executor runs no larger script. */
-const MOST_BYTES = 4 * MIB;
+const MAX_BYTES = 4 * MIB;
 
 export async function readScript(file: string): Promise<{ text: string; language?: Language }> {
-  const { text } = decodeText(await readLimitedFile(file, MOST_BYTES));
+  const { text } = decodeText(await readLimitedFile(file, MAX_BYTES));
   return { text, language: findLanguageOfName(file) ?? findLanguageOfShebang(text) };
 }

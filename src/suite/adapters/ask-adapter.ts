@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import { formatPath } from '../../workspace/scanner.js';
+import { onAbort, unlessAborted } from '../../base/abort.js';
+import { formatPath } from '../../base/parse-options.js';
 import { hostSchema } from '../run-schema.js';
-import { settleWithin, unlessAborted } from '../time-limit.js';
+import { waitAtMost } from '../time-limit.js';
 import type { Evidence, Host, HostAdapter, Task } from './host-adapter.js';
 
 // Every call to an adapter goes through here, so that whatever it does comes out as an answer or as an error.
@@ -30,16 +31,15 @@ async function askWithin<T>(
   outer?.throwIfAborted();
   const controller = new AbortController();
   const late = (): void => controller.abort(new Error(`No answer came within the timeout of ${timeoutMs / 1000} s.`));
-  const cancel = (): void => controller.abort(outer?.reason);
   const timer = setTimeout(late, timeoutMs);
-  outer?.addEventListener('abort', cancel);
+  const unwatch = onAbort(outer, () => controller.abort(outer?.reason));
   const answer = (async () => ask(controller.signal))();
   try {
     return await unlessAborted(answer, controller.signal);
   } finally {
     clearTimeout(timer);
-    outer?.removeEventListener('abort', cancel);
-    if (controller.signal.aborted) await settleWithin(answer, STOP_MS);
+    unwatch();
+    if (controller.signal.aborted) await waitAtMost(answer, STOP_MS);
   }
 }
 

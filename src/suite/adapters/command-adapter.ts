@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import { hashFile, parseOptions, publicly } from '../../workspace/scanner.js';
+import { withPublicErrors } from '../../base/errors.js';
+import { parseOptions } from '../../base/parse-options.js';
+import { hashFile } from '../../files/file-bytes.js';
 import { readSkillFolder } from '../files/skill-folder.js';
 import { openWorkspace } from '../files/workspace.js';
 import type { Evidence, HostAdapter, Task } from './host-adapter.js';
@@ -31,7 +33,7 @@ export function commandAdapter(options: CommandOptions): HostAdapter {
     files[index] ? { sha256: await hashFile(fs.realpathSync(files[index])) } : word;
   return {
     describe: () =>
-      publicly(async () => {
+      withPublicErrors(async () => {
         const settings = await Promise.all(command.map(pinWord));
         return { name: 'command', mode: 'observed', model, systemPrompt, settings };
       }),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { parseOptions } from '../../base/parse-options.js';
 import { InlineToolError, type InlineToolExecutor, type ToolError } from '../../index.js';
-import { parseOptions } from '../../workspace/scanner.js';
 import type { Evidence, HostAdapter, Task } from './host-adapter.js';
 import { collectOutput } from './output.js';
 

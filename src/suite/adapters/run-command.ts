@@ -1,9 +1,10 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
-import { hasCode } from '../../workspace/scanner.js';
+import { onAbort } from '../../base/abort.js';
+import { hasCode } from '../../base/errors.js';
 import { excerpt, messageOf } from '../excerpt.js';
-import { settleWithin } from '../time-limit.js';
+import { waitAtMost } from '../time-limit.js';
 import type { Evidence } from './host-adapter.js';
 import { collectOutput } from './output.js';
 
@@ -33,12 +34,11 @@ export async function runCommand(command: Command): Promise<Evidence> {
   child.stdin.on('error', () => undefined).end(stdin);
 
   const endGroup = guardGroup(child.pid as number);
-  signal.addEventListener('abort', endGroup);
-  if (signal.aborted) endGroup();
+  const unwatch = onAbort(signal, endGroup);
   await exited;
-  signal.removeEventListener('abort', endGroup);
+  unwatch();
   endGroup();
-  await settleWithin(closed, DRAIN_MS);
+  await waitAtMost(closed, DRAIN_MS);
   // After a stall, timers fire before the pipes are read.
   await setImmediate();
   for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();

@@ -1,6 +1,8 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
-import { createScope, findSchemaProblem, isTreePath } from '../../workspace/scanner.js';
+import { isTreePath } from '../../files/paths.js';
+import { createScope } from '../../files/scope.js';
+import { findSchemaProblem } from '../../tool/schema.js';
 import { messageOf } from '../excerpt.js';
 import { fields, flag, oneOrMore, text, toNumber } from '../fields.js';
 import type { Assertion } from './assertion.js';

@@ -1,7 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
+import { listSome } from '../../base/clip-text.js';
 import type { Evidence } from '../adapters/host-adapter.js';
 import { toCanonicalJson } from '../digest.js';
-import { excerpt, listSome, messageOf, quote } from '../excerpt.js';
+import { excerpt, messageOf, quote } from '../excerpt.js';
 import { capture } from '../files/capture.js';
 import type { Change } from '../files/snapshot.js';
 import type { Check } from '../run.js';

@@ -1,5 +1,6 @@
-import { decodeText } from '../../skills/decode-text.js';
-import { createFinder, resolveInside } from '../../workspace/scanner.js';
+import { decodeText } from '../../files/decode-text.js';
+import { resolveInside } from '../../files/resolve-inside.js';
+import { createFinder } from '../../files/tree.js';
 import { quote } from '../excerpt.js';
 import type { Capture } from '../files/capture.js';
 import { openFolder } from '../files/snapshot.js';

@@ -1,5 +1,7 @@
-import { formatPath, findJsonSchemaIssues } from '../../workspace/scanner.js';
-import { listSome, quote } from '../excerpt.js';
+import { listSome } from '../../base/clip-text.js';
+import { formatPath } from '../../base/parse-options.js';
+import { findJsonSchemaIssues } from '../../tool/json-schema.js';
+import { quote } from '../excerpt.js';
 import { computeBriefly } from '../time-limit.js';
 import { fail, type Finding, PASS, unknown } from './finding.js';
 
@@ -18,8 +20,8 @@ export function checkPattern({ pattern, flags }: Pattern, text: string, subject:
 /** Of a text whose end is missing, only a match that cannot depend on the rest counts. */
 export function checkPatternInStart({ pattern, flags }: Pattern, start: string, subject: string): Finding {
   const match = computeBriefly('the pattern', () => new RegExp(pattern, flags).exec(start));
-  const isSettled = match && match.index + match[0].length < start.length && !/\(\?[!=]/.test(pattern);
-  return isSettled ? PASS : unknown(`Only the start of ${subject} was kept, and that does not settle it.`);
+  const isCertain = match && match.index + match[0].length < start.length && !/\(\?[!=]/.test(pattern);
+  return isCertain ? PASS : unknown(`Only the start of ${subject} was kept, and that does not settle it.`);
 }
 
 export function checkSchema(schema: object | boolean, json: string, subject: string): Finding {

@@ -1,5 +1,7 @@
-import { ancestorsOf, createScope } from '../../workspace/scanner.js';
-import { listSome, quote } from '../excerpt.js';
+import { listSome } from '../../base/clip-text.js';
+import { ancestorsOf } from '../../files/paths.js';
+import { createScope } from '../../files/scope.js';
+import { quote } from '../excerpt.js';
 import type { Change } from '../files/snapshot.js';
 import type { AssertionOf } from './assertion.js';
 import { fail, type Finding, PASS, unknown } from './finding.js';

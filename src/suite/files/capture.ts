@@ -1,7 +1,10 @@
 import { posix } from 'node:path';
+import { withPublicErrors } from '../../base/errors.js';
+import { readBytes } from '../../files/file-bytes.js';
+import { resolveInside } from '../../files/resolve-inside.js';
+import { createFinder } from '../../files/tree.js';
 import { InlineToolError } from '../../index.js';
 import { MIB } from '../../skills/read-file.js';
-import { createFinder, publicly, readBytes, resolveInside } from '../../workspace/scanner.js';
 import { openFolder, scan } from './snapshot.js';
 
 /** How much `capture` reads back. */
@@ -18,7 +21,7 @@ export interface Capture {
 
 /** Reads the given files of a folder, or all of them, within {@link CAPTURE_LIMITS}. No link leads it out. */
 export function capture(dir: string, paths?: readonly string[]): Promise<Capture> {
-  return publicly(async () => {
+  return withPublicErrors(async () => {
     if (paths !== undefined && !(Array.isArray(paths) && paths.every((path) => typeof path === 'string'))) {
       throw new InlineToolError('invalid-option', 'capture takes a list of paths, as in capture(dir, ["a.txt"]).');
     }

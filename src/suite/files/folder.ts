@@ -1,7 +1,10 @@
 import fs from 'node:fs';
 import { posix } from 'node:path';
+import type { Entry } from '../../files/entry.js';
+import { copyBytes } from '../../files/file-bytes.js';
+import { encodePath } from '../../files/paths.js';
+import { resolveInside } from '../../files/resolve-inside.js';
 import { InlineToolError } from '../../index.js';
-import { copyBytes, encodePath, type Entry, resolveInside } from '../../workspace/scanner.js';
 import { openFolder, scan, type ScanOptions, type Snapshot } from './snapshot.js';
 
 /** A fixture or a skill, on this disk or in an archive, ready to be laid out in a new directory. */

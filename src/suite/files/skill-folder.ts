@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import { posix } from 'node:path';
+import { ancestorsOf, isInside } from '../../files/paths.js';
 import { InlineToolError } from '../../index.js';
 import { isGenerated } from '../../skills/folder.js';
 import type { Skill } from '../../skills/index.js';
 import { isManifestName } from '../../skills/manifest.js';
 import { MIB } from '../../skills/read-file.js';
-import { ancestorsOf, isInside } from '../../workspace/scanner.js';
 import { type DiskFolder, leadsOutside, measureFolder, readFolder } from './folder.js';
 
 export interface SkillFolder extends DiskFolder {
@@ -13,7 +13,7 @@ export interface SkillFolder extends DiskFolder {
   withheld: string[];
 }
 
-const MOST_BYTES = 256 * MIB;
+const MAX_BYTES = 256 * MIB;
 const SECRETS = /^\.env(\..*)?$/s;
 const TEMPLATES = /^\.env(\..*)?\.(example|sample|template)$/s;
 const PACKAGES = /^(node_modules|\.?venv)$/;
@@ -38,8 +38,8 @@ export async function readSkillFolder(skill: Skill): Promise<SkillFolder> {
     return isSkipped;
   };
   const folder = await readFolder(root, { skips, hashes: () => false });
-  if (measureFolder(folder) > MOST_BYTES) {
-    const message = `"${root}" is over the limit of ${MOST_BYTES / MIB} MiB for a copy. Give the skill a folder of its own.`;
+  if (measureFolder(folder) > MAX_BYTES) {
+    const message = `"${root}" is over the limit of ${MAX_BYTES / MIB} MiB for a copy. Give the skill a folder of its own.`;
     throw new InlineToolError('invalid-file', message, { paths: [root] });
   }
 

@@ -1,6 +1,10 @@
 import fs from 'node:fs';
+import { withPublicErrors } from '../../base/errors.js';
+import { DiskTree } from '../../files/disk-tree.js';
+import type { Entry } from '../../files/entry.js';
+import { hashFile } from '../../files/file-bytes.js';
+import { walk } from '../../files/tree.js';
 import { type FileChange, InlineToolError } from '../../index.js';
-import { DiskTree, type Entry, hashFile, publicly, walk } from '../../workspace/scanner.js';
 import { compareText } from '../digest.js';
 
 /** One path of a folder. A FIFO, a socket or a device is `special`, and is never opened. */
@@ -19,11 +23,11 @@ export type Snapshot = ReadonlyMap<string, SnapshotEntry>;
 
 export type Change = Omit<FileChange, 'type'> & { type: SnapshotEntry['type'] };
 
-export const MOST_ENTRIES = 200_000;
+export const MAX_ENTRIES = 200_000;
 
 /** Records all that a folder holds: contents, modes, links and empty folders. */
 export function snapshot(dir: string): Promise<Snapshot> {
-  return publicly(() => scan(dir));
+  return withPublicErrors(() => scan(dir));
 }
 
 /** What differs between two snapshots, by path. Times and owners do not count. */
@@ -57,8 +61,8 @@ export async function scan(dir: string, { skips, hashes }: ScanOptions = {}): Pr
   const entries: [string, SnapshotEntry][] = [];
   await walk(tree, '', async (path, entry) => {
     if (skips?.(path)) return false;
-    if (entries.length >= MOST_ENTRIES) {
-      const message = `"${dir}" is over the limit of ${MOST_ENTRIES.toLocaleString('en')} files and folders. Keep fewer in it.`;
+    if (entries.length >= MAX_ENTRIES) {
+      const message = `"${dir}" is over the limit of ${MAX_ENTRIES.toLocaleString('en')} files and folders. Keep fewer in it.`;
       throw new InlineToolError('limit', message, { paths: [dir] });
     }
     const isRead = entry.type === 'file' && (hashes?.(path, entry.size) ?? true);

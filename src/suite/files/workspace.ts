@@ -1,5 +1,5 @@
+import { withPublicErrors } from '../../base/errors.js';
 import { SkillContext } from '../../index.js';
-import { publicly } from '../../workspace/scanner.js';
 import { type Folder, layOut, readFixture } from './folder.js';
 
 /** The temporary directory of one attempt. */
@@ -16,7 +16,7 @@ const CACHES = ['!__pycache__', '!.pytest_cache', '!**/node_modules/.cache'];
 
 /** Makes a temporary directory that holds a copy of the fixture folder, or nothing. */
 export function createWorkspace(fixture?: string): Promise<Workspace> {
-  return publicly(async () =>
+  return withPublicErrors(async () =>
     openWorkspace(fixture === undefined ? undefined : await readFixture(fixture, { hashes: () => false })),
   );
 }

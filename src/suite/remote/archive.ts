@@ -1,9 +1,10 @@
+import { hash } from 'node:crypto';
 import fs from 'node:fs/promises';
 import { z } from 'zod';
-import { encodePath, isTreePath, readBytes } from '../../workspace/scanner.js';
-import { hashBytes } from '../digest.js';
+import { readBytes } from '../../files/file-bytes.js';
+import { encodePath, isTreePath } from '../../files/paths.js';
 import { type DiskFolder, findUncopyable, type Folder } from '../files/folder.js';
-import { MOST_ENTRIES, type SnapshotEntry } from '../files/snapshot.js';
+import { MAX_ENTRIES, type SnapshotEntry } from '../files/snapshot.js';
 
 // A folder as one blob: a line of JSON that lists its entries, then the bytes of its files in that order. It has no
 // times or owners, so the same content gives the same digest.
@@ -26,7 +27,7 @@ export function unpackFolder(blob: Buffer): Folder {
   const contents = new Map<string, Buffer>();
   for (const { path, type, mode, size, target } of listingSchema.parse(JSON.parse(blob.toString('utf8', 0, at)))) {
     const bytes = blob.subarray(at, (at += size));
-    const facts = { file: { size, sha256: hashBytes(bytes) }, symlink: { target }, directory: {} }[type];
+    const facts = { file: { size, sha256: hash('sha256', bytes) }, symlink: { target }, directory: {} }[type];
     entries.set(path, { type, mode, ...facts });
     contents.set(path, bytes);
   }
@@ -48,4 +49,4 @@ const listingSchema = z
       target: z.string().optional(),
     }),
   )
-  .max(MOST_ENTRIES);
+  .max(MAX_ENTRIES);

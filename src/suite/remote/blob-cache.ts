@@ -1,7 +1,7 @@
-import { hashBytes } from '../digest.js';
+import { hash } from 'node:crypto';
 import type { Folder } from '../files/folder.js';
 import { unpackFolder } from './archive.js';
-import { MOST_PARCEL_BYTES } from './parcel.js';
+import { MAX_PARCEL_BYTES } from './parcel.js';
 import { type Plan, planSchema } from './protocol.js';
 import type { Server } from './server.js';
 
@@ -17,10 +17,10 @@ export function createBlobCache({ redis, keys }: Server): BlobCache {
 
   const download = async (sha256: string): Promise<Buffer> => {
     const key = keys.blob(sha256);
-    if ((await redis.strlen(key)) > MOST_PARCEL_BYTES) throw new Error(`The content ${sha256} is over the size limit.`);
+    if ((await redis.strlen(key)) > MAX_PARCEL_BYTES) throw new Error(`The content ${sha256} is over the size limit.`);
     const blob = await redis.getBuffer(key);
     if (!blob) throw new Error(`The server no longer has the content ${sha256}. Give it more memory, or run again.`);
-    if (hashBytes(blob) !== sha256) {
+    if (hash('sha256', blob) !== sha256) {
       // Left there, it would be taken for a good copy by every later run.
       await redis.del(key);
       throw new Error(`The content ${sha256} does not match its digest. Run the suite again.`);
@@ -29,7 +29,7 @@ export function createBlobCache({ redis, keys }: Server): BlobCache {
     return blob;
   };
   const fetch = <T>(kind: string, sha256: string, parse: (blob: Buffer) => T): Promise<T> => {
-    if (keptBytes > 2 * MOST_PARCEL_BYTES) {
+    if (keptBytes > 2 * MAX_PARCEL_BYTES) {
       kept.clear();
       keptBytes = 0;
     }

@@ -14,12 +14,12 @@ export interface Station {
   adapter: HostAdapter;
   host: Host;
   /** A case's timeout can only lower it. */
-  mostTimeoutMs?: number;
+  maxTimeoutMs?: number;
   blobs: BlobCache;
 }
 
 /** An attempt that kills its worker must not go on to kill them all. */
-const MOST_STALLS = 3;
+const MAX_STALLS = 3;
 const DEFAULT_TIMEOUT_MS = 3_600_000;
 
 /** Runs a job's attempt. A job that cannot be run is reported as `unknown`, with the reason. */
@@ -29,11 +29,11 @@ export async function doJob(job: Job<unknown>, station: Station, signal: AbortSi
     if (version !== PROTOCOL_VERSION) {
       throw new Error(`It is of version ${version}, not ${PROTOCOL_VERSION}. Install the same release on both sides.`);
     }
-    if (job.stalledCounter >= MOST_STALLS)
-      throw new Error(`${MOST_STALLS} workers have died or stalled while running it.`);
+    if (job.stalledCounter >= MAX_STALLS)
+      throw new Error(`${MAX_STALLS} workers have died or stalled while running it.`);
     return {
       attempt: await runJob(jobSchema.parse(job.data), station, signal),
-      pinned: pinHost(station.host, station.mostTimeoutMs),
+      pinned: pinHost(station.host, station.maxTimeoutMs),
     };
   } catch (error) {
     const problem = error instanceof z.ZodError ? messageOf(z.prettifyError(error)) : messageOf(error);
@@ -43,13 +43,13 @@ export async function doJob(job: Job<unknown>, station: Station, signal: AbortSi
 
 async function runJob(
   { plan, caseIndex, number }: z.output<typeof jobSchema>,
-  { adapter, host, mostTimeoutMs = DEFAULT_TIMEOUT_MS, blobs }: Station,
+  { adapter, host, maxTimeoutMs = DEFAULT_TIMEOUT_MS, blobs }: Station,
   signal: AbortSignal,
 ): Promise<Report['attempt']> {
   const { skill: given, cases } = await blobs.fetchPlan(plan);
   const found = cases[caseIndex];
   if (!found) throw new Error('Its case is not in the plan.');
-  const testCase = { ...found, timeoutMs: Math.min(found.timeoutMs, mostTimeoutMs) };
+  const testCase = { ...found, timeoutMs: Math.min(found.timeoutMs, maxTimeoutMs) };
   const fixture = found.fixture === undefined ? undefined : await blobs.fetchFolder(found.fixture);
 
   const { files, tools, ...texts } = given;

@@ -1,13 +1,13 @@
+import { hash } from 'node:crypto';
 import { InlineToolError } from '../../index.js';
 import { MIB } from '../../skills/read-file.js';
-import { hashBytes } from '../digest.js';
 import { type DiskFolder, measureFolder } from '../files/folder.js';
 import { readSkillFolder } from '../files/skill-folder.js';
 import type { Suite } from '../suite.js';
 import { packFolder } from './archive.js';
 import type { Plan } from './protocol.js';
 
-export const MOST_PARCEL_BYTES = 64 * MIB;
+export const MAX_PARCEL_BYTES = 64 * MIB;
 
 /** All that workers need for a run, by digest. */
 export interface Parcel {
@@ -23,7 +23,7 @@ export async function packParcel(suite: Suite, fixtures: ReadonlyMap<string | un
 
   const blobs = new Map<string, Buffer>();
   const add = (blob: Buffer): string => {
-    const sha256 = hashBytes(blob);
+    const sha256 = hash('sha256', blob);
     blobs.set(sha256, blob);
     return sha256;
   };
@@ -41,8 +41,8 @@ export async function packParcel(suite: Suite, fixtures: ReadonlyMap<string | un
 }
 
 function checkSize(bytes: number): void {
-  if (bytes <= MOST_PARCEL_BYTES) return;
+  if (bytes <= MAX_PARCEL_BYTES) return;
   const problem = `The skill's folder and the fixtures come to ${Math.ceil(bytes / MIB)} MiB`;
-  const limit = `over the limit of ${MOST_PARCEL_BYTES / MIB} MiB that can go to workers`;
+  const limit = `over the limit of ${MAX_PARCEL_BYTES / MIB} MiB that can go to workers`;
   throw new InlineToolError('invalid-option', `${problem}, ${limit}. Shrink them, or run on this machine.`);
 }

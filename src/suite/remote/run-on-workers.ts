@@ -1,12 +1,13 @@
 import { setTimeout } from 'node:timers/promises';
+import { unlessAborted } from '../../base/abort.js';
 import { InlineToolError } from '../../index.js';
 import { toCanonicalJson } from '../digest.js';
 import { messageOf } from '../excerpt.js';
 import type { PinnedHost } from '../pins.js';
 import { toUnknown } from '../run.js';
-import type { Work } from '../run-suite.js';
 import type { Slot } from '../tally.js';
-import { settleWithin, unlessAborted } from '../time-limit.js';
+import { waitAtMost } from '../time-limit.js';
+import type { Work } from '../work.js';
 import { Dispatch } from './dispatch.js';
 import { excuseWithheld } from './excuse-withheld.js';
 import { packParcel } from './parcel.js';
@@ -14,7 +15,7 @@ import { BEAT_MS, type Report, reportSchema } from './protocol.js';
 import { connect } from './server.js';
 
 const POLL_MS = 50;
-const LEAST_PATIENCE_MS = 5000;
+const MIN_PATIENCE_MS = 5000;
 const UPLOAD_MS = 120_000;
 const WITHDRAW_MS = 2000;
 
@@ -44,10 +45,10 @@ export async function runOnWorkers(work: Work, url: string): Promise<PinnedHost 
     if (isEmpty && !signal.aborted) throw new InlineToolError('unavailable', messageOf(error), { cause: error });
     tally.abandon(messageOf(signal.aborted ? signal.reason : error));
   } finally {
-    await settleWithin(dispatch.withdraw(), WITHDRAW_MS);
+    await waitAtMost(dispatch.withdraw(), WITHDRAW_MS);
     server.redis.disconnect();
   }
-  return settleOnOneHost(remote.hosts);
+  return keepOneHost(remote.hosts);
 }
 
 async function waitForWorker(remote: Remote): Promise<void> {
@@ -99,7 +100,7 @@ function parseReport(text: string): Report | undefined {
 }
 
 /** A run has one set of pins: those of the workers that judged most. A rate over two models would measure neither. */
-function settleOnOneHost(hosts: Hosts): PinnedHost | undefined {
+function keepOneHost(hosts: Hosts): PinnedHost | undefined {
   const countJudged = (slots: Slot[]): number => slots.filter(({ attempt }) => attempt?.verdict !== 'unknown').length;
   const [main, ...others] = [...hosts.values()].sort(
     (left, right) => countJudged(right.slots) - countJudged(left.slots),
@@ -112,15 +113,11 @@ function settleOnOneHost(hosts: Hosts): PinnedHost | undefined {
   return main?.pinned;
 }
 
-async function ask<T>(
-  { settings, signal, address }: Remote,
-  request: Promise<T>,
-  leastMs = LEAST_PATIENCE_MS,
-): Promise<T> {
-  const mostMs = Math.max(settings.waitMs, leastMs);
+async function ask<T>({ settings, signal, address }: Remote, request: Promise<T>, minMs = MIN_PATIENCE_MS): Promise<T> {
+  const maxMs = Math.max(settings.waitMs, minMs);
   const answer = unlessAborted(request, signal);
-  if (!(await settleWithin(answer, mostMs))) {
-    throw new Error(`The Redis server at ${address} has not answered for ${mostMs / 1000} s. Check that it is up.`);
+  if (!(await waitAtMost(answer, maxMs))) {
+    throw new Error(`The Redis server at ${address} has not answered for ${maxMs / 1000} s. Check that it is up.`);
   }
   return answer.catch((error: unknown) => {
     throw new Error(`The Redis server at ${address} refused a request: ${messageOf(error)}`, { cause: error });

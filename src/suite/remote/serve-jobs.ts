@@ -1,10 +1,11 @@
 import { once } from 'node:events';
 import type { Job } from 'bullmq';
 import type { Redis } from 'ioredis';
+import { onAbort } from '../../base/abort.js';
 import { askForHost } from '../adapters/ask-adapter.js';
 import type { HostAdapter } from '../adapters/host-adapter.js';
 import { messageOf } from '../excerpt.js';
-import { settleWithin } from '../time-limit.js';
+import { waitAtMost } from '../time-limit.js';
 import { createBlobCache } from './blob-cache.js';
 import { doJob, type Station } from './do-job.js';
 import { BEAT_MS, DATA_TTL_MS, envelopeSchema, HEARTBEAT_TTL_MS, QUEUE_NAME, type Report } from './protocol.js';
@@ -15,7 +16,7 @@ export interface WorkerSettings {
   adapter: HostAdapter;
   concurrency: number;
   /** Default: an hour. */
-  mostTimeoutMs?: number;
+  maxTimeoutMs?: number;
   /** Stops the running attempts and hands them back to the queue. */
   signal: AbortSignal;
   /** Gets a line for each attempt and each trouble. It may hold a job's text. */
@@ -28,11 +29,11 @@ const STOP_MS = 10_000;
 
 /** Takes attempts from the queue until the signal aborts. It outlasts a server that restarts. */
 export async function serveJobs(settings: WorkerSettings): Promise<void> {
-  const { adapter, concurrency, mostTimeoutMs, signal, log } = settings;
+  const { adapter, concurrency, maxTimeoutMs, signal, log } = settings;
   const host = await askForHost(adapter);
   const server = await connect(settings.redisUrl);
   const { bullmq, redis, keys, address } = server;
-  const station = { adapter, host, mostTimeoutMs, blobs: createBlobCache(server) };
+  const station = { adapter, host, maxTimeoutMs, blobs: createBlobCache(server) };
   const worker = new bullmq.Worker<unknown>(QUEUE_NAME, (job) => takeJob(job, server, station, settings), {
     connection: redis,
     prefix: keys.prefix,
@@ -58,7 +59,7 @@ export async function serveJobs(settings: WorkerSettings): Promise<void> {
     if (!signal.aborted) await once(signal, 'abort');
   } finally {
     stopBeating();
-    await settleWithin(worker.close(redis.status !== 'ready'), STOP_MS);
+    await waitAtMost(worker.close(redis.status !== 'ready'), STOP_MS);
     redis.disconnect();
   }
 }
@@ -71,12 +72,11 @@ async function takeJob(job: Job<unknown>, server: Server, station: Station, sett
 
   const stop = new AbortController();
   const abort = (): void => stop.abort();
-  if (settings.signal.aborted) abort();
-  settings.signal.addEventListener('abort', abort);
+  const unwatch = onAbort(settings.signal, abort);
   const stopWatching = repeatWhileConnected(redis, async () => (await isWanted()) || abort());
   const report: Report = { slot, ...(await doJob(job, station, stop.signal)) };
   stopWatching();
-  settings.signal.removeEventListener('abort', abort);
+  unwatch();
 
   if (stop.signal.aborted) {
     // Another worker takes it, or drops it if the run is over.

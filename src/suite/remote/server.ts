@@ -1,9 +1,9 @@
 import type * as BullMq from 'bullmq';
 import type { Redis } from 'ioredis';
+import { hasCode } from '../../base/errors.js';
 import { InlineToolError } from '../../index.js';
-import { hasCode } from '../../workspace/scanner.js';
 import { messageOf } from '../excerpt.js';
-import { settleWithin } from '../time-limit.js';
+import { waitAtMost } from '../time-limit.js';
 import { type Keys, nameKeys } from './protocol.js';
 
 export interface Server {
@@ -36,7 +36,7 @@ export async function connect(url: string, mayMove = true): Promise<Server> {
     async () => void (keys = await chooseKeys(redis)),
     (error: unknown) => void (failure ??= error),
   );
-  if (!(await settleWithin(greeting, CONNECT_MS))) failure ??= `no answer in ${CONNECT_MS / 1000} s`;
+  if (!(await waitAtMost(greeting, CONNECT_MS))) failure ??= `no answer in ${CONNECT_MS / 1000} s`;
   else await greeting.catch((error: unknown) => (failure ??= error));
   isUp = failure === undefined;
   if (isUp) return { bullmq, redis, keys, address };

@@ -1,4 +1,4 @@
-import { escapeText } from '../../cli/escape.js';
+import { escapeText } from '../../base/escape.js';
 
 /** HTML or XML that is safe as it stands. Only `markup` makes one. */
 class Markup {

@@ -1,6 +1,6 @@
 import type { Progress } from '../tally.js';
 
-const MOST_CELLS = 30;
+const MAX_CELLS = 30;
 const ERASE_LINE = '\r\x1b[K';
 
 /** One line that redraws itself. It writes nothing to what is not a terminal. */
@@ -14,7 +14,7 @@ export function startProgressBar(
     // A line that wraps cannot be erased.
     const columns = (stream.columns || 80) - 1;
     const text = `${done}/${total}  ${counts.pass} passed, ${counts.fail} failed, ${counts.unknown} unknown`;
-    const cells = Math.max(5, Math.min(MOST_CELLS, columns - text.length - 3));
+    const cells = Math.max(5, Math.min(MAX_CELLS, columns - text.length - 3));
     const full = Math.floor((cells * done) / total);
     write(`[${'#'.repeat(full)}${'-'.repeat(cells - full)}] ${text}`.slice(0, columns));
   };

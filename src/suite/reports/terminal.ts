@@ -1,5 +1,5 @@
-import type { Colour, Paint } from '../../cli/colour.js';
-import { escapeLine } from '../../cli/escape.js';
+import type { Colour, Paint } from '../../base/colour.js';
+import { escapeLine } from '../../base/escape.js';
 import type { CaseComparison, Comparison, Trend } from '../compare.js';
 import type { CaseResult, Run } from '../run.js';
 import type { Verdict } from '../verdict.js';
@@ -9,8 +9,8 @@ const COLOURS: Record<Verdict | Trend, Colour> = {
   ...{ pass: 'green', fail: 'red', unknown: 'yellow' },
   ...{ regression: 'red', improvement: 'green', steady: 'green' },
 };
-const MOST_TROUBLES = 3;
-const MOST_EVIDENCE_LINES = 6;
+const MAX_TROUBLES = 3;
+const MAX_EVIDENCE_LINES = 6;
 
 export function renderRun(run: Run, paint: Paint): string {
   const rows = run.cases.map((each) => ({
@@ -59,7 +59,7 @@ function describeSide(side: CaseComparison['before']): string {
 /** The case's name comes last, so that neither its length nor its script can bend the columns. */
 function renderTable(head: string[], rows: { verdict: Verdict | Trend; cells: string[] }[], paint: Paint): string[] {
   const lines = [['verdict', ...head], ...rows.map(({ verdict, cells }) => [verdict, ...cells])];
-  const widths = head.map((_, column) => lines.reduce((most, cells) => Math.max(most, cells[column]?.length ?? 0), 0));
+  const widths = head.map((_, column) => lines.reduce((max, cells) => Math.max(max, cells[column]?.length ?? 0), 0));
   return lines.map((cells, index) => {
     const [first = '', ...rest] = cells.map((cell, column) => escapeLine(cell).padEnd(widths[column] ?? 0));
     const row = rows[index - 1];
@@ -70,17 +70,17 @@ function renderTable(head: string[], rows: { verdict: Verdict | Trend; cells: st
 /** Each line of a tool's is indented and labelled, so that none can pass for ours, or for a command to a CI runner. */
 function renderTroubles(result: CaseResult, paint: Paint): string[] {
   const troubles = say.listTroubles(result);
-  const lines = troubles.slice(0, MOST_TROUBLES).flatMap(({ attempt, label, reasons }) => {
+  const lines = troubles.slice(0, MAX_TROUBLES).flatMap(({ attempt, label, reasons }) => {
     const said = say.listEvidence(attempt).filter(([name]) => name === 'error' || name === 'stderr');
     const evidence = said.flatMap(([name, text]) => {
       // An error's first line is in the reasons already.
       const rest = text.split('\n').slice(name === 'error' ? 1 : 0);
-      return rest.slice(-MOST_EVIDENCE_LINES).map((line) => paint('dim', `  ${name} | ${line}`));
+      return rest.slice(-MAX_EVIDENCE_LINES).map((line) => paint('dim', `  ${name} | ${line}`));
     });
     const heading = `${paint(COLOURS[attempt.verdict], attempt.verdict)} in ${label} of ${escapeLine(result.id)}`;
     return [heading, ...reasons.map((reason) => `  - ${reason}`), ...(attempt.verdict === 'fail' ? evidence : [])];
   });
-  const hidden = troubles.length - MOST_TROUBLES;
+  const hidden = troubles.length - MAX_TROUBLES;
   return hidden > 0 ? [...lines, `The record has ${say.plural(hidden, 'more reason')}.`] : lines;
 }
 

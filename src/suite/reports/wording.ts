@@ -1,4 +1,4 @@
-import { escapeLine, escapeText } from '../../cli/escape.js';
+import { escapeLine, escapeText } from '../../base/escape.js';
 import type { Attempt, CaseResult, Run } from '../run.js';
 import { countVerdicts } from '../verdict.js';
 

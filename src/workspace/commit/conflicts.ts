@@ -1,9 +1,9 @@
-import { type Change, refuseConflict } from '../change-set.js';
-import { type Entry, isDirectory, isSameContent, isSameVersion } from '../tree/entry.js';
-import { hashFile } from '../tree/file-bytes.js';
-import { createPace } from '../tree/pace.js';
-import { childOf, parentOf } from '../tree/paths.js';
-import type { Tree } from '../tree/tree.js';
+import { type Change, refuseConflict } from '../../files/change-set.js';
+import { type Entry, isDirectory, isSameContent, isSameVersion } from '../../files/entry.js';
+import { hashFile } from '../../files/file-bytes.js';
+import { createPace } from '../../files/pace.js';
+import { childOf, parentOf } from '../../files/paths.js';
+import type { Tree } from '../../files/tree.js';
 import { createExactFinder } from './letter-case.js';
 
 export interface CheckedChange extends Change {

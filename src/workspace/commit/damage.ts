@@ -1,7 +1,7 @@
-import { InlineToolError, quotePaths } from '../../tool/errors.js';
-import { statFile } from '../tree/disk-tree.js';
-import type { Content } from '../tree/entry.js';
-import { hashIfReadable } from '../tree/file-bytes.js';
+import { InlineToolError, quotePaths } from '../../base/errors.js';
+import { statFile } from '../../files/disk-tree.js';
+import type { Content } from '../../files/entry.js';
+import { hashIfReadable } from '../../files/file-bytes.js';
 
 /** Whether a file in the state folder still holds the bytes that it was kept for. Old records may lack a digest. */
 export async function isSound(file: string, { size, sha256 }: Content): Promise<boolean> {

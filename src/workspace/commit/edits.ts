@@ -1,9 +1,9 @@
 import fs from 'node:fs';
-import { hasCode } from '../../tool/errors.js';
-import type { Content } from '../tree/entry.js';
-import { copyBytes } from '../tree/file-bytes.js';
-import { withAccess, withParentAccess } from '../tree/owner-access.js';
-import { encodePath } from '../tree/paths.js';
+import { hasCode } from '../../base/errors.js';
+import type { Content } from '../../files/entry.js';
+import { copyBytes } from '../../files/file-bytes.js';
+import { withAccess, withParentAccess } from '../../files/owner-access.js';
+import { encodePath } from '../../files/paths.js';
 
 // The only calls that change a sandbox or a stand-in for one. Each takes full paths whose parents are known folders.
 

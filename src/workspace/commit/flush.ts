@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { promisify } from 'node:util';
 import pLimit from 'p-limit';
-import { hasCode } from '../../tool/errors.js';
-import { withAccess } from '../tree/owner-access.js';
-import { encodePath } from '../tree/paths.js';
+import { hasCode } from '../../base/errors.js';
+import { withAccess } from '../../files/owner-access.js';
+import { encodePath } from '../../files/paths.js';
 
 /** Syncs that overlap share a write of the disk's journal. One thread of Node's four stays free for the host. */
 const AT_ONCE = 3;

@@ -1,18 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { hasCode } from '../../tool/errors.js';
-import { MIB } from '../../tool/limits.js';
-import { DiskTree } from '../tree/disk-tree.js';
-import { removeTree } from '../tree/remove-tree.js';
+import { hasCode } from '../../base/errors.js';
+import { MIB } from '../../base/limits.js';
+import { DiskTree } from '../../files/disk-tree.js';
+import { removeTree } from '../../files/remove-tree.js';
 import { type CommitRecord, readRecord, readRecordUnlessLost } from './record.js';
 
 /** The largest file that a diff shows, and so the largest whose new bytes are kept. */
 export const SHOWN_BYTES = MIB;
 export const RECORD_FILE = 'commit.json';
 
-const MOST_UNDO_BYTES = 1024 * MIB;
-const MOST_RECORDS = 1000;
+const MAX_UNDO_BYTES = 1024 * MIB;
+const MAX_RECORDS = 1000;
 
 /** One directory's commits and their undo data. Writing methods need the directory's lock. */
 export class Journal {
@@ -81,9 +81,9 @@ export class Journal {
     let bytes = 0;
     for (const [age, name] of this.listUndo().reverse().entries()) {
       bytes += Number(name.split('-')[1]);
-      if (age >= keepHistory || (age > 0 && bytes > MOST_UNDO_BYTES)) await this.drop(this.undo.locate(name));
+      if (age >= keepHistory || (age > 0 && bytes > MAX_UNDO_BYTES)) await this.drop(this.undo.locate(name));
     }
-    const surplus = this.listRecords().slice(0, -Math.max(keepHistory, MOST_RECORDS));
+    const surplus = this.listRecords().slice(0, -Math.max(keepHistory, MAX_RECORDS));
     for (const name of surplus) fs.unlinkSync(this.commits.locate(name));
   }
 

@@ -1,6 +1,6 @@
-import type { Entry } from '../tree/entry.js';
-import { parentOf } from '../tree/paths.js';
-import { createFinder, type Tree } from '../tree/tree.js';
+import type { Entry } from '../../files/entry.js';
+import { parentOf } from '../../files/paths.js';
+import { createFinder, type Tree } from '../../files/tree.js';
 
 /**
  * A finder for the paths of one commit. Where a file system ignores letter case, as macOS does, a rename of `a` to `A`

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { z } from 'zod';
-import { InlineToolError } from '../../tool/errors.js';
-import type { Change } from '../change-set.js';
+import { InlineToolError } from '../../base/errors.js';
+import type { Change } from '../../files/change-set.js';
+import type { Content } from '../../files/entry.js';
+import { isTreePath } from '../../files/paths.js';
 import type { CallSummary } from '../invocation.js';
-import type { Content } from '../tree/entry.js';
-import { isTreePath } from '../tree/paths.js';
 
 /** A change to the format needs a new version, a reader for the old one and a sample in `features/samples`. */
 export const JOURNAL_VERSION = 1;

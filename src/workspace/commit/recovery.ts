@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { statFile } from '../tree/disk-tree.js';
-import { isDirectory } from '../tree/entry.js';
-import { createPace } from '../tree/pace.js';
-import { parentOf } from '../tree/paths.js';
-import { createFinder, type Tree } from '../tree/tree.js';
+import { statFile } from '../../files/disk-tree.js';
+import { isDirectory } from '../../files/entry.js';
+import { createPace } from '../../files/pace.js';
+import { parentOf } from '../../files/paths.js';
+import { createFinder, type Tree } from '../../files/tree.js';
 import { matches } from './conflicts.js';
 import { isSound } from './damage.js';
 import { create, dress, move, removeFile, removeFolder, setMode } from './edits.js';

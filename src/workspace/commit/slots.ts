@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { hasCode } from '../../tool/errors.js';
-import { isDirectory } from '../tree/entry.js';
-import { childOf, createAncestorSearch, encodePath } from '../tree/paths.js';
-import type { Tree } from '../tree/tree.js';
+import { hasCode } from '../../base/errors.js';
+import { isDirectory } from '../../files/entry.js';
+import { childOf, createAncestorSearch, encodePath } from '../../files/paths.js';
+import type { Tree } from '../../files/tree.js';
 import type { CheckedChange } from './conflicts.js';
 import type { CommitRecord } from './record.js';
 

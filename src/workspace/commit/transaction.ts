@@ -1,14 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { type ChangeSet, refuseConflict } from '../change-set.js';
+import { type ChangeSet, refuseConflict } from '../../files/change-set.js';
+import { statFile } from '../../files/disk-tree.js';
+import { type Content, isDirectory, isSameVersion } from '../../files/entry.js';
+import { copyBytes, hashIfReadable } from '../../files/file-bytes.js';
+import { createPace } from '../../files/pace.js';
+import { listNewAncestors } from '../../files/paths.js';
+import { createFinder, type Tree } from '../../files/tree.js';
+import { writeAtomically } from '../../files/write-atomically.js';
 import type { CallSummary } from '../invocation.js';
-import { statFile } from '../tree/disk-tree.js';
-import { type Content, isDirectory, isSameVersion } from '../tree/entry.js';
-import { copyBytes, hashIfReadable } from '../tree/file-bytes.js';
-import { createPace } from '../tree/pace.js';
-import { listNewAncestors } from '../tree/paths.js';
-import { createFinder, type Tree } from '../tree/tree.js';
 import { checkConflicts, type CheckedChange } from './conflicts.js';
 import { refuseDamaged } from './damage.js';
 import { create, move, removeFolder, setMode, tryToLink } from './edits.js';
@@ -52,8 +53,7 @@ export async function transact(set: ChangeSet, destination: Destination, call?: 
 
   fs.mkdirSync(journal.pending);
   try {
-    fs.writeFileSync(join(journal.pending, 'record.tmp'), JSON.stringify(record));
-    fs.renameSync(join(journal.pending, 'record.tmp'), join(journal.pending, RECORD_FILE));
+    writeAtomically(join(journal.pending, RECORD_FILE), JSON.stringify(record));
     await inTurn(steps, (step) => prepare(step, tree, keepsUndo ? journal.pending : undefined));
     if (!destination.isTemporary) await flush(listUnsafe(steps, journal));
     // As late as can be. The host's own write is its own business.

@@ -2,10 +2,10 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import pLimit from 'p-limit';
+import type { Lifetime } from '../../base/lifetime.js';
+import { findProgram, SYSTEM_PATH } from '../../files/find-program.js';
+import { encodePath } from '../../files/paths.js';
 import { WORKSPACE_HELPER } from '../../generated/workspace-helper.js';
-import { findProgram, SYSTEM_PATH } from '../../sandbox/find-program.js';
-import type { Lifetime } from '../lifetime.js';
-import { encodePath } from '../tree/paths.js';
 
 const ANSWER_MS = 10_000;
 

@@ -1,7 +1,7 @@
-import { quotePaths, Refusal } from '../../tool/errors.js';
+import { quotePaths, Refusal } from '../../base/errors.js';
+import { findDescriptors } from '../../files/descriptors.js';
+import type { Tree } from '../../files/tree.js';
 import { isOnLocalFileSystem } from '../staging/overlay-survey.js';
-import { findDescriptors } from '../state/descriptors.js';
-import type { Tree } from '../tree/tree.js';
 import { writerHelper } from './writer-helper.js';
 
 /** Throws if a file is open for writing. Replacing it would leave its writer on the old inode, where all is lost. */

@@ -1,19 +1,20 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import { InlineToolError } from '../../tool/errors.js';
-import type { Change, ChangeSet } from '../change-set.js';
+import { InlineToolError } from '../../base/errors.js';
+import { Lifetime } from '../../base/lifetime.js';
+import type { Snapshot } from '../../cell/stage.js';
+import type { Change, ChangeSet } from '../../files/change-set.js';
+import { type Entry, isSameContent, isSameVersion } from '../../files/entry.js';
+import { createPace } from '../../files/pace.js';
+import { byPath } from '../../files/paths.js';
+import { removeTree } from '../../files/remove-tree.js';
+import { createFinder, type Tree } from '../../files/tree.js';
 import { checkConflicts, matches } from '../commit/conflicts.js';
 import { isSound, refuseDamaged } from '../commit/damage.js';
 import { create, removeFile } from '../commit/edits.js';
 import { toContent } from '../commit/record.js';
-import { Lifetime } from '../lifetime.js';
-import type { Base, Target } from '../target.js';
-import { type Entry, isSameContent, isSameVersion } from '../tree/entry.js';
-import { createPace } from '../tree/pace.js';
-import { byPath } from '../tree/paths.js';
-import { removeTree } from '../tree/remove-tree.js';
-import { createFinder, type Tree } from '../tree/tree.js';
+import type { Target } from '../target.js';
 import type { Workspace } from '../workspace.js';
 import { type DraftChange, DraftTree, type Manifest } from './draft-tree.js';
 import { buildLayer, isLayerWhole } from './layer.js';
@@ -26,7 +27,7 @@ export class DraftStore implements Target {
   readonly disk: Tree;
   private manifest = new Map<string, DraftChange>();
   /** While this is set, a call may hold the manifest, which is then copied and not changed. */
-  private base?: Base;
+  private latest?: Snapshot;
   private readonly queue = pLimit(1);
   /** What earlier states used, kept until no call can still be looking at it. */
   private readonly outdated: (() => unknown)[] = [];
@@ -42,7 +43,7 @@ export class DraftStore implements Target {
     const forget = workspace.lifetime.onEnd(() => this.lifetime.end());
     this.lifetime.onEnd(async () => {
       forget();
-      this.retireBase();
+      this.retireSnapshot();
       await this.dropOutdated();
       await removeTree(folder);
     });
@@ -52,8 +53,8 @@ export class DraftStore implements Target {
     return [...this.manifest.values()].sort(byPath);
   }
 
-  snapshot(): Base {
-    return (this.base ??= this.describe(this.manifest));
+  snapshot(): Snapshot {
+    return (this.latest ??= this.describe(this.manifest));
   }
 
   edit<T>(work: (tree: Tree, apply: (set: ChangeSet) => Promise<void>) => Promise<T>): Promise<T> {
@@ -79,7 +80,7 @@ export class DraftStore implements Target {
     });
   }
 
-  private describe(manifest: Manifest): Base {
+  private describe(manifest: Manifest): Snapshot {
     const open = (): Tree => new DraftTree(this.disk, manifest);
     if (manifest.size === 0) return { open };
     const lifetime = new Lifetime();
@@ -96,8 +97,8 @@ export class DraftStore implements Target {
 
   private async apply(set: ChangeSet, tree: Tree): Promise<void> {
     const updates = await this.store(await checkConflicts(set.changes, tree));
-    if (this.base) this.manifest = new Map(this.manifest);
-    this.retireBase();
+    if (this.latest) this.manifest = new Map(this.manifest);
+    this.retireSnapshot();
     for (const { change, isVoid } of updates) {
       const unused = [this.manifest.get(change.path)?.source, isVoid ? change.source : undefined];
       for (const file of unused) if (file) this.outdated.push(() => removeFile(file));
@@ -136,10 +137,10 @@ export class DraftStore implements Target {
     return matches(this.disk, path, onDisk, toContent(after));
   }
 
-  private retireBase(): void {
-    const lifetime = this.base?.layer?.lifetime;
+  private retireSnapshot(): void {
+    const lifetime = this.latest?.layer?.lifetime;
     if (lifetime) this.outdated.push(() => lifetime.end());
-    this.base = undefined;
+    this.latest = undefined;
   }
 
   private async dropOutdated(): Promise<void> {

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
-import type { Change } from '../change-set.js';
+import type { Change } from '../../files/change-set.js';
+import { type Entry, isDirectory } from '../../files/entry.js';
+import { childOf, parentOf } from '../../files/paths.js';
+import { createFinder, type Tree } from '../../files/tree.js';
 import { refuseDamaged } from '../commit/damage.js';
-import { type Entry, isDirectory } from '../tree/entry.js';
-import { childOf, parentOf } from '../tree/paths.js';
-import { createFinder, type Tree } from '../tree/tree.js';
 
 export interface DraftChange extends Change {
   after?: Entry;

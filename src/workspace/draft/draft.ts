@@ -1,31 +1,11 @@
-import { InlineToolError, publicly } from '../../tool/errors.js';
-import { type FileChange, refuseConflict, toFileChanges } from '../change-set.js';
+import { InlineToolError, withPublicErrors } from '../../base/errors.js';
+import { refuseConflict, toFileChanges } from '../../files/change-set.js';
+import { createFinder } from '../../files/tree.js';
 import { matches } from '../commit/conflicts.js';
-import type { SkillContext } from '../context.js';
 import { renderDiff } from '../diff.js';
-import type { Invocation } from '../invocation.js';
-import { readFrom, targets, writeTo } from '../target.js';
-import { startHostCall } from '../tracker.js';
-import { createFinder } from '../tree/tree.js';
+import { type Invocation, startCall, summarizeHostCall } from '../invocation.js';
+import { readFrom, writeTo } from '../target.js';
 import type { DraftStore } from './draft-store.js';
-
-/** Calls made in a draft see one another's changes. The directory sees none of them until `commit()`. */
-export interface Draft extends AsyncDisposable {
-  readonly context: SkillContext;
-  read(path: string): Promise<Buffer>;
-  write(path: string, data: string | Uint8Array): Promise<void>;
-  /** How the draft differs from the directory. */
-  changes(): Promise<FileChange[]>;
-  /** The same as a patch that `git apply` accepts. */
-  diff(): Promise<string>;
-  /** Waits for running calls, then lands everything as one entry in the history. On an error the draft stays open. */
-  commit(): Promise<Invocation>;
-  /** @internal */
-  // eslint-disable-next-line @typescript-eslint/unified-signatures -- This form is left out of the published types.
-  commit(terms: CommitTerms): Promise<Invocation>;
-  /** Does nothing to a draft that has ended. */
-  discard(): Promise<void>;
-}
 
 /** @internal For a commit that stands for one tool's call. `onCommit` tells when `signal` can no longer stop it. */
 export interface CommitTerms {
@@ -34,17 +14,16 @@ export interface CommitTerms {
   onCommit?: () => void;
 }
 
-/** @internal */
-export function createDraft(context: SkillContext, store: DraftStore): Draft {
+/** @internal The methods of a `Draft`, which `context.ts` describes. */
+export function createDraftMethods(store: DraftStore) {
   const { lifetime, workspace, disk } = store;
-  const summarize = startHostCall('draft');
-  const whileOpen = <T>(work: () => Promise<T>): Promise<T> => publicly(() => lifetime.run(work));
-  const discard = (): Promise<void> => publicly(() => lifetime.end());
+  const start = startCall('draft');
+  const whileOpen = <T>(work: () => Promise<T>): Promise<T> => withPublicErrors(() => lifetime.run(work));
+  const discard = (): Promise<void> => withPublicErrors(() => lifetime.end());
 
-  const draft: Draft = {
-    context,
-    read: (path) => whileOpen(() => readFrom(store, path)),
-    write: (path, data) => whileOpen(() => writeTo(store, path, data)),
+  return {
+    read: (path: string) => whileOpen(() => readFrom(store, path)),
+    write: (path: string, data: string | Uint8Array) => whileOpen(() => writeTo(store, path, data)),
     changes: () => whileOpen(() => Promise.resolve(toFileChanges(store.list()))),
     diff: () =>
       whileOpen(async () => {
@@ -58,11 +37,11 @@ export function createDraft(context: SkillContext, store: DraftStore): Draft {
         if (edited.length > 0) throw refuseConflict(edited);
         return renderDiff(changes.map((change) => ({ ...change, oldSource: disk.locate(change.path) })));
       }),
-    commit: async ({ toolName = 'draft', signal, onCommit }: CommitTerms = {}) => {
-      await lifetime.settle();
+    commit: async ({ toolName = 'draft', signal, onCommit }: CommitTerms = {}): Promise<Invocation> => {
+      await lifetime.waitForWork();
       const invocation = await whileOpen(() =>
         store.seal(async (changes) => {
-          const call = { ...summarize(), toolName };
+          const call = { ...summarizeHostCall(start), toolName };
           if (changes.length > 0) {
             await workspace.edit((_, apply) => {
               if (signal?.aborted) throw new InlineToolError('cancelled', 'The commit was cancelled.');
@@ -80,6 +59,4 @@ export function createDraft(context: SkillContext, store: DraftStore): Draft {
     discard,
     [Symbol.asyncDispose]: discard,
   };
-  targets.set(draft, store);
-  return draft;
 }

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
-import { execa } from '../../tool/execa.js';
+import { execa } from '../../base/execa.js';
+import { DiskTree } from '../../files/disk-tree.js';
+import { isDirectory } from '../../files/entry.js';
+import { createPace } from '../../files/pace.js';
+import { byPath, listNewAncestors, parentOf } from '../../files/paths.js';
+import { createFinder, type Tree } from '../../files/tree.js';
 import { create, tryToLink } from '../commit/edits.js';
-import { DiskTree } from '../tree/disk-tree.js';
-import { isDirectory } from '../tree/entry.js';
-import { createPace } from '../tree/pace.js';
-import { byPath, listNewAncestors, parentOf } from '../tree/paths.js';
-import { createFinder, type Tree } from '../tree/tree.js';
 import type { Manifest } from './draft-tree.js';
 
 /**

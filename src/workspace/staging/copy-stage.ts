@@ -1,18 +1,18 @@
 import fs from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
-import type { Change, ChangeSet } from '../change-set.js';
-import type { Base } from '../target.js';
+import type { Snapshot, Stage } from '../../cell/stage.js';
+import type { Change, ChangeSet } from '../../files/change-set.js';
+import type { View } from '../../sandbox/backend.js';
+import { refuseHarmedStage } from './canary.js';
 import type { Mirror } from './mirror.js';
 import type { MirrorPool } from './mirror-pool.js';
-import type { Stage, View } from './stage.js';
-import { refuseHarmedStage } from './witness.js';
 
-const MOST_CHEAP_PATHS = 200;
+const MAX_CHEAP_PATHS = 200;
 
 /** A call works on a mirror of the directory. It needs nothing of the kernel, and costs two walks. */
 export class CopyStage implements Stage {
   readonly view: View;
-  private base?: Base;
+  private snapshot?: Snapshot;
   /** What separates the mirror from its index; undefined while that is not known. */
   private touched?: Change[] = [];
 
@@ -30,25 +30,25 @@ export class CopyStage implements Stage {
     return fs.existsSync(this.mirror.tree.root);
   }
 
-  async begin(base: Base, workingDir: string): Promise<void> {
-    this.base = base;
+  async begin(snapshot: Snapshot, workingDir: string): Promise<void> {
+    this.snapshot = snapshot;
     this.touched = undefined;
-    await this.mirror.sync(base.open(), workingDir);
+    await this.mirror.sync(snapshot.open(), workingDir);
     this.touched = [];
   }
 
   isCostly(): boolean {
-    return this.mirror.index.size > MOST_CHEAP_PATHS;
+    return this.mirror.index.size > MAX_CHEAP_PATHS;
   }
 
-  release(): void {
+  markStarted(): void {
     this.touched = undefined;
   }
 
   async collect(): Promise<ChangeSet> {
-    if (!this.base) return { changes: [] };
+    if (!this.snapshot) return { changes: [] };
     // A read-only mirror is walked too: with no isolation, nothing kept the tool from writing to it.
-    this.touched = await this.mirror.listTouched(this.base.open());
+    this.touched = await this.mirror.listTouched(this.snapshot.open());
     if (this.writable && this.mirror.isHarmed(this.touched)) throw refuseHarmedStage();
     return { changes: this.writable ? this.touched.slice() : [] };
   }

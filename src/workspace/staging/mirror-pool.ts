@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
-import type { Lease } from '../state/lease.js';
-import { keyOf } from '../state/state-folder.js';
-import { isTreePath } from '../tree/paths.js';
-import { removeTree } from '../tree/remove-tree.js';
+import { isTreePath } from '../../files/paths.js';
+import { removeTree } from '../../files/remove-tree.js';
+import type { Lease } from '../../state/lease.js';
+import { keyOf } from '../../state/state-folder.js';
 import { Mirror, type Pair } from './mirror.js';
 
-const MOST_IDLE = 16;
+const MAX_IDLE = 16;
 /** A parked mirror is a cache: one that another release wrote is thrown away, not migrated. */
 const INDEX_FILE = 'index-1';
 
@@ -42,7 +42,7 @@ export class MirrorPool {
         return isClean;
       });
     this.returning.set(returned, mirror.sandboxDir);
-    const surplus = (await returned) ? this.idle.splice(0, this.idle.length - MOST_IDLE) : [mirror];
+    const surplus = (await returned) ? this.idle.splice(0, this.idle.length - MAX_IDLE) : [mirror];
     for (const { folder } of surplus) await removeTree(folder);
   }
 

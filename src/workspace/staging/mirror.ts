@@ -1,16 +1,16 @@
 import { basename, join } from 'node:path';
-import { hasCode } from '../../tool/errors.js';
-import { type Change, isTooDeep } from '../change-set.js';
+import { hasCode } from '../../base/errors.js';
+import { type Change, isTooDeep } from '../../files/change-set.js';
+import { DiskTree } from '../../files/disk-tree.js';
+import { type Entry, isDirectory, isSameVersion } from '../../files/entry.js';
+import { tickFileClock } from '../../files/file-clock.js';
+import { createPace } from '../../files/pace.js';
+import { childOf, isInside, parentOf } from '../../files/paths.js';
+import { removeTree } from '../../files/remove-tree.js';
+import { createFinder, type Tree, walk } from '../../files/tree.js';
 import { create, removeFile, setMode } from '../commit/edits.js';
 import { foldCase } from '../commit/letter-case.js';
-import { tickFileClock } from '../state/file-clock.js';
-import { DiskTree } from '../tree/disk-tree.js';
-import { type Entry, isDirectory, isSameVersion } from '../tree/entry.js';
-import { createPace } from '../tree/pace.js';
-import { childOf, isInside, parentOf } from '../tree/paths.js';
-import { removeTree } from '../tree/remove-tree.js';
-import { createFinder, type Tree, walk } from '../tree/tree.js';
-import { Witness } from './witness.js';
+import { Canary } from './canary.js';
 
 /** Up to this many, a look at every copy before each call costs next to nothing. */
 const FEW_PATHS = 64;
@@ -26,7 +26,7 @@ export interface Pair {
 /** A private copy of a directory, with an index that tells what has to be copied again and what a call touched. */
 export class Mirror {
   readonly tree: DiskTree;
-  private readonly witness: Witness;
+  private readonly canary: Canary;
   private workingDir = '';
   /** On the file clock: when the last `sync` began and ended. */
   private synced = { from: 0, until: 0 };
@@ -38,14 +38,14 @@ export class Mirror {
   ) {
     // Tools see this name where nothing can be mounted, and some name their output after it.
     this.tree = new DiskTree(join(folder, 'copy', basename(sandboxDir)));
-    this.witness = new Witness(folder);
+    this.canary = new Canary(folder);
   }
 
   /** Brings the copy up to date with one walk of the source. */
   async sync(base: Tree, workingDir: string): Promise<void> {
     const { index, tree } = this;
     const now = await tickFileClock(this.folder);
-    await this.mend();
+    await this.repair();
     this.workingDir = workingDir;
     const seen = new Set<string>();
     await walk(base, '', (path, source) => {
@@ -68,7 +68,7 @@ export class Mirror {
       // A file that came with a moved folder is old too, but is another inode.
       return entry !== undefined && entry.ino === this.index.get(path)?.copy.ino && entry.ctimeMs < this.synced.until;
     };
-    return touched.length > 0 && (!this.witness.isPresent() || touched.some(isOlderThanCall));
+    return touched.length > 0 && (!this.canary.isPresent() || touched.some(isOlderThanCall));
   }
 
   /** What differs from the last `sync`, with one walk of the copy. */
@@ -108,10 +108,10 @@ export class Mirror {
   }
 
   /** Drops what happened to the copy since its last call, which would pass for the next call's doing. */
-  private async mend(): Promise<void> {
+  private async repair(): Promise<void> {
     const isKnown = this.synced.until > 0 && this.index.size > FEW_PATHS;
     // It stands for copies of any age.
-    if (!this.witness.isPresent()) this.witness.plant();
+    if (!this.canary.isPresent()) this.canary.plant();
     else if (isKnown && (await this.hasSameNames())) return;
     await this.reset(await this.listTouched(this.tree));
   }

@@ -2,17 +2,17 @@ import fs from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import type { LimitFunction } from 'p-limit';
-import { type ChangeSet, isTooDeep, refuseConflict } from '../change-set.js';
-import { tickFileClock } from '../state/file-clock.js';
-import type { Base } from '../target.js';
-import { DiskTree } from '../tree/disk-tree.js';
-import type { Entry } from '../tree/entry.js';
-import { removeTree } from '../tree/remove-tree.js';
-import { createFinder, walk } from '../tree/tree.js';
+import type { Snapshot, Stage } from '../../cell/stage.js';
+import { type ChangeSet, isTooDeep, refuseConflict } from '../../files/change-set.js';
+import { DiskTree } from '../../files/disk-tree.js';
+import type { Entry } from '../../files/entry.js';
+import { tickFileClock } from '../../files/file-clock.js';
+import { removeTree } from '../../files/remove-tree.js';
+import { createFinder, walk } from '../../files/tree.js';
+import type { View } from '../../sandbox/backend.js';
+import { Canary, refuseHarmedStage } from './canary.js';
 import { Pin } from './pin.js';
 import { readOverlay } from './read-overlay.js';
-import type { Stage, View } from './stage.js';
-import { refuseHarmedStage, Witness } from './witness.js';
 
 /** The kernel keeps a call's writes in an upper folder, so the cost follows what changed. */
 export class OverlayStage implements Stage {
@@ -20,10 +20,10 @@ export class OverlayStage implements Stage {
   private readonly upper: string;
   /** What lay under each written path when `observe` first saw it. */
   private readonly sighted = new Map<string, Entry | undefined>();
-  private readonly witness: Witness;
+  private readonly canary: Canary;
   private readonly pin: Pin;
   private merged?: number;
-  private start?: { base: Base; since: number };
+  private start?: { snapshot: Snapshot; since: number };
 
   /** `unmounts` lets one overlay go at a time: each syncs the disk, and takes a thread of Node's pool meanwhile. */
   constructor(
@@ -36,8 +36,8 @@ export class OverlayStage implements Stage {
     fs.mkdirSync(this.upper);
     fs.chmodSync(this.upper, fs.statSync(lowers[0]).mode);
     this.view = { kind: 'overlay', lowers, upper: { folder: this.upper, work: `${folder}/work` } };
-    this.witness = new Witness(folder);
-    this.witness.plant();
+    this.canary = new Canary(folder);
+    this.canary.plant();
     this.pin = new Pin(lowers[0]);
   }
 
@@ -50,13 +50,13 @@ export class OverlayStage implements Stage {
     this.merged = fs.openSync(mounted, fs.constants.O_RDONLY | fs.constants.O_DIRECTORY);
   }
 
-  async begin(base: Base): Promise<void> {
-    this.start = { base, since: await tickFileClock(this.folder) };
+  async begin(snapshot: Snapshot): Promise<void> {
+    this.start = { snapshot, since: await tickFileClock(this.folder) };
   }
 
   async observe(): Promise<void> {
     if (!this.start) return;
-    const find = createFinder(this.start.base.open());
+    const find = createFinder(this.start.snapshot.open());
     await walk(new DiskTree(this.upper, false), '', (path) => {
       if (!this.sighted.has(path)) this.sighted.set(path, find(path));
       return !isTooDeep({ path });
@@ -65,11 +65,11 @@ export class OverlayStage implements Stage {
 
   async collect(): Promise<ChangeSet> {
     if (!this.start || this.merged === undefined) return { changes: [] };
-    const { base, since } = this.start;
+    const { snapshot, since } = this.start;
     if (process.geteuid?.() !== 0 && (fs.fstatSync(this.merged).mode & 0o700) !== 0o700)
       fs.fchmodSync(this.merged, 0o700);
     const layers = {
-      base: base.open(),
+      base: snapshot.open(),
       upper: new DiskTree(this.upper),
       merged: new DiskTree(`/proc/self/fd/${this.merged}`),
     };
@@ -94,6 +94,6 @@ export class OverlayStage implements Stage {
   private isHarmed(): boolean {
     // The kernel makes a folder of its own in `work` as it mounts.
     const work = `${this.folder}/work${this.merged === undefined ? '' : '/work'}`;
-    return !this.witness.isPresent() || !fs.existsSync(this.upper) || !fs.existsSync(work);
+    return !this.canary.isPresent() || !fs.existsSync(this.upper) || !fs.existsSync(work);
   }
 }

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
-import { DiskTree } from '../tree/disk-tree.js';
-import { encodePath, isInside } from '../tree/paths.js';
-import { walk } from '../tree/tree.js';
+import { DiskTree } from '../../files/disk-tree.js';
+import { encodePath, isInside } from '../../files/paths.js';
+import { walk } from '../../files/tree.js';
 
 /** Local file systems whose times run on this kernel's clock, which is how an overlay's conflicts are found. */
 const FILE_SYSTEMS = new Map([

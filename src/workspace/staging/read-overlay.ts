@@ -1,7 +1,7 @@
-import { type Change, isTooDeep } from '../change-set.js';
-import { type Entry, isDirectory, isSameInode, isSameVersion } from '../tree/entry.js';
-import { childOf, parentOf } from '../tree/paths.js';
-import { createFinder, type Tree, walk } from '../tree/tree.js';
+import { type Change, isTooDeep } from '../../files/change-set.js';
+import { type Entry, isDirectory, isSameInode, isSameVersion } from '../../files/entry.js';
+import { childOf, parentOf } from '../../files/paths.js';
+import { createFinder, type Tree, walk } from '../../files/tree.js';
 
 interface Layers {
   base: Tree;
@@ -68,8 +68,8 @@ export async function readOverlay(
 /** A folder that was removed and made again hides all that it held. The mark is an attribute that Node cannot read. */
 function listHidden({ base, upper, merged }: Layers, folder: string): string[] {
   const written = new Set(upper.list(folder));
-  const listBelow = (most?: number): string[] =>
-    base.list(folder, most).flatMap((name) => (written.has(name) ? [] : [childOf(folder, name)]));
+  const listBelow = (max?: number): string[] =>
+    base.list(folder, max).flatMap((name) => (written.has(name) ? [] : [childOf(folder, name)]));
   const isShown = (path: string): boolean => merged.stat(path) !== undefined;
   if (
     listBelow(written.size + 1)

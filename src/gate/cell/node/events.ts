@@ -4,8 +4,8 @@ import type { TestEvent } from '../../runners/read-events.js';
 import { writeAll } from './write-all.js';
 
 const REPORT_FD = 3;
-const MOST_TEXT = 6000;
-const MOST_CAUSES = 16;
+const MAX_TEXT = 6000;
+const MAX_CAUSES = 16;
 const { stringify } = JSON;
 const mark = process.env.GATE_MARK ?? '';
 let section = 0;
@@ -24,7 +24,7 @@ export function describe(error: unknown): { type: string; message: string; outpu
   const causes = [error] as (Partial<AggregateError> | null | undefined)[];
   for (const each of causes) {
     const inner = [each?.cause, ...(Array.isArray(each?.errors) ? (each.errors as unknown[]) : [])].filter(Boolean);
-    if (causes.length < MOST_CAUSES) causes.push(...(inner.slice(0, MOST_CAUSES) as Error[]));
+    if (causes.length < MAX_CAUSES) causes.push(...(inner.slice(0, MAX_CAUSES) as Error[]));
   }
   const headings = causes.map((each) =>
     typeof each?.message === 'string'
@@ -36,7 +36,7 @@ export function describe(error: unknown): { type: string; message: string; outpu
   const stacks = causes.map((each, index) => (typeof each?.stack === 'string' ? each.stack : headings[index]));
   return {
     type: causes[0]?.name ?? 'Error',
-    message: headings.join('\n').slice(0, MOST_TEXT),
-    output: stacks.join('\n').slice(0, MOST_TEXT),
+    message: headings.join('\n').slice(0, MAX_TEXT),
+    output: stacks.join('\n').slice(0, MAX_TEXT),
   };
 }

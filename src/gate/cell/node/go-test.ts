@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { writeAll } from './write-all.js';
 
-const MOST_RERUNS = 20;
+const MAX_RERUNS = 20;
 const [go = '', ...folders] = process.argv.slice(2);
 const started = new Set<string>();
 
@@ -12,7 +12,7 @@ async function main(): Promise<void> {
   const { status, panicked } = await runTests(folders);
   for (const [name, folder] of listFolders(panicked)) {
     const listed = spawnSync(go, ['test', '-list=^(Test|Example|Fuzz)', folder], { encoding: 'utf8' }).stdout;
-    for (let count = 0; count < MOST_RERUNS; count++) {
+    for (let count = 0; count < MAX_RERUNS; count++) {
       const left = (listed.match(/^(Test|Example|Fuzz)[\p{L}\p{N}_]*$/gmu) ?? []).filter(
         (test) => !started.has(`${name} ${test}`),
       );

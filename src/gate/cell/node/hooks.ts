@@ -4,7 +4,8 @@ import type { InitializeHook, LoadHook, ResolveHook } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { compileFunction } from 'node:vm';
-import { ASSERTION_LIBRARY, compile, DECLARES_COMMONJS_NAME, listGuesses } from './typescript.js';
+import { listGuesses, resolveOrGuess } from '../../../languages/typescript/resolve-hook.js';
+import { ASSERTION_LIBRARY, compile, DECLARES_COMMONJS_NAME } from './typescript.js';
 
 let endingFile: string | undefined;
 let entry: string | undefined;
@@ -16,22 +17,12 @@ export const initialize: InitializeHook<{ endingFile?: string }> = (data) => {
 export const resolve: ResolveHook = async (name, context, next) => {
   if (endingFile && ASSERTION_LIBRARY.test(name)) fs.appendFileSync(endingFile, 'asserts\n');
   const { parentURL } = context;
-  try {
-    const found = await next(name, context);
-    if (parentURL === undefined) entry = found.url;
-    return found;
-  } catch (error) {
-    // The layers' packages lie in a node_modules folder beside this file.
-    const tries = /^[./]/.test(name) ? listGuesses(name) : [name];
-    for (const guess of tries) {
-      try {
-        return await next(guess, { ...context, parentURL: guess === name ? import.meta.url : parentURL });
-      } catch {
-        continue;
-      }
-    }
-    throw error;
-  }
+  // The layers' packages lie in a node_modules folder beside this file.
+  const found = /^[./]/.test(name)
+    ? await resolveOrGuess([name, context, next], listGuesses(name))
+    : await resolveOrGuess([name, context, next], [name], import.meta.url);
+  if (parentURL === undefined) entry = found.url;
+  return found;
 };
 
 export const load: LoadHook = (url, context, next) => {

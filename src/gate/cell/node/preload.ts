@@ -2,7 +2,8 @@
 import fs from 'node:fs';
 import Module, { register } from 'node:module';
 import { isMainThread } from 'node:worker_threads';
-import { ASSERTION_LIBRARY, compile, listGuesses } from './typescript.js';
+import { listGuesses } from '../../../languages/typescript/resolve-hook.js';
+import { ASSERTION_LIBRARY, compile } from './typescript.js';
 
 interface Loader {
   _extensions: Record<

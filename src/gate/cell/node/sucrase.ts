@@ -1,2 +1,2 @@
 export { tokenizer } from 'acorn';
-export { transform } from 'sucrase';
+export { losesCode, stripTypes } from '../../../languages/typescript/strip-types.js';

@@ -10,8 +10,8 @@ export const DECLARES_COMMONJS_NAME = /\b(const|let)(?=\s+(require|__dirname|__f
 
 /** Strips types, and moves no line. */
 export function compile(source: string, filePath: string, toCommonJs: boolean): string {
-  const code = strip(source, filePath, toCommonJs);
-  if (losesCode(source, filePath)) throw new SyntaxError(`${NAMESPACE_LIMIT}, as in ${filePath}.`);
+  const code = loadCompiler().stripTypes(source, toCommonJs, filePath);
+  if (holdsLostCode(source, filePath)) throw new SyntaxError(`${NAMESPACE_LIMIT}, as in ${filePath}.`);
   return toCommonJs ? provideImportMeta(code, filePath) : code;
 }
 
@@ -27,16 +27,9 @@ function provideImportMeta(code: string, filename: string): string {
     .replace(DECLARES_COMMONJS_NAME, 'var');
 }
 
-/** Sucrase drops a namespace whole. Were it a bare block, any code in it would be left over. */
-function losesCode(source: string, filePath: string): boolean {
-  const asBlocks = source.replace(/(?:\bexport\s+)?\b(?<!declare\s+)namespace[ \t]+[\w$.]+\s*\{/g, '{');
-  if (asBlocks === source) return false;
-  const measure = (text: string): number =>
-    [...loadCompiler().tokenizer(strip(text, filePath, false), { ecmaVersion: 'latest' })].filter(
-      ({ type }) => !['{', '}', ';'].includes(type.label),
-    ).length;
+function holdsLostCode(source: string, filePath: string): boolean {
   try {
-    return measure(asBlocks) > measure(source);
+    return loadCompiler().losesCode(source, filePath);
   } catch {
     // Within an ambient declaration a block need not parse, and there is no code.
     return false;
@@ -46,31 +39,4 @@ function losesCode(source: string, filePath: string): boolean {
 /** It is slow to load, so it is a file of its own. */
 function loadCompiler(): typeof Sucrase {
   return createRequire(import.meta.url)('./sucrase.cjs') as typeof Sucrase;
-}
-
-function strip(source: string, filePath: string, toCommonJs: boolean): string {
-  return loadCompiler().transform(source.replace(/^\uFEFF/, ''), {
-    filePath,
-    transforms: [
-      'typescript',
-      ...(filePath.endsWith('x') ? ['jsx' as const] : []),
-      ...(toCommonJs ? ['imports' as const] : []),
-    ],
-    jsxRuntime: 'automatic',
-    production: true,
-    disableESTransforms: true,
-    preserveDynamicImport: true,
-  }).code;
-}
-
-/** TypeScript's authors write `./x.js` or `./x` for the file `x.ts`. */
-export function listGuesses(name: string): string[] {
-  if (!/^[./]/.test(name)) return [];
-  const endings = ['.ts', '.tsx', '.js', '/index.ts', '/index.tsx', '/index.js'];
-  const guesses = [
-    name.replace(/\.([cm]?)js$/, '.$1ts'),
-    name.replace(/\.jsx?$/, '.tsx'),
-    ...endings.map((ending) => name + ending),
-  ];
-  return guesses.filter((guess) => guess !== name);
 }

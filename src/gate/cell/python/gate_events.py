@@ -10,8 +10,8 @@ import sys
 import traceback
 from typing import Any
 
-MOST_TEXT = 6000
-MOST_CAUSES = 16
+MAX_TEXT = 6000
+MAX_CAUSES = 16
 LOOKUPS = ("socket.getaddrinfo", "socket.gethostbyname")
 SENDS = ("socket.connect", "socket.sendto")
 SPAWNS = ("subprocess.Popen", "os.system", "os.posix_spawn")
@@ -107,7 +107,7 @@ def list_causes(error: BaseException) -> list[BaseException]:
     found = [error]
     for each in found:
         for cause in (each.__cause__, None if stands_alone(each) else each.__context__):
-            if cause is not None and len(found) < MOST_CAUSES and not any(cause is known for known in found):
+            if cause is not None and len(found) < MAX_CAUSES and not any(cause is known for known in found):
                 found.append(cause)
     return found
 
@@ -130,4 +130,4 @@ def spell(error: BaseException) -> str:
 
 
 def clip(text: str) -> str:
-    return text if len(text) <= MOST_TEXT else f"{text[: MOST_TEXT // 2]}\n…\n{text[-MOST_TEXT // 2 :]}"
+    return text if len(text) <= MAX_TEXT else f"{text[: MAX_TEXT // 2]}\n…\n{text[-MAX_TEXT // 2 :]}"

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import net from 'node:net';
-import type { Job } from '../../language.js';
+import type { RunnerJob } from '../../language.js';
 import { encodeValue } from './values.js';
 
 const [ORDERS_FD, REPORTS_FD] = [3, 4];
 /** Well below the point at which the host takes calls for a flood. */
-const MOST_OPEN_CALLS = 16;
+const MAX_OPEN_CALLS = 16;
 
 // Kept from before the tool runs, since it may replace them.
 const { readSync, writeSync } = fs;
@@ -22,7 +22,7 @@ export function send(line: string): void {
   for (let done = 0; done < bytes.length;) done += writeSync(REPORTS_FD, bytes, done);
 }
 
-export function readJob(): Job {
+export function readJob(): RunnerJob {
   const chunks: Buffer[] = [];
   while (chunks.at(-1)?.at(-1) !== 0x0a) {
     const chunk = Buffer.allocUnsafe(1 << 16);
@@ -30,7 +30,7 @@ export function readJob(): Job {
     if (length === 0) process.exit(1);
     chunks.push(chunk.subarray(0, length));
   }
-  return parse(Buffer.concat(chunks).toString()) as Job;
+  return parse(Buffer.concat(chunks).toString()) as RunnerJob;
 }
 
 /** The tool's `host`: one method for each of the host's functions. */
@@ -55,7 +55,7 @@ export function createHost(names: string[]): object {
         open.set(id, resolve);
         send(line);
       };
-      if (open.size < MOST_OPEN_CALLS) start();
+      if (open.size < MAX_OPEN_CALLS) start();
       else waiting.push(start);
     });
     if (reply.error !== undefined) throw Object.assign(new Error(reply.error), { name: 'HostError' });

@@ -2,32 +2,19 @@
 import fs from 'node:fs';
 import { createRequire, type LoadHook, type ResolveHook } from 'node:module';
 import type * as Transform from './transform.js';
+import { listGuesses, resolveOrGuess } from '../../typescript/resolve-hook.js';
 
-const { stripTypes } = createRequire(import.meta.url)('./transform.cjs') as typeof Transform;
+const { compile } = createRequire(import.meta.url)('./transform.cjs') as typeof Transform;
 
-/** TypeScript's authors write `./x.js` or `./x` for the file `x.ts`. */
-export const resolve: ResolveHook = async (name, context, next) => {
-  try {
-    return await next(name, context);
-  } catch (error) {
-    const guesses = [
-      name.replace(/\.([cm]?)js$/, '.$1ts'),
-      `${name}.ts`,
-      `${name}.js`,
-      `${name}/index.ts`,
-      `${name}/index.js`,
-    ];
-    const found = /^[./]/.test(name)
-      ? guesses.find((guess) => guess !== name && fs.existsSync(new URL(guess, context.parentURL)))
-      : undefined;
-    if (found === undefined) throw error;
-    return next(found, context);
-  }
-};
+export const resolve: ResolveHook = (...args) =>
+  resolveOrGuess(
+    args,
+    listGuesses(args[0]).filter((guess) => !guess.endsWith('.tsx')),
+  );
 
 export const load: LoadHook = (url, context, next) => {
   if (!/^file:.*\.[cm]?ts$/.test(url)) return next(url, context);
   const isCommon = url.endsWith('.cts');
-  const source = stripTypes(fs.readFileSync(new URL(url), 'utf8'), isCommon);
+  const source = compile(fs.readFileSync(new URL(url), 'utf8'), isCommon);
   return { format: isCommon ? 'commonjs' : 'module', source, shortCircuit: true };
 };

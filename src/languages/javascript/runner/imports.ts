@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import Module, { createRequire, register } from 'node:module';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { Job } from '../../language.js';
+import type { RunnerJob } from '../../language.js';
 import { loadTransform } from './lazy.js';
 
 type Namespace = Record<string, unknown>;
@@ -17,14 +17,14 @@ export function isTypeScript(file: string): boolean {
 }
 
 /** A `require` that looks in each of the job's folders in turn. */
-export function createRequirer({ importDirs }: Job, main: Module | undefined): NodeJS.Require {
+export function createRequirer({ importDirs }: RunnerJob, main: Module | undefined): NodeJS.Require {
   const requires = importDirs.map((folder) => createRequire(join(folder, IMPORTER)));
   const first = requires[0] as NodeJS.Require;
   // eslint-disable-next-line @typescript-eslint/no-deprecated -- Node 20 has no other hook for require().
   const { extensions } = first;
   for (const extension of ['.ts', '.cts']) {
     extensions[extension] = (module, file) =>
-      (module as Compiling)._compile(loadTransform().stripTypes(fs.readFileSync(file, 'utf8'), true), file);
+      (module as Compiling)._compile(loadTransform().compile(fs.readFileSync(file, 'utf8'), true), file);
   }
   const choose = (name: string): NodeJS.Require => requires.find((each) => canResolve(each, name)) ?? first;
   return Object.assign((name: string): unknown => choose(name)(name), first, {
@@ -37,7 +37,7 @@ export function createRequirer({ importDirs }: Job, main: Module | undefined): N
 export function createImporter({
   file,
   importDirs,
-}: Job): (name: unknown, options?: unknown, names?: string[]) => Promise<Namespace> {
+}: RunnerJob): (name: unknown, options?: unknown, names?: string[]) => Promise<Namespace> {
   let hasHooks = false;
   return async (given, options, names = []) => {
     const name = String(given);

@@ -1,6 +1,6 @@
 // Starts a JavaScript cell: one call, from waiting for it to the end of the process.
 import fs from 'node:fs';
-import type { Job } from '../../language.js';
+import type { RunnerJob } from '../../language.js';
 import { createHost, readJob, send } from './channel.js';
 import { adaptRename } from './rename.js';
 import { reportFailure } from './report.js';
@@ -19,12 +19,12 @@ void (process.argv[2] === 'preload' ? rehearse() : Promise.resolve()).then(() =>
 
 /** A spare runs a tool of ours, since Node loads and compiles most of what a call needs only on first use. */
 async function rehearse(): Promise<void> {
-  const job = { file: `${__dirname}/rehearsal.ts`, importDirs: [__dirname] } as Job;
+  const job = { file: `${__dirname}/rehearsal.ts`, importDirs: [__dirname] } as RunnerJob;
   encodeValue(await runTool(job, null), 'value');
   readPeakBytes();
 }
 
-function run(job: Job): void {
+function run(job: RunnerJob): void {
   send('{"type":"started"}');
   let isSettled = false;
   const fail = (error: unknown): never => {

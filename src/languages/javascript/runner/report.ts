@@ -5,7 +5,7 @@ import { inspect } from 'node:util';
 import { send } from './channel.js';
 import { Unusable } from './values.js';
 
-const MOST_CHARS = 20_000;
+const MAX_CHARS = 20_000;
 
 type Detailed = Partial<Record<'code' | 'path' | 'dest' | 'syscall' | 'stderr' | 'cause' | 'errors' | 'line', unknown>>;
 
@@ -26,8 +26,8 @@ export function reportFailure(error: unknown, file: string): void {
   process.stderr.write(`${traceback}\n`);
   tell({
     kind: 'exception',
-    message: message.slice(0, MOST_CHARS),
-    traceback: traceback.slice(0, MOST_CHARS),
+    message: message.slice(0, MAX_CHARS),
+    traceback: traceback.slice(0, MAX_CHARS),
     ...findCause(error),
   });
 }

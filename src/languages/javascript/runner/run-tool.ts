@@ -3,7 +3,7 @@ import Module, { isBuiltin } from 'node:module';
 import { dirname } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { Script } from 'node:vm';
-import type { Job } from '../../language.js';
+import type { RunnerJob } from '../../language.js';
 import { createImporter, createRequirer, isTypeScript } from './imports.js';
 import { loadTransform } from './lazy.js';
 import { Unusable } from './values.js';
@@ -11,7 +11,7 @@ import { Unusable } from './values.js';
 type Exports = Record<string, unknown>;
 
 /** Runs a file as the body of an async function, whichever kind of module it was written as. Returns its value. */
-export async function runTool(job: Job, input: unknown): Promise<unknown> {
+export async function runTool(job: RunnerJob, input: unknown): Promise<unknown> {
   const { file, entry } = job;
   const module = Object.assign(new Module(file), { filename: file, loaded: true });
   const require = createRequirer(job, entry ? undefined : module);
@@ -43,7 +43,7 @@ export async function runTool(job: Job, input: unknown): Promise<unknown> {
   return (found as (input: unknown) => unknown).call(found === exported?.[entry] ? exported : undefined, input);
 }
 
-function compile({ file, entry }: Job): Script {
+function compile({ file, entry }: RunnerJob): Script {
   const bytes = fs.readFileSync(file);
   const text = bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8');
   const source = text.replace(/^\uFEFF/, '').replace(/^(\s*)#!/, '$1//');

@@ -1,13 +1,5 @@
-import {
-  type AnyNode,
-  type Identifier,
-  type ImportDeclaration,
-  type Literal,
-  parse,
-  type Token,
-  tokenizer,
-} from 'acorn';
-import { transform as compile } from 'sucrase';
+import { type AnyNode, type Identifier, type ImportDeclaration, type Literal, parse, type Token } from 'acorn';
+import { losesCode, stripTypes } from '../../typescript/strip-types.js';
 
 interface Edit {
   start: number;
@@ -17,7 +9,7 @@ interface Edit {
 
 /** Turns a module into the body of an async function. No line moves; imports go to `head`, as they are hoisted. */
 export function transform(given: string, isTypeScript: boolean): { head: string; body: string } {
-  const source = isTypeScript ? stripTypes(given, false) : given;
+  const source = isTypeScript ? compile(given, false) : given;
   const tokens: Token[] = [];
   const lenience = {
     allowReturnOutsideFunction: true,
@@ -44,21 +36,12 @@ export function transform(given: string, isTypeScript: boolean): { head: string;
   return { head: (isModule ? '"use strict"; ' : '') + head.join(' '), body: text + source.slice(done) };
 }
 
-export function stripTypes(source: string, toCommonJs: boolean): string {
-  const transforms = toCommonJs ? (['typescript', 'imports'] as const) : (['typescript'] as const);
-  const strip = (text: string): string =>
-    compile(text, { transforms: [...transforms], disableESTransforms: true, preserveDynamicImport: true }).code;
+export function compile(source: string, toCommonJs: boolean): string {
   return locateError(() => {
-    const code = strip(source);
-    // Sucrase drops a namespace with all that it holds. As a plain block, it shows whether that was more than types.
-    const opened = source.replace(/(?:\bexport\s+)?\b(?<!declare\s+)namespace[ \t]+[\w$.]+\s*\{/g, '{');
-    if (opened === source || countWords(strip(opened)) === countWords(code)) return code;
+    const code = stripTypes(source, toCommonJs);
+    if (!losesCode(source)) return code;
     throw new SyntaxError('A namespace that holds code is not supported. Use an object or a module in its place.');
   });
-}
-
-function countWords(code: string): number {
-  return [...tokenizer(code, { ecmaVersion: 'latest' })].filter(({ type }) => !'{};'.includes(type.label)).length;
 }
 
 function rewriteStatement(node: AnyNode, source: string, head: string[], edits: Edit[]): void {

@@ -1,5 +1,5 @@
-const MOST_BYTES = 16 << 20;
-const MOST_DEPTH = 200;
+const MAX_BYTES = 16 << 20;
+const MAX_DEPTH = 200;
 
 /** Something that the host reports under its own code, and not as the tool's exception. */
 export class Unusable extends Error {
@@ -15,7 +15,7 @@ export class Unusable extends Error {
 export function encodeValue(root: unknown, subject: string): string {
   const path: (string | number)[] = [];
   const ancestors = new Set<object>();
-  let room = MOST_BYTES;
+  let room = MAX_BYTES;
   const refuse = (problem: string): Unusable => {
     const steps = path.map((step) =>
       /^[A-Za-z_$][\w$]*$/.test(String(step)) ? `.${step}` : `[${JSON.stringify(step)}]`,
@@ -36,7 +36,7 @@ export function encodeValue(root: unknown, subject: string): string {
     const kind = Object.prototype.toString.call(value).slice(8, -1);
     if (!['Object', 'Array', 'Map', 'Module'].includes(kind)) throw refuse(`a value of type ${kind} has no JSON form`);
     if (ancestors.has(given as object)) throw refuse('is cyclic (a circular reference to an object that holds it)');
-    if (ancestors.size >= MOST_DEPTH) throw new Unusable('depth');
+    if (ancestors.size >= MAX_DEPTH) throw new Unusable('depth');
     ancestors.add(given as object);
     const plain = (Array.isArray(value) ? [] : Object.create(null)) as Record<string | number, unknown>;
     for (const [key, item] of Array.isArray(value) || value instanceof Map ? value.entries() : Object.entries(value)) {
@@ -51,7 +51,7 @@ export function encodeValue(root: unknown, subject: string): string {
   };
 
   const text = (JSON.stringify(toPlain(root)) as string | undefined) ?? 'null';
-  if (Buffer.byteLength(text) > MOST_BYTES) throw new Unusable('size');
+  if (Buffer.byteLength(text) > MAX_BYTES) throw new Unusable('size');
   return text;
 }
 

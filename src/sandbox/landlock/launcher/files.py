@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 AT_FDCWD, AT_SYMLINK_NOFOLLOW, AT_SYMLINK_FOLLOW, AT_EMPTY_PATH = -100, 0x100, 0x400, 0x1000
 RENAME_WHITEOUT = 4
-LONGEST_PATH = 4096
+MAX_PATH = 4096
 RENAMEAT2 = {"x86_64": 316, "aarch64": 276}
 
 
@@ -96,7 +96,7 @@ class Caller:
         return self.open(folder, path[:cut] or b"."), path[cut:]
 
     def read_path(self, address: int) -> bytes:
-        path, end, _ = self.read_memory(address, LONGEST_PATH).partition(b"\0")
+        path, end, _ = self.read_memory(address, MAX_PATH).partition(b"\0")
         if not end:
             raise OSError(errno.ENAMETOOLONG, "")
         return path

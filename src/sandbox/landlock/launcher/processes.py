@@ -5,7 +5,7 @@ from __future__ import annotations
 import errno
 import os
 
-MOST_GENERATIONS = 4096
+MAX_GENERATIONS = 4096
 
 
 def check_receiver(receiver: int) -> None:
@@ -26,7 +26,7 @@ def check_receiver(receiver: int) -> None:
 
 def is_descendant(pid: int) -> bool:
     at = pid
-    for _ in range(MOST_GENERATIONS):
+    for _ in range(MAX_GENERATIONS):
         family = read_family(at)
         if family is None and at != pid:
             at = pid  # An ancestor has just ended, and its children have a new parent.

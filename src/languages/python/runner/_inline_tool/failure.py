@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 OURS = os.path.dirname(os.path.dirname(__file__))
 STANDARD = os.path.dirname(os.__file__)
-MOST_CHARS = 20_000
+MAX_CHARS = 20_000
 
 
 def report(error: BaseException) -> int:
@@ -36,7 +36,7 @@ def report(error: BaseException) -> int:
         print_error(text)
         lacks_room = message == "RuntimeError: can't start new thread" and not is_raised_by_hand(error)
         kind = "threads" if lacks_room else "exception"
-        send(kind=kind, message=message[:MOST_CHARS], traceback=text[-MOST_CHARS:], **find_cause(error))
+        send(kind=kind, message=message[:MAX_CHARS], traceback=text[-MAX_CHARS:], **find_cause(error))
     return 1
 
 

@@ -8,8 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-MOST_BYTES = 16 << 20
-MOST_DEPTH = 200
+MAX_BYTES = 16 << 20
+MAX_DEPTH = 200
 LARGEST_EXACT = 2**53
 LONG_CHARS = 1000
 
@@ -25,7 +25,7 @@ class Unusable(Exception):
 def encode(root: object, subject: str) -> str:
     path: list[object] = []
     ancestors: set[int] = set()
-    room = MOST_BYTES
+    room = MAX_BYTES
     # Long parts that have come up once, and the text of those that came up again: a small graph can unfold hugely.
     repeated: dict[int, tuple[object, str]] = {}
 
@@ -63,7 +63,7 @@ def encode(root: object, subject: str) -> str:
         compound: Any = value
         if id(compound) in ancestors:
             raise refuse("is cyclic (a circular reference to an object that holds it)")
-        if len(ancestors) >= MOST_DEPTH:
+        if len(ancestors) >= MAX_DEPTH:
             raise Unusable("depth")
         text = repeated.get(id(compound), (None, ""))[1]
         room -= len(text) or 2
@@ -94,6 +94,6 @@ def encode(root: object, subject: str) -> str:
         return ("{%s}" if is_object else "[%s]") % ",".join(parts.values())
 
     text = write(root)
-    if len(text) > MOST_BYTES // 6 and len(text.encode("utf-8", "backslashreplace")) > MOST_BYTES:
+    if len(text) > MAX_BYTES // 6 and len(text.encode("utf-8", "backslashreplace")) > MAX_BYTES:
         raise Unusable("size")
     return text

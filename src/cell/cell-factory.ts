@@ -1,0 +1,112 @@
+import { setImmediate } from 'node:timers/promises';
+import { Lifetime } from '../base/lifetime.js';
+import { removeTree } from '../files/remove-tree.js';
+import { LANGUAGES } from '../languages/languages.js';
+import type { Backend, Layout } from '../sandbox/backend.js';
+import { RuntimeFolder } from '../sandbox/runtime-folder.js';
+import { tracePath } from '../sandbox/visible-paths.js';
+import { Lease } from '../state/lease.js';
+import { listDefaultStateFolders, listStateParts } from '../state/state-folder.js';
+import { Cell } from './cell.js';
+import { type CellSpec, toCellPath } from './cell-spec.js';
+import { buildEnvironment } from './environment.js';
+import { PipePool } from './pipe-pool.js';
+import { keepCache, locateCache } from './runner-cache.js';
+import { spawnProcess } from './spawn-process.js';
+import type { Snapshot, Stage, Staging } from './stage.js';
+import { Watchdog } from './watchdog/watchdog.js';
+
+const IDLE_MS = 60_000;
+
+/** What starting a cell takes besides its spec. */
+export interface CellSource {
+  factory: CellFactory;
+  backend: Backend;
+  staging: Staging;
+}
+
+/** Starts an executor's cells in one state folder, and holds what they share. It ends when it has been idle a while. */
+export class CellFactory {
+  readonly lifetime = new Lifetime();
+  readonly runtime: RuntimeFolder;
+  readonly watchdog = new Watchdog();
+  /** This state folder and the default ones, which other hosts may be using. */
+  readonly hiddenPaths: string[];
+  private readonly pipes: PipePool;
+  private readonly idleTimer = setTimeout(() => this.endIfIdle(), IDLE_MS).unref();
+
+  private constructor(
+    stateDir: string,
+    readonly lease: Lease,
+  ) {
+    this.lifetime.onEnd(() => lease.release());
+    this.runtime = new RuntimeFolder(lease, this.lifetime);
+    this.pipes = new PipePool(lease);
+    const folders = new Set([stateDir, ...listDefaultStateFolders().map((folder) => tracePath(folder) ?? folder)]);
+    this.hiddenPaths = [...folders].flatMap(listStateParts);
+    this.lifetime.onEnd(async () => {
+      clearTimeout(this.idleTimer);
+      await Promise.all([this.pipes.close(), this.watchdog.close()]);
+    });
+  }
+
+  static async open(stateDir: string): Promise<CellFactory> {
+    const lease = await Lease.take(stateDir);
+    try {
+      return new CellFactory(stateDir, lease);
+    } catch (error) {
+      await lease.release();
+      throw error;
+    }
+  }
+
+  /** With a `snapshot`, the cell is for a call that is waiting: its stage is begun first, and it preloads nothing. */
+  async start(spec: CellSpec, { backend, staging }: CellSource, snapshot?: Snapshot): Promise<Cell> {
+    const { runtime, hiddenPaths, watchdog } = this;
+    const unhold = this.hold();
+    let stage: Stage | undefined;
+    let folder = '';
+    const release = async (): Promise<void> => {
+      // What cannot be removed now goes with the lease.
+      await Promise.allSettled([stage?.dispose(), folder && setImmediate(folder).then(removeTree)]);
+      unhold();
+    };
+    try {
+      stage = await staging.create();
+      folder = runtime.createCellFolder();
+      const { sandboxDir, readPaths, network } = spec;
+      const policy = { sandboxDir, view: stage.view, readPaths, hiddenPaths, network, folder, runtime };
+      const layout = backend.locate(policy);
+      if (snapshot) await stage.begin(snapshot, layout.workingDir);
+      const command = await backend.wrap(policy, buildArgv(spec, layout, !snapshot), buildEnvironment(spec, layout));
+      const process = await spawnProcess(command, `${folder}/stdin`, this.pipes);
+      process.keepHostAlive(snapshot !== undefined);
+      const onReady = (): void => keepCache(spec, runtime, folder);
+      return new Cell(process, { spec, backend, stage, folder, layout, watchdog }, { onReady, release });
+    } catch (error) {
+      await release();
+      throw error;
+    }
+  }
+
+  /** Keeps the factory open until the returned function is called. */
+  hold(): () => void {
+    const release = this.lifetime.hold();
+    return () => {
+      release();
+      this.idleTimer.refresh();
+    };
+  }
+
+  private endIfIdle(): void {
+    if (this.lifetime.workCount === 0) this.lifetime.end().catch(() => undefined);
+  }
+}
+
+function buildArgv(spec: CellSpec, layout: Layout, isSpare: boolean): string[] {
+  const { runtime, job } = layout;
+  const start = { runtime, job, cache: locateCache(spec, layout), preload: isSpare ? spec.preload : undefined };
+  const { wrapper, flags } = spec.command;
+  const executable = toCellPath(spec.executables[0], spec, layout);
+  return [...wrapper, executable, ...flags, ...LANGUAGES[spec.runner].runnerArgs(start)];
+}

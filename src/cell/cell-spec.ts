@@ -1,0 +1,30 @@
+import { isInside } from '../files/paths.js';
+import type { InterpreterCommand } from '../languages/language.js';
+import type { Layout } from '../sandbox/backend.js';
+import type { LanguageName } from '../tool/inline-tool.js';
+
+/**
+ * All that a cell is started with, as plain data. It holds nothing of a job, so two cells with equal specs can stand in
+ * for one another: its JSON is the pool's key. Every path is the host's.
+ */
+export interface CellSpec {
+  runner: LanguageName;
+  /** The runner's interpreter, then the others that go on the cell's PATH. */
+  executables: [string, ...string[]];
+  command: InterpreterCommand;
+  /** What a spare imports while it waits. */
+  preload: { python?: string[] };
+  sandboxDir: string;
+  readPaths: string[];
+  network: boolean;
+  env: Record<string, string>;
+  /** False if starting would load files that a tool can write. Such a cell is never a spare. */
+  canWait: boolean;
+  /** A started cell holds on to folders and files. These change when a path has come to name another. */
+  identities: string[];
+}
+
+/** Where a cell sees a path of the host's. */
+export function toCellPath(path: string, { sandboxDir }: CellSpec, { workingDir }: Layout): string {
+  return isInside(path, sandboxDir) ? workingDir + path.slice(sandboxDir.length) : path;
+}

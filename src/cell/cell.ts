@@ -1,0 +1,78 @@
+import { unlessCancelled } from '../base/abort.js';
+import { isShortage } from '../base/errors.js';
+import type { Supervision } from '../sandbox/backend.js';
+import { type CellProcess, refuseStart } from './cell-process.js';
+import type { CellSetup } from './cell-setup.js';
+import type { Job, Run } from './job/job.js';
+import { runJob } from './job/run-job.js';
+import { writeJob } from './job/write-job.js';
+
+const START_MS = 60_000;
+
+/** One sandboxed interpreter, with its stage. It starts before its job is known, and lasts until it is disposed of. */
+export class Cell {
+  /** Rejects if the interpreter does not come up. */
+  readonly ready: Promise<Supervision>;
+  isReady = false;
+  private isDead = false;
+  private disposing?: Promise<void>;
+
+  /** `onReady` runs before any job does. `release` takes back the stage and the folder of a cell that is dead. */
+  constructor(
+    readonly process: CellProcess,
+    readonly setup: CellSetup,
+    private readonly hooks: { onReady(): void; release: () => Promise<void> },
+  ) {
+    void process.exited.then(() => (this.isDead = true));
+    this.ready = this.awaitReady();
+    this.ready.catch(() => undefined);
+  }
+
+  /** Resolves when the job is over. Unless the job `keepsCell`, every process of the cell is dead by then. */
+  async run(job: Job): Promise<Run> {
+    const line = writeJob(job, this.setup);
+    const [supervision] = await unlessCancelled(Promise.all([this.ready, this.setup.watchdog.start()]), job.signal);
+    return runJob(job, line, { ...this.setup, process: this.process, supervision });
+  }
+
+  /** Never rejects. */
+  dispose(): Promise<void> {
+    const { release } = this.hooks;
+    this.process.kill();
+    return (this.disposing ??= this.isDead ? release() : this.process.exited.then(release));
+  }
+
+  private awaitReady(): Promise<Supervision> {
+    const { process } = this;
+    let said = '';
+    return new Promise((resolve, reject) => {
+      const fail = (problem: string): void => {
+        reject(refuseStart(problem));
+        clearTimeout(timer);
+      };
+      const timer = setTimeout(() => fail(`it was not ready after ${START_MS / 1000} s`), START_MS).unref();
+      void process.exited.then(({ code, signal }) =>
+        fail(said.trim() || `it ended with ${signal ?? `status ${code ?? ''}`}`),
+      );
+      process.listen({
+        output: (chunk) => (said = (said + chunk.toString()).slice(-1000)),
+        malformed: (problem) => fail(`it sent ${problem}`),
+        report: ({ type }) => {
+          if (type !== 'ready' || this.isReady || process.wasKilled || process.hasExited) return;
+          clearTimeout(timer);
+          try {
+            const supervision = process.supervise();
+            if (supervision.mounted) this.setup.stage.attach?.(supervision.mounted);
+            this.hooks.onReady();
+            this.isReady = true;
+            resolve(supervision);
+          } catch (error) {
+            const problem = error as Error;
+            if (isShortage(problem)) reject(problem);
+            fail(problem.message);
+          }
+        },
+      });
+    });
+  }
+}

@@ -1,0 +1,65 @@
+import fs from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { dirname } from 'node:path';
+import { SYSTEM_PATH } from '../files/find-program.js';
+import type { Layout } from '../sandbox/backend.js';
+import { type CellSpec, toCellPath } from './cell-spec.js';
+
+/** Each of a numerical library's threads reserves memory, and it would start one for every core of the host. */
+const MAX_MATH_THREADS = 4;
+const MATH_THREADS = ['OPENBLAS_NUM_THREADS', 'OMP_NUM_THREADS', 'MKL_NUM_THREADS', 'NUMEXPR_NUM_THREADS'];
+
+/** Variables that send an interpreter looking for files as it starts, which a spare would do too early. */
+const LOADS_FILES = /^(LD_|DYLD_|BASH_ENV$|NODE_(OPTIONS|PATH|EXTRA_CA_CERTS)$|PYTHON(PATH|HOME|USERBASE)$|HOME$)/;
+/** Variables that an interpreter, or what it preloads, reads only once. */
+const READ_AT_START =
+  /^(PYTHON|NODE_|BASH|SHELLOPTS$|LC_|LANG|TZ$|PATH$|TMPDIR$|MALLOC|UV_|MPL|OPENSSL|.*_NUM_THREADS$)/;
+
+let userName: Record<string, string> | undefined;
+
+/** Splits the host's variables into those that a cell must start with and those that can come with its job. */
+export function splitEnvironment(
+  ofContext: Record<string, string>,
+  ofCall: Record<string, string>,
+): { atStart: Record<string, string>; withJob: Record<string, string>; allowsSpare: boolean } {
+  const isEarly = Object.keys(ofCall).some((name) => LOADS_FILES.test(name) || READ_AT_START.test(name));
+  const atStart = isEarly ? { ...ofContext, ...ofCall } : ofContext;
+  return {
+    atStart,
+    withJob: isEarly ? {} : ofCall,
+    allowsSpare: !Object.keys(atStart).some((name) => LOADS_FILES.test(name)),
+  };
+}
+
+/** A cell's whole environment. None of the host's own variables is in it. */
+export function buildEnvironment(spec: CellSpec, layout: Layout): Record<string, string> {
+  const threads = String(Math.min(availableParallelism(), MAX_MATH_THREADS));
+  return {
+    HOME: `${layout.scratch}/home`,
+    TMPDIR: `${layout.scratch}/tmp`,
+    LANG: 'C.UTF-8',
+    // Under Landlock git can see that this file exists, and stops when it cannot read it.
+    GIT_CONFIG_NOSYSTEM: '1',
+    PYTHONUNBUFFERED: '1',
+    PYTHONDONTWRITEBYTECODE: '1',
+    ...Object.fromEntries(MATH_THREADS.map((name) => [name, threads])),
+    ...(userName ??= nameUnlistedUser()),
+    ...spec.env,
+    PATH: [...new Set([...listBinDirs(spec, layout), ...(spec.env.PATH?.split(':') ?? SYSTEM_PATH)])].join(':'),
+    TOOL_INPUT: `${layout.job}/input.json`,
+  };
+}
+
+function listBinDirs(spec: CellSpec, layout: Layout): string[] {
+  const [own, ...companions] = spec.executables;
+  const folders = [...companions, own].map((executable) => dirname(toCellPath(executable, spec, layout)));
+  // Bash's folder and the system's may hold a python3 and a node too, which must not come before the chosen ones.
+  const isSystems = (folder: string): number => Number(/^(\/usr)?\/bin$/.test(folder));
+  return folders.toSorted((left, right) => isSystems(left) - isSystems(right));
+}
+
+/** A user from a directory service, or from `docker run --user`, has no name that a cell could look up. */
+function nameUnlistedUser(): Record<string, string> {
+  const users = fs.existsSync('/etc/passwd') ? fs.readFileSync('/etc/passwd', 'utf8').split('\n') : [];
+  return users.some((line) => line.split(':')[2] === String(process.geteuid?.())) ? {} : { USER: 'sandbox' };
+}

@@ -1,0 +1,43 @@
+import type { ToolError } from '../../base/errors.js';
+import type { Limits } from '../../base/limits.js';
+import type { LanguageName } from '../../tool/inline-tool.js';
+import type { Exit } from '../cell-process.js';
+import type { Failure } from '../reports.js';
+
+/** What a cell is handed once it is up: one tool's code, with its input and its limits. Every path is the host's. */
+export interface Job {
+  language: LanguageName;
+  program: { root?: string; script?: string; code?: string };
+  entry?: string;
+  inputJson: string;
+  args: string[];
+  stdin: string | Uint8Array;
+  /** On top of what the cell was started with. */
+  env: Record<string, string>;
+  limits: Limits;
+  functions: Record<string, HostFunction>;
+  signal?: AbortSignal;
+  onOutput?: (text: string, stream: 'stdout' | 'stderr') => unknown;
+  /**
+   * Lets the runner end the job by reporting `done`, and take another. The cell's processes are then alive when the
+   * job is over, so `Stage.collect` is not safe.
+   */
+  keepsCell?: boolean;
+}
+
+export type HostFunction = (this: { signal: AbortSignal }, ...args: unknown[]) => unknown;
+
+/** What the host saw of a job, and what the cell said of it. */
+export interface Run {
+  exit: Exit;
+  /** Why the host ended it. The first cause wins. */
+  stoppedBy?: ToolError;
+  /** False if the cell died before it took the job, so that none of the tool's code ran. */
+  hasStarted: boolean;
+  value?: unknown;
+  failure?: Failure;
+  peakBytes?: number;
+  stdout: string;
+  stderr: string;
+  truncated: boolean;
+}

@@ -1,0 +1,36 @@
+import fs from 'node:fs';
+import { dirname } from 'node:path';
+import { deriveRlimits, type RunnerJob } from '../../languages/language.js';
+import { LANGUAGES } from '../../languages/languages.js';
+import type { CellSetup } from '../cell-setup.js';
+import { toCellPath } from '../cell-spec.js';
+import type { Job } from './job.js';
+
+/** Puts a job's code, input and stdin where its cell can read them. Returns the line that sets the runner going. */
+export function writeJob(job: Job, { spec, backend, folder, layout }: CellSetup): string {
+  const { program } = job;
+  const language = LANGUAGES[job.language];
+  const { workingDir } = layout;
+  const [root, script] = [program.root, program.script].map((path) => path && toCellPath(path, spec, layout));
+  const forRunner: RunnerJob = {
+    file: script ?? `${layout.job}/${language.codeFile}`,
+    isScript: script !== undefined,
+    entry: job.entry,
+    args: job.args,
+    env: { ...job.env, PWD: workingDir, ...(root && { SKILL_DIR: root }) },
+    inputFile: `${layout.job}/input.json`,
+    workingDir,
+    importDirs: [...new Set([script && dirname(script), root, workingDir])].filter((each) => each !== undefined),
+    functions: Object.keys(job.functions),
+    facilities: backend.facilities,
+    ...deriveRlimits(job.limits),
+  };
+  const files = {
+    'input.json': job.inputJson,
+    ...(program.code !== undefined && { [language.codeFile]: program.code }),
+    ...language.prepare?.(forRunner),
+  };
+  for (const [name, text] of Object.entries(files)) fs.writeFileSync(`${folder}/job/${name}`, text);
+  if (job.stdin.length > 0) fs.writeFileSync(`${folder}/stdin`, job.stdin);
+  return JSON.stringify(forRunner);
+}

@@ -1,0 +1,49 @@
+import { unlessCancelled } from '../base/abort.js';
+import { toToolError } from '../base/errors.js';
+import type { CellSource } from './cell-factory.js';
+import type { CellPool } from './cell-pool.js';
+import type { CellSetup } from './cell-setup.js';
+import type { CellSpec } from './cell-spec.js';
+import type { Job, Run } from './job/job.js';
+import type { Snapshot } from './stage.js';
+
+/** A job that is over, with the dead cell whose stage holds its writes. Disposing of it throws those away. */
+export interface FinishedJob extends AsyncDisposable {
+  run: Run;
+  setup: CellSetup;
+  wasWarm: boolean;
+}
+
+/** Runs one job in a spare if there is one, or else in a new cell. Afterwards the pool starts a spare for the next. */
+export async function runInCell(
+  pool: CellPool,
+  { spec, source }: { spec: CellSpec; source: CellSource },
+  snapshot: Snapshot,
+  job: Job,
+): Promise<FinishedJob> {
+  let cell = await pool.take(spec);
+  const dispose = async (): Promise<void> => {
+    // A cell that is still alive here never had its job, and is not left behind for the caller to find.
+    cell?.process.kill();
+    await cell?.process.exited;
+    void cell?.dispose();
+    if (cell?.isReady) pool.restockSoon(spec, source);
+  };
+  try {
+    if (cell) {
+      const { setup, isReady: wasWarm } = cell;
+      await setup.stage.begin(snapshot, setup.layout.workingDir);
+      const run = await cell.run(job).catch((error: unknown) => {
+        if (toToolError(error).code !== 'unavailable') throw error;
+      });
+      if (run?.hasStarted || run?.stoppedBy) return { run, setup, wasWarm, [Symbol.asyncDispose]: dispose };
+      // The spare died before it took the job, so it has run none of it.
+      void cell.dispose();
+    }
+    cell = await unlessCancelled(source.factory.start(spec, source, snapshot), job.signal, (late) => late.dispose());
+    return { run: await cell.run(job), setup: cell.setup, wasWarm: false, [Symbol.asyncDispose]: dispose };
+  } catch (error) {
+    await dispose();
+    throw error;
+  }
+}

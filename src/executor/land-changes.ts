@@ -1,0 +1,97 @@
+import { refuseCancelled } from '../base/abort.js';
+import { toToolError } from '../base/errors.js';
+import type { CellSetup } from '../cell/cell-setup.js';
+import { describeExcess } from '../cell/job/limit-errors.js';
+import type { Snapshot } from '../cell/stage.js';
+import { measureAppended } from '../cell/watchdog/writes.js';
+import {
+  type Change,
+  type ChangeSet,
+  type FileChange,
+  isTooDeep,
+  refuseTooDeep,
+  toFileChanges,
+} from '../files/change-set.js';
+import { DiskTree } from '../files/disk-tree.js';
+import { isDirectory } from '../files/entry.js';
+import { byPath } from '../files/paths.js';
+import type { Scope } from '../files/scope.js';
+import { walk } from '../files/tree.js';
+import { checkScope, findRealChanges } from '../workspace/review.js';
+import type { Target } from '../workspace/target.js';
+import { type CallFacts, type Landing, summarizeCall } from './finish-call.js';
+import type { CallSettings } from './options.js';
+import type { CallRequest } from './request.js';
+
+const LATE_COMMIT_MS = 5000;
+
+interface Terms {
+  request: CallRequest;
+  call: CallSettings;
+  snapshot: Snapshot;
+  target: Target;
+  facts: CallFacts;
+}
+
+/** Reads what a dead cell wrote, and commits it if the call may keep it. It never rejects. */
+export async function landChanges({ stage, folder }: CellSetup, terms: Terms): Promise<Landing> {
+  const { request, call, snapshot, target } = terms;
+  const { limits } = request.permissions;
+  const { scope } = target.workspace.settings;
+  const failure = terms.facts.outcome.error;
+  let changes: FileChange[] = [];
+  try {
+    const { changes: touched, since } = await stage.collect();
+    if (touched.some(isTooDeep)) throw refuseTooDeep();
+    if (sumWritten(touched) + (await measureScratch(folder, call.stdin)) > limits.maxWriteBytes)
+      return { changes: listUnread(touched, scope), committed: false, error: describeExcess('maxWriteBytes', limits) };
+
+    const real = touched.length > 0 ? await findRealChanges(touched, snapshot.open(), scope) : [];
+    changes = toFileChanges(real);
+    if (real.length === 0 || (failure && call.commit !== 'always')) return { changes, committed: false };
+
+    await checkScope(real, snapshot.open(), scope);
+    if (call.commit === 'never' || failure?.limit === 'maxWriteBytes') return { changes, committed: false };
+
+    await commit({ changes: real, since }, terms);
+    return { changes, committed: true };
+  } catch (error) {
+    return { changes, committed: false, error: toToolError(error) };
+  }
+}
+
+/** For a context, `apply` is `transact` in `workspace/commit/transaction.ts`. For a draft, it is `DraftStore.apply`. */
+function commit(set: ChangeSet, { call, target, facts }: Terms): Promise<void> {
+  // A call that commits although it was cancelled still must not wait long for another host.
+  const isLate = call.signal?.aborted && call.commit === 'always';
+  return target.edit(
+    (_, apply) => {
+      if (call.signal?.aborted && call.commit !== 'always') throw refuseCancelled();
+      call.onCommit?.();
+      return apply(set, summarizeCall(facts));
+    },
+    isLate ? AbortSignal.timeout(LATE_COMMIT_MS) : call.signal,
+  );
+}
+
+function sumWritten(changes: Change[]): number {
+  return changes.reduce((sum, { after }) => sum + (after?.type === 'file' ? after.size : 0), 0);
+}
+
+async function measureScratch(cellFolder: string, stdin: string | Uint8Array): Promise<number> {
+  let bytes = measureAppended({ path: `${cellFolder}/stdin`, bytes: Buffer.byteLength(stdin) });
+  await walk(new DiskTree(`${cellFolder}/scratch`), '', (path, entry) => {
+    if (isTooDeep({ path })) throw refuseTooDeep();
+    if (entry.type === 'file') bytes += entry.size / Math.max(1, entry.nlink);
+    return true;
+  });
+  return bytes;
+}
+
+/** For writes that are too large to keep. They get no digests, which would mean reading them all. */
+function listUnread(touched: Change[], scope: Scope): FileChange[] {
+  const shown = touched.filter(
+    ({ path, before, after }) => !scope.isIgnored(path) && !(isDirectory(before) && isDirectory(after)),
+  );
+  return toFileChanges(shown.sort(byPath));
+}

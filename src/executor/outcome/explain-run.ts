@@ -1,0 +1,106 @@
+import { constants } from 'node:os';
+import type { ToolError } from '../../base/errors.js';
+import type { Run } from '../../cell/job/job.js';
+import { describeExcess, describeThreadExcess } from '../../cell/job/limit-errors.js';
+import { LANGUAGES } from '../../languages/languages.js';
+import { refuseDepth, refuseForm, refuseSize } from '../../tool/json-value.js';
+import { type Confinement, explainErrno } from './explain-errno.js';
+import { explainStderr, findLastWords, suppose } from './explain-stderr.js';
+
+/** What V8 prints as it aborts. */
+const HEAP_IS_FULL = /JavaScript heap out of memory|Fatal (process|JavaScript) (OOM|out of memory)|std::bad_alloc/;
+
+/**
+ * How a run ended. What the host saw itself outranks what the runner reports of a failed system call, and that outranks
+ * the tool's words.
+ */
+export function explainRun(run: Run, confinement: Confinement): { exitCode: number | null; error?: ToolError } {
+  if (run.stoppedBy) return { exitCode: null, error: run.stoppedBy };
+  const { limits } = confinement.permissions;
+  const signal = findSignal(run);
+  const exitCode = signal ? null : run.exit.code;
+  if ((run.peakBytes ?? 0) > limits.maxMemoryBytes)
+    return { exitCode, error: describeExcess('maxMemoryBytes', limits) };
+  if (exitCode === 0 && !run.failure) return { exitCode };
+
+  const error = describeFailure(run, signal, confinement);
+  const isOpen = error.code === 'exception' || error.code === 'exit';
+  return { exitCode, error: { ...error, ...(isOpen && findCause(run, error, signal, confinement)) } };
+}
+
+function findCause(
+  { failure, stderr, exit }: Run,
+  error: ToolError,
+  signal: string | undefined,
+  confinement: Confinement,
+): Partial<ToolError> | undefined {
+  const { limits } = confinement.permissions;
+  const errno = failure?.errno;
+  const hasAborted = ['SIGABRT', 'SIGTRAP', 'SIGILL'].includes(signal ?? '');
+  const isRunners = !LANGUAGES[confinement.permissions.language].hasShellStatus;
+  if (errno === 'EFBIG' || (isRunners && signal === 'SIGXFSZ')) return describeExcess('maxWriteBytes', limits);
+  if (errno === 'ENOMEM' || (isRunners && hasAborted && HEAP_IS_FULL.test(stderr)))
+    return describeExcess('maxMemoryBytes', limits);
+  if (signal === 'SIGXFSZ') return suppose('If it met maxWriteBytes: ', describeExcess('maxWriteBytes', limits));
+  if (hasAborted && HEAP_IS_FULL.test(stderr))
+    return suppose('If it met maxMemoryBytes: ', describeExcess('maxMemoryBytes', limits));
+  if (failure?.kind === 'threads') return describeThreadExcess(limits);
+  if (errno) return explainErrno({ errno, paths: failure.paths ?? [], onSocket: failure.onSocket }, confinement);
+  const isChilds = error.code === 'exit' || /CalledProcessError|Command failed/.test(error.message);
+  return explainStderr(failure?.said ?? (isChilds ? dropTraceback(stderr).slice(-4000) : error.message), {
+    ...confinement,
+    // Only a program's own complaint names a call that failed. A shell's 126 is about a file that it could not run.
+    mayDecide: (isChilds || failure?.said !== undefined) && exit.code !== 126,
+  });
+}
+
+/** A sandbox passes a signal on as a shell does, as 128 and its number. A runner that chose that status says so. */
+function findSignal({ exit, failure, peakBytes }: Run): string | undefined {
+  if (exit.signal) return exit.signal;
+  if (failure?.kind === 'exit' || peakBytes !== undefined) return undefined;
+  return Object.entries(constants.signals).find(([, number]) => exit.code === 128 + number)?.[0];
+}
+
+function describeFailure(
+  { failure, exit, stderr }: Run,
+  signal: string | undefined,
+  { permissions, layout }: Confinement,
+): ToolError {
+  const tidy = (text: string): string => text.replaceAll(`${layout.job}/`, '');
+  switch (signal ? undefined : failure?.kind) {
+    case 'memory':
+      return describeExcess('maxMemoryBytes', permissions.limits);
+    case 'size':
+      return refuseSize('value').detail;
+    case 'depth':
+      return refuseDepth('value').detail;
+    case 'form':
+      return refuseForm('value', failure?.message ?? '').detail;
+    case 'entry':
+      return {
+        code: 'invalid-tool',
+        message: `Invalid tool. entry: ${failure?.message ?? ''}`,
+        hint: 'Name a top-level function.',
+      };
+    case 'exception':
+    case 'threads':
+      return {
+        code: 'exception',
+        message: tidy(failure?.message ?? ''),
+        ...(failure?.traceback && { traceback: tidy(failure.traceback) }),
+      };
+    default: {
+      const ending = signal
+        ? `was ended by the signal ${signal} (status ${exit.code ?? 'none'})`
+        : `exited with code ${exit.code ?? 'unknown'}`;
+      const lastLine = tidy(findLastWords(stderr)).slice(0, 300);
+      return { code: 'exit', message: `The tool ${ending}${lastLine ? `: ${lastLine}` : '.'}` };
+    }
+  }
+}
+
+/** What a child process said comes before the traceback of the tool that ran it. */
+function dropTraceback(stderr: string): string {
+  const start = stderr.lastIndexOf('Traceback (most recent call last):');
+  return start > 0 && stderr.includes('CalledProcessError', start) ? stderr.slice(0, start) : stderr;
+}

@@ -1,0 +1,53 @@
+import fs from 'node:fs';
+import { basename, join } from 'node:path';
+import { DiskTree } from '../files/disk-tree.js';
+import { removeTree } from '../files/remove-tree.js';
+import { isLeaseAlive, type Lease } from './lease.js';
+
+export const TEMPORARY_PREFIX = 'inline-tool-sandbox';
+
+const TEMPORARY_NOTE = 'temporary-sandbox';
+const UNFINISHED_LEASE_MS = 60_000;
+const PARKED_MIRROR_MS = 7 * 24 * 3_600_000;
+const MAX_PARKED_MIRRORS = 8;
+
+/** Removes what dead hosts left in a state folder, and mirrors that nobody came back for. */
+export async function sweep(stateDir: string): Promise<void> {
+  const hosts = new DiskTree(join(stateDir, 'hosts'));
+  for (const name of hosts.list('').filter((each) => /^[0-9a-f]{12}(\.new)?$/.test(each))) {
+    const isDead = name.endsWith('.new')
+      ? ageOf(hosts, name) > UNFINISHED_LEASE_MS
+      : !(await isLeaseAlive(stateDir, name));
+    if (!isDead) continue;
+    const sandbox = hosts.stat(`${name}/${TEMPORARY_NOTE}`)?.target;
+    if (sandbox && basename(sandbox).startsWith(TEMPORARY_PREFIX)) await tryToRemove(sandbox);
+    await tryToRemove(hosts.locate(name));
+  }
+
+  const mirrors = new DiskTree(join(stateDir, 'mirrors'));
+  const parked = mirrors.list('').filter((name) => /^[0-9a-f]{32}$/.test(name));
+  const newestFirst = parked.map((name) => ({ name, ageMs: ageOf(mirrors, name) })).sort((a, b) => a.ageMs - b.ageMs);
+  for (const [rank, { name, ageMs }] of newestFirst.entries()) {
+    if (rank < MAX_PARKED_MIRRORS && ageMs < PARKED_MIRROR_MS) continue;
+    // Moved first, so that no executor adopts a mirror that is half gone.
+    const doomed = hosts.locate(`${name.slice(0, 12)}.new`);
+    await fs.promises.rename(mirrors.locate(name), doomed).then(
+      () => tryToRemove(doomed),
+      () => undefined,
+    );
+  }
+}
+
+/** Has a later sweep remove a temporary sandbox, should its host die. */
+export function noteTemporarySandbox(lease: Lease, sandboxDir: string): void {
+  fs.symlinkSync(sandboxDir, join(lease.folder, TEMPORARY_NOTE));
+}
+
+function ageOf(tree: DiskTree, name: string): number {
+  return Date.now() - (tree.stat(name)?.mtimeMs ?? Date.now());
+}
+
+/** Another sweep may be at the same folder. What stays is taken by the next. */
+async function tryToRemove(folder: string): Promise<void> {
+  await removeTree(folder).catch(() => undefined);
+}

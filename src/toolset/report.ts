@@ -1,0 +1,96 @@
+import { keepEnds } from '../base/clip-text.js';
+import type { FileChange, ToolError, ToolResult } from '../index.js';
+import { findModelHint } from './model-hint.js';
+
+/** What a model is told of a call. Empty fields are left out, and its JSON never passes {@link MAX_REPORT_BYTES}. */
+export interface Report {
+  success: boolean;
+  error?: Pick<ToolError, 'code' | 'message' | 'hint' | 'traceback'>;
+  value?: unknown;
+  /** In place of a value that is too large: the start and the end of its JSON. */
+  valuePreview?: string;
+  stdout?: string;
+  stderr?: string;
+  changes?: Pick<FileChange, 'path' | 'kind'>[];
+  /** How many more there were. */
+  changesLeftOut?: number;
+  /** Whether the changes were kept. */
+  committed?: boolean;
+  truncated?: true;
+}
+
+export const MAX_REPORT_BYTES = 24 * 1024;
+const MAX_MESSAGE_BYTES = 2048;
+const MAX_CHANGES_BYTES = 4096;
+/** The keys, commas and flags that are added after the room has been shared out. */
+const FRAME_BYTES = 128;
+
+export function reportResult(result: ToolResult): Report {
+  const error = result.error && reportRefusal(result.error).error;
+  const changes = reportChanges(result);
+  const value = result.success && result.value !== null ? JSON.stringify(result.value) : '';
+  const texts = [value, result.stdout, result.stderr, result.error?.traceback ?? ''];
+  const sizes = texts.map((text, index) => (index === 0 ? Buffer.byteLength(text) : measure(text)));
+  const rooms = share(MAX_REPORT_BYTES - FRAME_BYTES - measure({ error, changes }), sizes);
+  const isCut = sizes.map((size, index) => size > (rooms[index] ?? 0));
+  const [valuePreview, stdout, stderr, traceback] = texts.map((text, index) =>
+    isCut[index] ? clip(text, rooms[index] ?? 0) : text,
+  );
+  return {
+    success: result.success,
+    ...(error && { error: { ...error, ...(traceback && { traceback }) } }),
+    ...(value && (isCut[0] ? { valuePreview } : { value: JSON.parse(value) as unknown })),
+    ...(stdout && { stdout }),
+    ...(stderr && { stderr }),
+    ...changes,
+    ...((result.truncated || isCut.includes(true)) && { truncated: true }),
+  };
+}
+
+export function reportRefusal(error: ToolError): Report {
+  const { code, message } = error;
+  const hint = findModelHint(error);
+  return {
+    success: false,
+    error: { code, message: clip(message, MAX_MESSAGE_BYTES), ...(hint && { hint: clip(hint, MAX_MESSAGE_BYTES) }) },
+  };
+}
+
+/** Keeps the start and the end of a text, within so many bytes of JSON. A verdict is usually on the last line. */
+export function clip(text: string, maxBytes: number): string {
+  if (text.length <= maxBytes && measure(text) <= maxBytes) return text;
+  for (let half = Math.min(maxBytes, text.length) >> 1; ; half = Math.floor(half * 0.9)) {
+    const clipped = keepEnds(text, half, (leftOut) => `\n[… ${leftOut} characters left out …]\n`);
+    if (half === 0 || measure(clipped) <= maxBytes) return clipped;
+  }
+}
+
+function reportChanges({
+  changes: all,
+  committed,
+}: ToolResult): Pick<Report, 'changes' | 'changesLeftOut' | 'committed'> {
+  if (all.length === 0) return {};
+  const changes = [];
+  let bytes = 0;
+  for (const { path, kind, type } of all) {
+    const change = { path: type === 'directory' ? `${path}/` : path, kind };
+    bytes += measure(change) + 1;
+    if (bytes > MAX_CHANGES_BYTES) break;
+    changes.push(change);
+  }
+  return { changes, ...(all.length > changes.length && { changesLeftOut: all.length - changes.length }), committed };
+}
+
+/** Gives each part an equal share, and what a small one does not need to the larger ones. */
+function share(room: number, sizes: number[]): number[] {
+  const rooms = [...sizes];
+  const order = [...sizes.entries()].sort(([, left], [, right]) => left - right);
+  for (const [rank, [index, size]] of order.entries()) {
+    room -= rooms[index] = Math.min(size, Math.floor(room / (order.length - rank)));
+  }
+  return rooms;
+}
+
+function measure(value: unknown): number {
+  return Buffer.byteLength(JSON.stringify(value));
+}
