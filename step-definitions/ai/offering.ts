@@ -3,12 +3,12 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { Given, Then } from '@cucumber/cucumber';
 import type { InlineTool } from 'inline-tool-executor';
-import { assertMatches } from '../support/matching.js';
+import { assertLike } from '../support/matching.js';
 import { findProcesses, waitFor } from '../support/processes.js';
 import { Subjects } from '../support/subjects.js';
 import type { Scenario } from '../support/world.js';
 
-export { assertMatches };
+export { assertLike };
 
 /** The tools that a model is offered, and what it was told. */
 export class Offering {
@@ -68,7 +68,7 @@ Then('the offered names are {text}', function (this: Scenario, names) {
 
 Then('the offer of {path} has {fields}', function (this: Scenario, name, fields) {
   const offer = this.of(Offering).listed.find((each) => each.name === name);
-  assertMatches(offer, fields);
+  assertLike(offer, fields);
 });
 
 Then(/^the tool report is (not )?flagged as an error$/, function (this: Scenario, not) {

@@ -9,7 +9,7 @@ import { defineChoice } from '../support/parameters.js';
 import { waitFor } from '../support/processes.js';
 import { needsProgram, succeeds } from '../support/requirements.js';
 import type { Scenario } from '../support/world.js';
-import { assertLike, says } from './matching.js';
+import { assertLike, says } from '../support/matching.js';
 import { EXAMPLES, prepareShell, Shell, start } from './shell.js';
 
 needsProgram('@needs-tmux', 'tmux', () => succeeds('tmux', '-V'));

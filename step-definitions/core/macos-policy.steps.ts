@@ -41,13 +41,13 @@ const generate = (call: object) => `
     }
   };
   syncBuiltinESMExports();
-  const { Depot } = await import('${PROJECT}/dist/executor/depot.js');
-  const { openStateFolder } = await import('${PROJECT}/dist/workspace/state/state-folder.js');
+  const { CellFactory } = await import('${PROJECT}/dist/cell/cell-factory.js');
+  const { openStateFolder } = await import('${PROJECT}/dist/state/state-folder.js');
   const { requestSeatbelt } = await import('${PROJECT}/dist/sandbox/sandbox-runtime/request.js');
   const { findPackage, translate } = await import('${PROJECT}/dist/sandbox/sandbox-runtime/translator.js');
   process.chdir('/Users/ada');
   const { writable, network, readPaths } = ${JSON.stringify(call)};
-  const { runtime, hiddenPaths, lifetime } = await Depot.open(openStateFolder('/Users/ada/state'));
+  const { runtime, hiddenPaths, lifetime } = await CellFactory.open(openStateFolder('/Users/ada/state'));
   const [folder, work] = [runtime.createCellFolder(), '/Users/ada/project'];
   const view = { kind: 'bind', source: work, writable };
   const policy = { sandboxDir: work, view, readPaths, hiddenPaths, network, folder, runtime };

@@ -1,7 +1,7 @@
 // Checks on the fields of a result, a diagnosis, a loaded skill and the like. `null` stands for an absent field.
 import assert from 'node:assert/strict';
 import { Then } from '@cucumber/cucumber';
-import { assertMatches, pick, show } from '../support/matching.js';
+import { assertLike, pick, show } from '../support/matching.js';
 import { defineChoice } from '../support/parameters.js';
 import { Subjects } from '../support/subjects.js';
 import type { Scenario } from '../support/world.js';
@@ -13,7 +13,7 @@ Then('the {subject} is exactly {fields}', function (this: Scenario, subject, fie
 });
 
 Then('the {subject} has {fields}', function (this: Scenario, subject, fields) {
-  assertMatches(this.of(Subjects).get(subject), fields);
+  assertLike(this.of(Subjects).get(subject), fields);
 });
 
 Then("the {subject}'s {word} is {data}", function (this: Scenario, subject, path, value) {

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { Given, Then, When } from '@cucumber/cucumber';
 import { ArtifactStore } from 'inline-tool-executor/harness';
-import { assertLike } from '../cli/matching.js';
+import { assertLike } from '../support/matching.js';
 import { defineChoice } from '../support/parameters.js';
 import { waitFor } from '../support/processes.js';
 import { PROJECT, type Scenario } from '../support/world.js';

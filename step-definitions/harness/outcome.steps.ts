@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { defineParameterType, Then } from '@cucumber/cucumber';
 import type { TurnResult } from 'inline-tool-executor/harness';
-import { assertLike, show } from '../cli/matching.js';
+import { assertLike, show } from '../support/matching.js';
 import { waitFor } from '../support/processes.js';
 import { PROJECT, type Scenario } from '../support/world.js';
 import type { Callback } from './callback.js';

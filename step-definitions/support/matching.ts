@@ -13,21 +13,37 @@ export function pick(whole: unknown, path: string) {
   }, whole);
 }
 
-/** Mappings may have more keys than those expected. `null` stands for one that is absent. */
-export function assertMatches(actual: unknown, expected: unknown) {
-  assert.deepEqual(trim(actual, expected), expected);
-}
-
 export function assertContains(whole: string, part: string) {
   assert.ok(whole.includes(part), `"${part}" is not in:\n${whole.slice(0, 4000)}`);
 }
 
-function trim(value: unknown, model: unknown): unknown {
-  if (!isObject(value) || !isObject(model)) return value ?? null;
-  if (Array.isArray(value)) return value.map((item, index) => trim(item, model[index]));
-  return Object.fromEntries(Object.keys(model).map((key) => [key, trim(value[key], model[key])]));
+/** Whether the text holds the words, in which "…" stands for any text. */
+export function says(text: string, words: string) {
+  return spell(words).test(text);
 }
 
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null;
+export function assertSays(text: string | undefined, words: string) {
+  assert.ok(says(text ?? '', words), `"${words}" is not in:\n${text?.slice(0, 6000)}`);
+}
+
+/**
+ * Fields that `expected` leaves out may be anything, and "…" in a text is any text.
+ * One that is "<absent>" must be missing, and one that is null may be.
+ */
+export function assertLike(actual: unknown, expected: unknown, whole = actual) {
+  const check = (holds: boolean) => holds || assert.fail(`Expected ${JSON.stringify(expected)} in ${show(whole)}`);
+  if (expected === '<absent>') check(actual === undefined);
+  else if (typeof expected === 'string') check(typeof actual === 'string' && spell(expected, '^', '$').test(actual));
+  else if (expected === null) check(actual === null || actual === undefined);
+  else if (typeof expected !== 'object') check(actual === expected);
+  else {
+    check(typeof actual === 'object' && actual !== null);
+    if (Array.isArray(expected)) check(Array.isArray(actual) && actual.length === expected.length);
+    for (const [key, value] of Object.entries(expected)) assertLike(Reflect.get(actual as object, key), value, whole);
+  }
+}
+
+function spell(words: string, start = '', end = '') {
+  const parts = words.split('…').map((part) => part.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  return new RegExp(start + parts.join('.*?') + end, 's');
 }

@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { GATE_SUBJECTS } from '../gate/subjects.js';
+import { SUITE_SUBJECTS } from '../suite/subjects.js';
 import { defineChoice } from './parameters.js';
 import type { Scenario } from './world.js';
 
@@ -12,6 +14,8 @@ const SUBJECTS = [
   'tool report',
   'MCP result',
   'MCP server',
+  ...GATE_SUBJECTS,
+  ...SUITE_SUBJECTS,
 ] as const;
 
 export type Subject = (typeof SUBJECTS)[number];

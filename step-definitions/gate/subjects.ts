@@ -1,0 +1,1 @@
+export const GATE_SUBJECTS = [] as const;
