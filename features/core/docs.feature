@@ -13,6 +13,15 @@ Feature: The manual's examples run
     Scenario: The page on changes
       Then every example in "docs/changes.md" runs
 
+    Scenario: The page on security
+      Then every example in "docs/security.md" runs
+
+    Scenario: The page on performance
+      Then every example in "docs/performance.md" runs
+
+    Scenario: The page on the journal
+      Then every example in "docs/journal.md" runs
+
   Rule: The programs in examples/ run
 
     Scenario: The licence report
