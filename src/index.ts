@@ -5,7 +5,7 @@ export { InlineToolExecutor } from './executor/executor.js';
 export type { CallOptions, ExecutorOptions } from './executor/options.js';
 export type { ToolResult } from './executor/result.js';
 export type { FileChange } from './files/change-set.js';
-export type { Interpreters } from './languages/interpreters.js';
+export type { Interpreters } from './tool/interpreter-options.js';
 export type { Guarantee } from './sandbox/backend.js';
 export { type InlineTool, validateTool } from './tool/inline-tool.js';
 export type { Schema } from './tool/schema.js';

@@ -55,6 +55,7 @@ Feature: Host functions
       Examples:
         | bytes                                                 | times |
         | b"\xff not json\x0a"                                  | 1     |
+        | b'{"type":"done"}\x0a'                                | 1     |
         | b"x" * 1_000_000                                      | 100   |
         | b'{"type":"value","value":1}\x0a'                     | 9999  |
         | b'{"type":"call","id":1,"name":"hang","args":[]}\x0a' | 9999  |

@@ -35,8 +35,3 @@ export const envSchema = z.record(
 );
 
 export const readPathsSchema = z.array(pathText.transform((path) => resolve(path))).default([]);
-
-/** A bare name is looked up on PATH; a path is fixed now, since the host may change its working directory. */
-const program = pathText.transform((path) => (path.includes('/') ? resolve(path) : path));
-
-export const interpretersSchema = z.strictObject({ python: program, node: program, bash: program }).partial();

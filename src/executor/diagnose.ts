@@ -1,6 +1,6 @@
-import type { Interpreters } from '../languages/interpreters.js';
 import { type Guarantee, GUARANTEES } from '../sandbox/backend.js';
 import { openStateFolder } from '../state/state-folder.js';
+import { INTERPRETER_NAMES, type Interpreters } from '../tool/interpreter-options.js';
 import type { FactoryCache } from './factories.js';
 import type { Machine } from './machine.js';
 import { tryPython } from './try-python.js';
@@ -24,7 +24,7 @@ export interface Diagnosis {
 export async function diagnose(machine: Machine, cache: FactoryCache): Promise<Diagnosis> {
   const interpreters: Interpreters = {};
   const missing: string[] = [];
-  for (const name of ['python', 'node', 'bash'] as const) {
+  for (const name of INTERPRETER_NAMES) {
     try {
       interpreters[name] = (await machine.findInterpreter(name)).executable;
     } catch (error) {

@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import { isShortage } from '../base/errors.js';
 import { isInside } from '../files/paths.js';
-import { type Interpreter, InterpreterFinder, type InterpreterName } from '../languages/interpreters.js';
+import { type Interpreter, InterpreterFinder } from '../languages/interpreters.js';
 import type { ProbeSite } from '../sandbox/backend.js';
 import { type Choice, chooseBackend } from '../sandbox/isolation.js';
 import type { RuntimeFolder } from '../sandbox/runtime-folder.js';
+import type { InterpreterName } from '../tool/interpreter-options.js';
 import type { WorkspaceSettings } from '../workspace/workspace.js';
 import type { ExecutorSettings } from './options.js';
 

@@ -1,10 +1,10 @@
 import { availableParallelism } from 'node:os';
 import { z } from 'zod';
 import type { Limits } from '../base/limits.js';
-import { envSchema, interpretersSchema, parseOptions, readPathsSchema, systemText } from '../base/parse-options.js';
-import type { Interpreters } from '../languages/interpreters.js';
+import { envSchema, parseOptions, readPathsSchema, systemText } from '../base/parse-options.js';
 import { type Guarantee, GUARANTEES } from '../sandbox/backend.js';
 import { ISOLATION_NAMES } from '../sandbox/isolation.js';
+import { type Interpreters, interpretersSchema } from '../tool/interpreter-options.js';
 import { combineLimits, DEFAULT_LIMITS, limitsSchema } from '../tool/limit-options.js';
 
 /** Options of {@link InlineToolExecutor}. */

@@ -5,16 +5,8 @@ import { execa } from '../base/execa.js';
 import { advise } from '../base/hints.js';
 import { findProgram, isProgram } from '../files/find-program.js';
 import { isInside } from '../files/paths.js';
+import type { InterpreterName } from '../tool/interpreter-options.js';
 import { listInstallation, listPythonInstallation } from './installation.js';
-
-/** A path, or a name to look up on PATH, for each language's interpreter. */
-export interface Interpreters {
-  python?: string;
-  node?: string;
-  bash?: string;
-}
-
-export type InterpreterName = keyof Interpreters;
 
 export interface Interpreter {
   executable: string;

@@ -1,7 +1,7 @@
 import { type Limits, MIB } from '../base/limits.js';
 import type { Backend } from '../sandbox/backend.js';
 import type { LanguageName } from '../tool/inline-tool.js';
-import type { InterpreterName } from './interpreters.js';
+import type { InterpreterName } from '../tool/interpreter-options.js';
 
 /** How a language's cell is started and handed its job. Its runner does the rest, inside the cell. */
 export interface Language {

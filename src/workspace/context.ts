@@ -3,13 +3,14 @@ import { join, resolve } from 'node:path';
 import { dir as makeTemporaryFolder } from 'tmp-promise';
 import { z } from 'zod';
 import { hasCode, InlineToolError, withPublicErrors } from '../base/errors.js';
-import { envSchema, interpretersSchema, parseOptions, pathText, readPathsSchema } from '../base/parse-options.js';
+import { envSchema, parseOptions, pathText, readPathsSchema } from '../base/parse-options.js';
 import type { FileChange } from '../files/change-set.js';
 import { removeTree } from '../files/remove-tree.js';
 import { createScope } from '../files/scope.js';
 import { Lease } from '../state/lease.js';
 import { keyOf, openStateFolder } from '../state/state-folder.js';
 import { noteTemporarySandbox, sweep, TEMPORARY_PREFIX } from '../state/sweep.js';
+import { type Interpreters, interpretersSchema } from '../tool/interpreter-options.js';
 import { type CommitTerms, createDraftMethods } from './draft/draft.js';
 import { DraftStore } from './draft/draft-store.js';
 import type { Invocation } from './invocation.js';
@@ -38,7 +39,7 @@ export interface ContextOptions {
   /** The host's own variables never pass. */
   env?: Record<string, string>;
   /** Replace the executor's. */
-  interpreters?: { python?: string; node?: string; bash?: string };
+  interpreters?: Interpreters;
   /** How a call's writes are kept off the directory until it ends. Default: `"auto"`. */
   staging?: 'auto' | 'overlay' | 'copy';
   /** Holds the journal and the stages. Default: under `$XDG_STATE_HOME`. One can serve many sandboxes. */

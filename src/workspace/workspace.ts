@@ -8,6 +8,7 @@ import type { Scope } from '../files/scope.js';
 import type { Tree } from '../files/tree.js';
 import { Lease } from '../state/lease.js';
 import { DirectoryLock } from '../state/lock.js';
+import type { Interpreters } from '../tool/interpreter-options.js';
 import { Journal } from './commit/journal.js';
 import { recover } from './commit/recovery.js';
 import { transact } from './commit/transaction.js';
@@ -26,7 +27,7 @@ export interface WorkspaceSettings {
   network: boolean;
   readPaths: string[];
   env: Record<string, string>;
-  interpreters: { python?: string; node?: string; bash?: string };
+  interpreters: Interpreters;
   staging: 'auto' | 'overlay' | 'copy';
   scope: Scope;
   keepHistory: number;

@@ -16,7 +16,7 @@ const TOOL = {
     'os.remove("turns"); os.mkdir("turns"); open("turns/inner", "w").write("x" * 9000); os.symlink("edited", "link")',
   ].join('\n'),
 };
-const MOST_STEPS = 300;
+const MAX_STEPS = 300;
 
 function plant(sandboxDir: string) {
   fs.rmSync(sandboxDir, { recursive: true, force: true });
@@ -58,7 +58,7 @@ Then(
     const [old, next] = action === 'commit' ? [original, changed] : [changed, original];
 
     const seen: string[] = [];
-    for (let step = 0; step < MOST_STEPS; step++) {
+    for (let step = 0; step < MAX_STEPS; step++) {
       plant(this.sandboxDir);
       const { id } = action === 'revert' ? await this.execute(TOOL) : { id: '' };
       const commits = (await this.context.tracker.history()).length;
@@ -78,7 +78,7 @@ Then(
       if (stdout === 'finished') break;
       assert.equal(signal, 'SIGKILL', stderr);
     }
-    assert.ok(seen.length < MOST_STEPS);
+    assert.ok(seen.length < MAX_STEPS);
     assert.deepEqual(new Set(seen), new Set(['old', 'repaired', 'new']));
   },
 );
@@ -102,7 +102,10 @@ Then(
       plant(options.sandboxDir);
       const [context, original] = [await SkillContext.open(options), look()];
       const draft = await context.draft();
-      assert.equal((await new InlineToolExecutor({ isolation, spares: 0 }).execute(${JSON.stringify(TOOL)}, draft)).error, undefined);
+      const executor = new InlineToolExecutor({ isolation, spares: 0 });
+      assert.equal((await executor.execute(${JSON.stringify(TOOL)}, draft)).error, undefined);
+      // Its cell's files would otherwise go, and make room, after the disk has been filled.
+      await executor.close();
       const commit = ${action === 'revert'} && (await draft.commit());
       const old = look();
       fs.writeFileSync('${disk}/filler', '');

@@ -6,7 +6,7 @@ import { basename, dirname, join } from 'node:path';
 import { After, Before, BeforeAll } from '@cucumber/cucumber';
 import { findProcesses, waitFor } from './processes.js';
 import { diagnose, findObstacle } from './requirements.js';
-import type { Scenario } from './world.js';
+import { PROJECT, type Scenario } from './world.js';
 
 const SYSTEM_TMP = fs.realpathSync(tmpdir());
 
@@ -30,7 +30,7 @@ Before(async function (this: Scenario, { pickle }) {
 
   // Reading every file first is worth its time only where a later step compares.
   this.isNoting = pickle.steps.some(({ text }) => /no file has changed|as it was|changes a file/.test(text));
-  this.names.name = basename(this.folder);
+  Object.assign(this.names, { name: basename(this.folder), project: PROJECT });
   for (const [name, value = ''] of Object.entries(process.env)) if (name.startsWith('TEST_')) this.names[name] = value;
 
   const obstacle = await findObstacle(pickle.tags.map(({ name }) => name));

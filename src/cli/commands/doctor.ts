@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import { paintFor } from '../../base/colour.js';
 import { escapeLine } from '../../base/escape.js';
 import { type Diagnosis, type Guarantee, InlineToolExecutor } from '../../index.js';
+import { INTERPRETER_NAMES } from '../../tool/interpreter-options.js';
 import { EXIT } from '../exit-status.js';
 import { listExamples } from '../help.js';
 import { noteFlags } from '../hints.js';
@@ -59,7 +60,7 @@ function show({ isolation, overlay, unenforced, proved, interpreters, advice }: 
     row('proved', `a trial tool was refused each of: ${refused.join(', ')}`);
   }
   const start = proved.includes('python') ? 'started in the sandbox' : paint('red', 'did not start in the sandbox');
-  for (const name of ['python', 'node', 'bash'] as const) {
+  for (const name of INTERPRETER_NAMES) {
     const note = name === 'python' && isolation ? `, ${start}` : '';
     row(name, interpreters[name] ? escapeLine(interpreters[name]) + note : paint('yellow', 'not found'));
   }

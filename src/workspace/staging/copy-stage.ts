@@ -25,7 +25,7 @@ export class CopyStage implements Stage {
     this.view = { kind: 'bind', source: mirror.tree.root, writable };
   }
 
-  /** Whatever else has happened to the mirror, `begin` mends. */
+  /** Whatever else has happened to the mirror, `begin` repairs. */
   isIntact(): boolean {
     return fs.existsSync(this.mirror.tree.root);
   }
