@@ -169,7 +169,7 @@ Feature: Tools for the AI SDK
       When I try to call toAiTools with { tools: [], context: ./work }
       Then it throws "invalid-option" and says "context: expected"
       When I try to call toAiTools with { tools: [{ name: bad, code: pass, inputSchema: { type: text } }] }
-      Then it throws "invalid-option" and says "tools[0] ("bad"). inputSchema"
+      Then it throws "invalid-tool" and says "tools[0] ("bad"). inputSchema"
 
     Scenario: A missing peer is named, with the command that installs it
       Given the package is installed without its optional peers

@@ -119,8 +119,8 @@ Feature: Tools over MCP
       Then the MCP result shows the images ""
       When the MCP client calls "draw" with { files: { 0.png: null, 1.png: 4000000, 2.png: 0, 3.png: 0, 4.png: 0, 5.png: 0, 6.png: 0 } }
       Then the MCP result shows the images "2.png, 3.png, 4.png, 5.png"
-      And the MCP result's content.length is 6
-      And the MCP result's content.5.text contains "Images not shown: 3."
+      And the MCP result's content.length is 10
+      And the MCP result's content.9.text contains "Images not shown: 3."
 
     @needs-pandas
     Scenario: A plot from matplotlib is seen

@@ -72,7 +72,7 @@ export async function scan(dir: string, { skips, hashes }: ScanOptions = {}): Pr
   return new Map(entries.sort(([left], [right]) => compareText(left, right)));
 }
 
-/** @internal The scanner would take a missing folder for an empty one. */
+/** @internal A walk would take a missing folder for an empty one. */
 export function openFolder(dir: string): DiskTree {
   if (typeof dir !== 'string') throw new InlineToolError('invalid-option', 'Give the path of a folder, as a string.');
   if (fs.statSync(dir, { throwIfNoEntry: false })?.isDirectory()) return new DiskTree(fs.realpathSync(dir));
