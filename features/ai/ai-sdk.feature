@@ -54,6 +54,7 @@ Feature: Tools for the AI SDK
       Then the tool report has { value: 3 }
       And any list of tool names comes out valid and unique, and valid names stay
 
+    @slow
     Scenario: The manual's examples
       Then every example in "docs/ai-sdk.md" runs
 
@@ -86,6 +87,7 @@ Feature: Tools for the AI SDK
       When a model calls "sum" with { input: [one] }
       Then the tool report's error.message contains "input[0]: must be number"
 
+    @slow
     Scenario: run_code takes code and a language, and nothing else
       Given a writable skill context
       And a draft
@@ -129,6 +131,7 @@ Feature: Tools for the AI SDK
       When through generateText, an Anthropic-style model calls "run_code" with { code: return 1 }
       Then the tool report is not flagged as an error
 
+    @slow
     Scenario: A report is bounded, whatever the tool does
       Given a writable skill context
       And these tools are offered:
@@ -171,6 +174,7 @@ Feature: Tools for the AI SDK
       When I try to call toAiTools with { tools: [{ name: bad, code: pass, inputSchema: { type: text } }] }
       Then it throws "invalid-tool" and says "tools[0] ("bad"). inputSchema"
 
+    @slow
     Scenario: A missing peer is named, with the command that installs it
       Given the package is installed without its optional peers
       When that installation runs toAiTools

@@ -4,6 +4,7 @@ Feature: validate, doctor and a directory's history
 
   Rule: validate checks a skill without running it
 
+    @slow
     Scenario: validate lists tools and warnings, and fails only on an error
       Given the file "{skill}/one/skill.md":
         """
@@ -28,6 +29,7 @@ Feature: validate, doctor and a directory's history
 
   Rule: doctor proves what the sandbox enforces, and says what would improve it
 
+    @slow
     Scenario: doctor says what this machine enforces
       When the shell runs `inline-tool doctor`
       Then the shell's status is 0
@@ -58,6 +60,7 @@ Feature: validate, doctor and a directory's history
 
   Rule: Every kept change can be listed, shown and undone
 
+    @slow
     Scenario: log, diff and revert
       Given the file "notes.txt" with "old"
       And the file "{skill}/edit.py" with "open('notes.txt', 'w').write('new')"
@@ -73,6 +76,7 @@ Feature: validate, doctor and a directory's history
       Then the shell's JSON has [{ toolName: edit }, { toolName: revert }]
       And "notes.txt" holds "old"
 
+    @slow
     Scenario: An unknown commit or directory is a wrong call
       When the shell runs `inline-tool diff 00000000`
       Then the shell's status is 2
@@ -83,6 +87,7 @@ Feature: validate, doctor and a directory's history
 
   Rule: Advice names the command's options, and leaves a test's words alone
 
+    @slow
     Scenario: test shows a test's own words as they are, and adds the command's option below the library's
       Given the file "test_a.py" with "raise ValueError('slow, or raise limits.retries')"
       When the shell runs `inline-tool test .`

@@ -5,6 +5,7 @@ Feature: inline-tool run
 
   Rule: A run prints what the tool printed, then what it changed
 
+    @slow
     Scenario: A script's output, then its changes
       Given the file "{skill}/a.py" with "import sys; open('out.txt', 'w').write(sys.argv[2]); print(sys.argv[1:], end='')"
       When the shell runs `inline-tool run {skill}/a.py --write -- --json 'a b'`
@@ -13,6 +14,7 @@ Feature: inline-tool run
       And the shell's stdout lacks `␛`
       And "out.txt" holds "a b"
 
+    @slow
     Scenario: A skill's tool, with input, in another directory, as JSON
       Given the file "{skill}/tools.yaml":
         """
@@ -30,6 +32,7 @@ Feature: inline-tool run
       Then the shell's status is 2
       And the shell's stderr holds `has no tool "sav". It has: other, save.`
 
+    @slow
     Scenario: A pipe goes in and comes out unchanged
       Given the file "{skill}/a.mjs" with "import fs from 'fs'; process.stdout.write(fs.readFileSync(0, 'utf8').toUpperCase())"
       When the shell runs `printf 'a\033b' | inline-tool run {skill}/a.mjs`
@@ -37,6 +40,7 @@ Feature: inline-tool run
       When a program that never closes its end of stdin runs `inline-tool run {skill}/a.mjs`
       Then the shell's status is 0
 
+    @slow
     Scenario: A reader that leaves early breaks nothing
       Given the file "{skill}/a.py" with "print('line\n' * 100000); open('a', 'w')"
       When the shell runs `inline-tool run {skill}/a.py --write | head -n 1`
@@ -45,6 +49,7 @@ Feature: inline-tool run
 
   Rule: A tool gets no writes, network or secrets that the caller did not grant
 
+    @slow
     Scenario: Without --write the kernel refuses, and the hint names the option
       Given the file "{skill}/a.py" with "open('out.txt', 'w')"
       When the shell runs `inline-tool run {skill}/a.py`
@@ -52,6 +57,7 @@ Feature: inline-tool run
       And the shell's stderr holds `add --write`
       And the sandbox holds only ""
 
+    @slow
     Scenario: The network is off without --network
       Given a loopback listener for the command at the port "{port}"
       And the file "{skill}/a.py" with "import socket, sys; print(socket.create_connection(('127.0.0.1', sys.argv[1])).recv(5))"
@@ -60,6 +66,7 @@ Feature: inline-tool run
       When the shell runs `inline-tool run {skill}/a.py --network -- {port}`
       Then the shell's stdout is `b'hello'\n`
 
+    @slow
     Scenario: A script that lies in the home folder cannot read the rest of it
       Given the file "{outside}/key" with "secret"
       And the file "{outside}/a.py" with "import sys; print(open(sys.argv[1]).read())"
@@ -70,6 +77,7 @@ Feature: inline-tool run
 
   Rule: The exit status tells a failed tool from a wrong call and from an unfit machine
 
+    @slow
     Scenario Outline: Exit status <status>: <words>
       Given the file "a.py" with "import time; time.sleep(20)"
       When the shell runs `inline-tool <words>`
@@ -92,6 +100,7 @@ Feature: inline-tool run
 
   Rule: Hints speak of the command's options, and change nothing that a tool said
 
+    @slow
     Scenario Outline: A tool's own text and its paths are shown as they are
       Given the file "{skill}/a.py" with "<code>"
       When the shell runs `inline-tool run {skill}/a.py`
@@ -103,6 +112,7 @@ Feature: inline-tool run
         | exit('wait, or raise limits.retries')      | code 1: wait, or raise limits.retries (exit)          |
         | open('saved as sandboxDir', 'w')           | error: Write to "saved as sandboxDir" denied          |
 
+    @slow
     Scenario: So is a path in a wrong call
       When the shell runs `inline-tool run 'saved as sandboxDir.py'`
       Then the shell's stderr holds `saved as sandboxDir.py`
@@ -111,6 +121,7 @@ Feature: inline-tool run
       When the shell runs `inline-tool run a.py --dir a.py`
       Then the shell's stderr holds `hint: On the command line, set sandboxDir with --dir.`
 
+    @slow
     Scenario: A hint names no option that the command lacks
       Given the file "{skill}/a.py" with "bytearray(1 << 40)"
       When the shell runs `inline-tool run {skill}/a.py`
@@ -118,10 +129,12 @@ Feature: inline-tool run
 
   Rule: The help and the manual teach by example
 
+    @slow
     Scenario: Help comes with examples
       When the shell runs `inline-tool --help`
       Then the shell's status is 0
       And the help of each command that the shell's stdout lists shows examples
 
+    @slow
     Scenario: The manual's examples
       Then every example in "docs/cli.md" runs

@@ -4,6 +4,7 @@ Feature: The command on a terminal
 
   Rule: A dry run shows what would change
 
+    @slow
     Scenario: A dry run shows a diff, in colour only on a terminal, and keeps nothing
       Given the file "notes.txt" with "old"
       And the file "{skill}/a.py" with "open('notes.txt', 'w').write('new'); open('logo.png', 'wb').write(bytes(99))"
@@ -24,6 +25,7 @@ Feature: The command on a terminal
 
   Rule: Stopping the command stops the tool, and keeps nothing
 
+    @slow
     Scenario: Ctrl-C ends the tool and leaves the directory as it was
       Given the skill has a script "nap" that writes a file and then sleeps
       When Ctrl-C is typed to `inline-tool run {skill} --write` once the tool sleeps
@@ -40,6 +42,7 @@ Feature: The command on a terminal
 
   Rule: A tool cannot steer the terminal
 
+    @slow
     Scenario: Nothing that a tool names, writes, prints or raises can steer the terminal
       Given the file "{skill}/a.py":
         """
@@ -54,7 +57,7 @@ Feature: The command on a terminal
       Then the shell's stdout holds `\x1b]0;owned\x07\x1b[2J\x9b2J\u202e\r\`
       And the shell's output has no control characters but colours
 
-    @needs-tmux
+    @needs-tmux @slow
     Scenario: A real terminal obeys such a name, but not when the command shows it
       Given the file "{skill}/a.py" with "open('\x1b]0;owned\x07', 'w')"
       When a tmux window runs `inline-tool run {skill}/a.py --write`

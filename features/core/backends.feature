@@ -4,7 +4,7 @@ Feature: Backends
 
   Rule: auto takes the first backend that works, and never falls back on none
 
-    @every-backend
+    @every-backend @slow
     Scenario: A result names the backend that diagnose() found
       Given a writable skill context
       When I run the python tool `pass`
@@ -15,7 +15,7 @@ Feature: Backends
       And the diagnosis's unenforced lacks "files"
       And the diagnosis's unenforced lacks "network"
 
-    @needs-bwrap @needs-landlock
+    @needs-bwrap @needs-landlock @slow
     Scenario Outline: On a lesser machine, auto moves on and says what to install
       Given the host's machine has no <lack>
       When a host runs:
@@ -35,6 +35,7 @@ Feature: Backends
 
   Rule: Protection is never weaker than the host asked for
 
+    @slow
     Scenario: none has to be asked for, and names all that it does not enforce
       Given an executor with { isolation: none }
       And a writable skill context

@@ -8,6 +8,7 @@ Feature: Bash tools
 
   Rule: A script gets its arguments, its streams and the host's choice of interpreters
 
+    @slow
     Scenario: Arguments and variables stay text, and the standard streams can be opened by name
       Given a bash tool:
         """
@@ -21,6 +22,7 @@ Feature: Bash tools
       And the result's stderr is "oops\n"
       And the changes are "added made"
 
+    @slow
     Scenario: The chosen Python and Node come first on PATH
       When I run the bash tool `python3 -c 'import sys; print(sys.executable)'; node -p process.execPath`
       And I ask the executor for a diagnosis

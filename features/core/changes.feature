@@ -16,6 +16,7 @@ Feature: File changes
       And the result's committed is true
       And the sandbox holds only "docs, empty, notes.txt"
 
+    @slow
     Scenario Outline: A call that fails leaves the directory as it was
       Given a python tool `import time; open("a", "w").close(); open("notes.txt", "w").close(); print("go"); <ending>`
       And <setting>
@@ -31,6 +32,7 @@ Feature: File changes
         | time.sleep(60) | the call has { limits: { timeoutMs: 1500 } } | timeout   |
         | time.sleep(60) | the next call is cancelled when it prints    | cancelled |
 
+    @slow
     Scenario Outline: The host chooses when to commit
       Given the call has { commit: <mode> }
       When I run the python tool `open("notes.txt", "w").write("second"); <ending>`
@@ -119,6 +121,7 @@ Feature: File changes
       When I run the python tool `import os; os.mkdir("out"); open("out/new.txt", "w"); host.meanwhile()`
       Then "out/old.txt" holds "old"
 
+    @slow
     Scenario: Twenty calls from two hosts add to one counter
       Then after two hosts each add 1 to a counter ten times at once, it equals the number that succeeded
 
@@ -141,6 +144,7 @@ Feature: File changes
       When I run the python tool `import os; open("a", "w"); os.chmod("a", 0o6755)`
       Then running `stat -c %a a` prints "755"
 
+    @slow
     Scenario: Folders may be nested 500 deep, and no deeper
       When I run the python tool `import os; [(os.mkdir("d"), os.chdir("d")) for _ in range(1600)]`
       Then the call fails with "limit" and says "500 levels"
@@ -159,6 +163,7 @@ Feature: File changes
       And I execute the inline tool
       Then the call returns true
 
+    @slow
     Scenario Outline: A sparse file lands sparse
       Given <where>
       When I run the python tool `f = open("disk", "wb"); f.write(b"head"); f.seek(500_000_001); f.write(b"middle"); f.truncate(900 << 20); f.close()`

@@ -5,6 +5,7 @@ Feature: Many calls at once
 
   Rule: Waiting costs a call none of its time limit
 
+    @slow
     Scenario: Calls past the concurrency queue, and their clock starts when they run
       Given an executor with { concurrency: 1, limits: { timeoutMs: 2000 } }
       And a writable skill context

@@ -4,6 +4,7 @@ Feature: Crashes and full disks
 
   Rule: The next open finishes or takes back a commit whose host died
 
+    @slow
     Scenario Outline: A host is killed at each step
       Then a host killed at each step of a <action>, with its state on <place> file system, leaves the tree old or new
 
@@ -13,7 +14,7 @@ Feature: Crashes and full disks
         | revert | the same |
         | commit | another  |
 
-    @needs-strace
+    @needs-strace @slow
     Scenario Outline: Bytes reach the disk before the renames that a power cut could leave without them
       Then with its state on <place> file system, a commit of `<code>` does "<order>"
 
@@ -36,7 +37,7 @@ Feature: Crashes and full disks
         | commit | another  |
         | revert | another  |
 
-    @every-backend
+    @every-backend @slow
     Scenario Outline: The host runs short of descriptors
       Then however few descriptors are left for <work>, it lands whole or ends as internal, and works once there are more
 

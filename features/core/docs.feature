@@ -7,9 +7,11 @@ Feature: The manual's examples run
     Scenario: The README
       Then every example in "README.md" runs
 
+    @slow
     Scenario: The API reference
       Then every example in "docs/api.md" runs
 
+    @slow
     Scenario: The page on changes
       Then every example in "docs/changes.md" runs
 
@@ -24,9 +26,11 @@ Feature: The manual's examples run
 
   Rule: The programs in examples/ run
 
+    @slow
     Scenario: The licence report
       Then the example "licence-report.js" prints "denied: the skill context is read-only"
 
+    @slow
     Scenario: The code-mod
       Then the example "code-mod.js" prints "+export const total = sum(prices);"
 

@@ -10,6 +10,7 @@ Feature: Drafts
 
   Rule: Work in a draft builds up, and lands as one commit
 
+    @slow
     Scenario: Several steps land as one commit
       When I write "from the host" to "host.txt"
       And I run the python tool `import shutil; shutil.copy("host.txt", "notes.txt"); shutil.rmtree("docs"); open("brief", "w")`

@@ -238,6 +238,7 @@ Feature: Guards
       Then the call returns [true, false, false]
       But running `printenv HOST_SECRET` prints "hunter2"
 
+    @slow
     Scenario: A descriptor that the host inherited is closed in the cell
       Given the file "{outside}/secret" with "hunter2"
       And the host is started after `exec 77< {outside}/secret`

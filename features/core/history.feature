@@ -64,6 +64,7 @@ Feature: History
         | 1    | first  |
         | 0    | last   |
 
+    @slow
     Scenario: Undo data is bounded by size too
       Given someone runs `truncate --size 600MB huge1 huge2`
       When I run the python tool `import os; os.remove("huge1")`

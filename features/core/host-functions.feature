@@ -32,6 +32,7 @@ Feature: Host functions
 
   Rule: A function runs as part of the call
 
+    @slow
     Scenario: A function spends the call's time, and hears when the call has ended
       Given the call has { limits: { timeoutMs: 1000 } }
       When I run the python tool `host.hang()`

@@ -25,6 +25,7 @@ Feature: Living inside a host
 
   Rule: However the host ends, nothing of the library's stays behind
 
+    @slow
     Scenario: A host that never calls close() exits by itself, with no signal handler of ours
       When a host runs:
         """
@@ -37,6 +38,7 @@ Feature: Living inside a host
       Then the host prints "1 000"
       And no process of the host's is left
 
+    @slow
     Scenario: A host that is killed in mid-call, while spares wait, leaves no process, and the next open sweeps up
       When a host is killed as soon as it prints:
         """
@@ -49,6 +51,7 @@ Feature: Living inside a host
       Then no process of the host's is left
       And its stages and its temporary sandbox stay until the next open
 
+    @slow
     Scenario Outline: A worker thread that ends closes none of the main thread's descriptors
       When a host runs:
         """
@@ -79,6 +82,7 @@ Feature: Living inside a host
 
   Rule: The library needs little of its host
 
+    @slow
     Scenario Outline: A bundled host runs Python and TypeScript tools, with no file of ours beside it
       When a host that esbuild bundled as <format> runs:
         """
@@ -98,6 +102,7 @@ Feature: Living inside a host
         | esm    |
         | cjs    |
 
+    @slow
     Scenario: Time limits hold without ps on PATH, and text survives LANG=C
       Given the host's machine has only python3 and bwrap on PATH, and LANG=C
       When a host runs:
@@ -122,6 +127,7 @@ Feature: Living inside a host
       And I run the python tool `open("b", "w")`
       Then the sandbox holds only "a, b"
 
+    @slow
     Scenario Outline: A host that runs short of descriptors gets an error, and recovers
       Given the host is started after `ulimit -n 512`
       When a host runs:

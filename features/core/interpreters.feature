@@ -33,7 +33,7 @@ Feature: Interpreters
       Then the call fails with "denied"
       And the result's stdout is "imported\n"
 
-    @needs-conda
+    @needs-conda @slow
     Scenario: A conda environment
       Given a writable skill context with { interpreters: { python: "{TEST_CONDA_PREFIX}/bin/python" } }
       When I run the python tool `import multiprocessing, os, sqlite3, ssl, sys; return [os.path.isdir(sys.prefix + "/conda-meta"), multiprocessing.Pool(2).map(abs, [-1])]`

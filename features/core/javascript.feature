@@ -142,6 +142,7 @@ Feature: JavaScript and TypeScript tools
       When I run the javascript tool `process.on('exit', () => console.log('hook')); setTimeout(() => console.log('timer'), 20); return 1`
       Then the result's stdout is "timer\nhook\n"
 
+    @slow
     Scenario: A busy loop times out with its output
       Given a javascript tool `console.log('x'.repeat(200000) + 'step 1'); for (;;);`
       And the call has { limits: { timeoutMs: 1500 } }

@@ -8,6 +8,7 @@ Feature: Landlock on the machines that people have
 
   Rule: An older Landlock changes no guarantee
 
+    @slow
     Scenario Outline: Landlock as Linux <kernel> has it
       Given Landlock is held to version <version>
       And a process of the host's
@@ -64,6 +65,7 @@ Feature: Landlock on the machines that people have
 
   Rule: The supervisor needs the one seccomp listener, or else ptrace
 
+    @slow
     Scenario Outline: <machine>
       Given Landlock is held to version 1
       And the file "{outside}/victim" with "safe"
@@ -90,6 +92,7 @@ Feature: Landlock on the machines that people have
         | WSL 2 with mirrored networking | has a seccomp listener |
         | A container with no ptrace     | refuses ptrace         |
 
+    @slow
     Scenario: With neither, the backend is not used
       Given the host's machine has a seccomp listener and refuses ptrace
       When a host runs:

@@ -8,7 +8,7 @@ Feature: Memory, process and write limits
 
   Rule: A tool that passes a limit is stopped, and nothing of it lands
 
-    @needs-bash
+    @needs-bash @slow
     Scenario Outline: A limit stops a tool that succeeds without it
       Given a <language> tool `<code>`
       And the call has { limits: { <limit>: <value> } }
@@ -43,6 +43,7 @@ Feature: Memory, process and write limits
         | javascript | maxWriteBytes | 1000000 | limit | require('fs').writeFileSync('big', Buffer.alloc(3e6))                                        |
         | bash       | maxWriteBytes | 1000000 | limit | head -c 3000000 /dev/zero > big                                                              |
 
+    @slow
     Scenario Outline: A limit holds while the host blocks its event loop
       Given the host blocks its event loop for 2000 ms when the tool prints
       And a python tool `import os, time; print("go"); <code>; time.sleep(1); open("late", "w"); print("late")`
@@ -69,12 +70,14 @@ Feature: Memory, process and write limits
       When I run the typescript tool `import fs from 'node:fs/promises'; await fs.readdir('.'); return Buffer.alloc(50e6, 1).length as number`
       Then the call returns 50000000
 
+    @slow
     Scenario: Pages that processes share are counted once
       Given a python tool `import os, time; x = b"x" * 60_000_000; os.fork(); os.fork(); time.sleep(0.4)`
       And the call has { limits: { maxMemoryBytes: 134217728 } }
       When I execute the inline tool
       Then the call succeeds
 
+    @slow
     Scenario: Scratch files that vanish as they are measured do not count as large
       Given a python tool:
         """
@@ -88,6 +91,7 @@ Feature: Memory, process and write limits
       When I execute the inline tool
       Then the call succeeds
 
+    @slow
     Scenario: A folder that a tool has closed stays closed
       Given a python tool:
         """
@@ -103,6 +107,7 @@ Feature: Memory, process and write limits
 
   Rule: A tool cannot hide what it uses
 
+    @slow
     Scenario Outline: A folder that cannot be listed hides no writes while the tool runs
       Given a python tool:
         """

@@ -4,6 +4,7 @@ Feature: The ways of macOS with files and sockets
 
   Rule: No file is lost where names ignore letter case
 
+    @slow
     Scenario Outline: A rename that changes only letter case
       Given the file "docs/readme" with "first"
       And the host ignores letter case in file names
@@ -26,6 +27,7 @@ Feature: The ways of macOS with files and sockets
         | docs/readme | docs/README | docs+docs/README |
         | docs        | Docs        | Docs+Docs/readme |
 
+    @slow
     Scenario: Taking back such a rename before it began does not remove the only copy
       Given the file "readme" with "first"
       And the host ignores letter case in file names
@@ -48,6 +50,7 @@ Feature: The ways of macOS with files and sockets
 
   Rule: A link stays a link
 
+    @slow
     Scenario: A link is replaced and put back as a link, though link() follows it
       Given the file "a" with "first"
       And the link "link" to "a"
@@ -65,6 +68,7 @@ Feature: The ways of macOS with files and sockets
 
   Rule: Hosts can tell which of them are alive, by the sockets that a Mac has
 
+    @slow
     Scenario: A state folder whose path is too long for a socket
       Given the host takes itself for a Mac
       When a host runs:

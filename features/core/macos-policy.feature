@@ -6,6 +6,7 @@ Feature: The policy for macOS
 
   Rule: A tool writes only where it could on Linux
 
+    @slow
     Scenario: A tool has its working directory and its scratch space
       Given the macOS profile of a writable call
       Then the profile gives:
@@ -19,6 +20,7 @@ Feature: The policy for macOS
         | /Users/ada/.ssh/config | no   | no    |
       And its command starts with TMPDIR at "{scratch}/tmp", though sandbox-runtime sets "/tmp/claude"
 
+    @slow
     Scenario: A read-only call can write only its scratch space
       Given the macOS profile of a read-only call
       Then the profile gives:
@@ -28,6 +30,7 @@ Feature: The policy for macOS
 
   Rule: A tool reads only what it needs and what it was granted
 
+    @slow
     Scenario: The system's and Homebrew's Python have what they read, with the links on the way and nothing beside those
       Given the macOS profile of a read-only call
       Then the profile gives:
@@ -43,6 +46,7 @@ Feature: The policy for macOS
         | /private/etc/hosts                                  | yes  | no    |
         | /private/etc/sudoers                                | no   | no    |
 
+    @slow
     Scenario: A read path is granted as a link and as what it leads to
       Given the macOS profile of a read-only call that may read "/Users/ada/skills"
       Then the profile gives:
@@ -51,6 +55,7 @@ Feature: The policy for macOS
         | /Users/ada/src/skills/SKILL.md | yes  | no    |
         | /Users/ada/src/other           | no   | no    |
 
+    @slow
     Scenario: Of the devices, a tool has no terminal and no disk
       Given the macOS profile of a read-only call
       Then the profile gives:
@@ -62,6 +67,7 @@ Feature: The policy for macOS
 
   Rule: A tool has no network of its own accord
 
+    @slow
     Scenario: The network is open only when it is granted
       Given the macOS profile of a read-only call
       Then the profile allows no network
@@ -70,6 +76,7 @@ Feature: The policy for macOS
 
   Rule: sandbox-runtime's defaults for the host's home and working directory do not apply
 
+    @slow
     Scenario: A home folder that may be read cannot be written
       Given the macOS profile of a read-only call that may read "/Users/ada"
       Then the profile gives:
@@ -85,6 +92,7 @@ Feature: The policy for macOS
 
   Rule: Seatbelt refuses a connection with EPERM, as a seccomp filter around the host does here
 
+    @slow
     Scenario Outline: It is explained as the lack of a network: <language>
       Given the host listens on TCP, UDP and Unix sockets
       And a <language> tool `<code>`

@@ -40,6 +40,7 @@ Feature: Output
       Then the call succeeds
       And stdout has "first" at its head and "verdict: ok" at its tail, and accounts for 10800018 bytes within 1048576
 
+    @slow
     Scenario: A tool that prints without end still times out
       Given a python tool `while True: print("x" * 10000)`
       And the call has { limits: { timeoutMs: 1000, maxOutputBytes: 1000 } }
@@ -47,5 +48,6 @@ Feature: Output
       Then the call fails with "timeout"
       And the result's truncated is true
 
+    @slow
     Scenario: Any output is cut between characters, within the limit
       Then random text and bytes, printed in random pieces, are cut to random limits as specified

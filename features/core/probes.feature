@@ -14,7 +14,7 @@ Feature: Proof of a backend
       When I ask the executor for a diagnosis
       Then the diagnosis's proved is [python]
 
-    @every-backend
+    @every-backend @slow
     Scenario: A Python that starts on the host but not in the sandbox
       Given a virtualenv at "{outside}/venv" with the package "only_here"
       And the file "{outside}/settings" with ""
@@ -33,7 +33,7 @@ Feature: Proof of a backend
 
   Rule: A backend that lets the trial tool out is not used
 
-    @needs-bwrap @needs-landlock
+    @needs-bwrap @needs-landlock @slow
     Scenario Outline: A bwrap that <flaw> is refused by name, and auto moves on
       Given the host's bwrap <flaw>
       When a host runs:
@@ -58,7 +58,7 @@ Feature: Proof of a backend
         | shares the host's processes | signal a process of the host's                                         |
         | confines nothing            | read a file outside, write outside, empty a file outside, change the mode of a file outside, connect to a listener of the host's, signal a process of the host's |
 
-    @needs-bwrap
+    @needs-bwrap @slow
     Scenario: The same stand-in for bwrap passes when it changes nothing
       Given the host's bwrap has no flaw
       When a host runs:
@@ -69,7 +69,7 @@ Feature: Proof of a backend
         """
       Then the host prints "bubblewrap"
 
-    @needs-bwrap
+    @needs-bwrap @slow
     Scenario: Where the system has no Python, Node makes the attempts
       Given the host's bwrap confines nothing
       And the host's machine has no system Python

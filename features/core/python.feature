@@ -62,6 +62,7 @@ Feature: Python tools
         | "```python\\nreturn 2\\n```"                               | 2           |
         | "\uFEFF#!/usr/bin/env python3\r\\nx = 3\r\\nreturn x\r\\n" | 3           |
 
+    @slow
     Scenario: 300 KB of code and 20 MB of input
       Given the tool is { code: "{50,000 × x = 1\n}return len(input_data)" }
       And the call has { input: {20,000,000 × x} }
@@ -81,6 +82,7 @@ Feature: Python tools
         | decimal.Decimal("0.10"), pathlib.Path("a") | ["0.10", a]                |
         | 2**53, 0.1, "😀"                            | [9007199254740992, 0.1, 😀] |
 
+    @slow
     Scenario Outline: A value with no exact JSON form is refused by its path, and nothing is kept
       When I run the python tool `open("a", "w"); loop = []; loop.append(loop); return <python>`
       Then the call fails with "invalid-output" and says "<words>"
@@ -94,6 +96,7 @@ Feature: Python tools
         | {1: "a", "1": "b"}          | two keys                        |
         | loop                        | cyclic                          |
 
+    @slow
     Scenario Outline: A value past a stated limit
       When I run the python tool `<code>`
       Then the call fails with "limit"
@@ -107,6 +110,7 @@ Feature: Python tools
 
   Rule: An error is told in the tool's own lines
 
+    @slow
     Scenario: A traceback has the true line, and no frame of ours
       Given a python tool:
         """
@@ -130,6 +134,7 @@ Feature: Python tools
       When I execute the inline tool
       Then the call fails with "exception" and says "(line 2, column 12)"
 
+    @slow
     Scenario: A file in the sandbox that is named like a library does not break the runner
       Given the file "traceback.py" with "raise SystemExit(7)"
       When I run the python tool `1 / 0`
@@ -137,6 +142,7 @@ Feature: Python tools
 
   Rule: Libraries, threads and worker processes work in the sandbox
 
+    @slow
     Scenario: The standard library works
       Given a python tool:
         """
@@ -155,7 +161,7 @@ Feature: Python tools
       Then the call returns [true, "", "9:00:00", true, image/png]
       And the changes are "added copy.txt, added data.db, added moved.txt"
 
-    @needs-pandas
+    @needs-pandas @slow
     Scenario: pandas reads a CSV and matplotlib saves a PNG
       Given an executor with { interpreters: { python: /usr/bin/python3 } }
       And the file "sales.csv":
@@ -176,6 +182,7 @@ Feature: Python tools
       Then the call returns [42, 21, [10, 32]]
       And the changes are "added chart.png"
 
+    @slow
     Scenario Outline: multiprocessing runs the tool's own functions
       Given a python tool:
         """
@@ -195,6 +202,7 @@ Feature: Python tools
         | None    |
         | "spawn" |
 
+    @slow
     Scenario: A worker's call to the host fails in the tool, with its reason
       Given a python tool:
         """
@@ -207,7 +215,7 @@ Feature: Python tools
       Then the call fails with "exception" and says "HostError: Only the tool's main process"
       And the result's error.traceback contains "pool.map(ask, [1])"
 
-    @needs-pandas
+    @needs-pandas @slow
     Scenario: NumPy's thread pool fits small limits
       Given an executor with { interpreters: { python: /usr/bin/python3 }, limits: { maxProcesses: 1, maxMemoryBytes: 268435456 } }
       When I run the python tool `import numpy, os; a = numpy.ones((500, 500)); return [(a @ a)[0, 0], int(os.environ["OPENBLAS_NUM_THREADS"]) <= 4]`

@@ -24,6 +24,7 @@ Feature: Running a tool
       And the result's exitCode is 0
       And the result is plain JSON
 
+    @slow
     Scenario Outline: An entry function is called with the input, and the main block stays out of the way
       Given a python tool `<code>`
       And the tool has { entry: run }
@@ -37,6 +38,7 @@ Feature: Running a tool
         | async def run(n): return n + 2                               | 22    |
         | def run(): return 3                                          | 3     |
 
+    @slow
     Scenario: An entry that the code does not define
       Given a python tool `x = 1`
       And the tool has { entry: run }
@@ -80,6 +82,7 @@ Feature: Running a tool
         | import os; os._exit(0)  |
         | return                  |
 
+    @slow
     Scenario Outline: Ways to end badly
       When I run the python tool `<code>`
       Then the call fails with "<error>" and says "<words>"
@@ -94,6 +97,7 @@ Feature: Running a tool
         | import ctypes; ctypes.string_at(0)  | exit      | SIGSEGV  | null   |
         | import os; os.kill(os.getpid(), 15) | exit      | SIGTERM  | null   |
 
+    @slow
     Scenario: The tracker records every call, refused ones too
       When I run the python tool `open("a.txt", "w")`
       And I run the python tool ` `
@@ -101,6 +105,7 @@ Feature: Running a tool
 
   Rule: A call ends when its time is up
 
+    @slow
     Scenario: A time-out ends the whole tree and keeps the output so far
       Given a python tool:
         """
@@ -116,6 +121,7 @@ Feature: Running a tool
       And the result's stdout is "step 1"
       And no process runs "sleep 300"
 
+    @slow
     Scenario: A tool can lower a limit
       Given a python tool `import time; time.sleep(60)`
       And the tool has { limits: { timeoutMs: 100 } }
@@ -129,6 +135,7 @@ Feature: Running a tool
       When I execute the inline tool
       Then the call fails with "timeout" and says "after 100 ms"
 
+    @slow
     Scenario: Interpreter start-up is not charged to the tool
       Given the file "{skill}/sitecustomize.py" with "import time; time.sleep(2)"
       And a python tool `import sys; return "sitecustomize" in sys.modules`
@@ -136,6 +143,7 @@ Feature: Running a tool
       When I execute the inline tool
       Then the call returns true
 
+    @slow
     Scenario: A call that ends just as its limit falls has one outcome, and the files agree
       Then calls that write a file and end close to their limit keep it exactly when they succeed
 

@@ -40,7 +40,7 @@ Feature: Scopes
         | { protectPaths: ["src/./keys/."] }         | src/keys/id         | protected  |
         | { writePaths: ["out", "./!x"] }            | y                   | writePaths |
 
-    @every-backend @needs-git
+    @every-backend @needs-git @slow
     Scenario: git status works, and a hook is refused
       Given the file "notes.txt" with "first"
       And someone runs `git init -q; git add .; git -c user.name=test -c user.email=test@example.invalid commit -qm start`

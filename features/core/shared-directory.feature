@@ -8,6 +8,7 @@ Feature: Sharing the directory with other programs
 
   Rule: A file that is open for writing is left alone
 
+    @slow
     Scenario Outline: A call would replace or delete it
       Given another process has "app.log" <held>
       When I run the python tool `import os; open("other", "w"); <code>`
@@ -69,6 +70,7 @@ Feature: Sharing the directory with other programs
 
   Rule: A host that is stopped in mid-commit holds no one up for good
 
+    @slow
     Scenario Outline: The wait ends with the signal, and names the holder
       Given another host, with <state> state folder, is stopped while it holds the lock
       And the context is closed and opened again

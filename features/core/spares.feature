@@ -37,6 +37,7 @@ Feature: Spares
 
   Rule: The executor keeps a few spares, and not for long
 
+    @slow
     Scenario: A call leaves a spare for the next, which retires if none comes
       Given a writable skill context
       When I run the python tool `pass`
@@ -70,6 +71,7 @@ Feature: Spares
       And I run the python tool `return 1`
       Then the call returns 1
 
+    @slow
     Scenario: Closing an executor ends spares that are still starting
       Given a writable skill context
       When executors are closed at each moment of a spare's start

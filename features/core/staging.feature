@@ -40,7 +40,7 @@ Feature: Staging
 
   Rule: Both give the changes that the tool would have made to a plain directory
 
-    @needs-overlay
+    @needs-overlay @slow
     Scenario Outline: Random file operations, under an overlay
       Given an executor with { isolation: bubblewrap }
       Then random operations with overlay staging, <way>, match a plain copy and revert to the original
@@ -50,7 +50,7 @@ Feature: Staging
         | directly   |
         | in a draft |
 
-    @every-backend
+    @every-backend @slow
     Scenario Outline: Random file operations, on a copy
       Then random operations with copy staging, <way>, match a plain copy and revert to the original
 
@@ -61,6 +61,7 @@ Feature: Staging
 
   Rule: One call can change only so many files
 
+    @slow
     Scenario: More than 200,000 changed files are refused
       Given an executor with { limits: { timeoutMs: 280000 } }
       And a writable skill context

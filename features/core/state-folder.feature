@@ -53,7 +53,7 @@ Feature: A state folder that cannot be trusted
 
   Rule: The library's own files are written again
 
-    @needs-bash
+    @needs-bash @slow
     Scenario Outline: The runners, launchers and filters are harmed between calls
       Given an executor with { spares: <spares> }
       And a writable skill context
@@ -184,6 +184,7 @@ Feature: A state folder that cannot be trusted
         | cuts short |
         | deletes    |
 
+    @slow
     Scenario Outline: The files of a commit that a dead host left
       Given a host was killed as it moved "notes.txt" to "moved", with its commit <state>
       When something <harms> the <part> in the state folder

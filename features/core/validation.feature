@@ -31,6 +31,7 @@ Feature: Validation and bad input
         | { script: out.py, root: "{skill}" }             | inside root       |
         | { script: missing.py, root: "{skill}" }         | missing.py        |
 
+    @slow
     Scenario: Code past 4 MiB
       Given the tool is { code: "{699,051 × x = 1\n}pass" }
       When I execute the inline tool
@@ -62,6 +63,7 @@ Feature: Validation and bad input
       Then the call fails with "invalid-output" and says "value.count"
       And "b" does not exist
 
+    @slow
     Scenario Outline: Input that JSON cannot carry, or past a stated limit
       Given a python tool `pass`
       And the call has { input: <input> }

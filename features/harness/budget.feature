@@ -54,7 +54,7 @@ Feature: A turn has one budget, and always ends
         | 20000  | {}                   | 5000  | 20000 |
         | 4900   | {}                   | 0     | 4900  |
 
-    @every-backend
+    @every-backend @slow
     Scenario: A tool gets no more than the executor allows; it is then dead, has written nothing, and the turn goes on
       Given an executor with { limits: { timeoutMs: 700 } }
       And the turn has these tools:
@@ -98,7 +98,7 @@ Feature: A turn has one budget, and always ends
       And the turn's calls soon end, and leave no process named "{folder}/child"
       And the sandbox holds only ""
 
-    @every-backend
+    @every-backend @slow
     Scenario: The deadline ends a running tool, and the calls behind it never start
       Given the turn has these tools:
         """
@@ -118,6 +118,7 @@ Feature: A turn has one budget, and always ends
       And the tools ran as "slow"
       And the sandbox holds only ""
 
+    @slow
     Scenario: The deadline ends a call that is still in the executor's queue
       Given an executor with { concurrency: 1 }
       And a read-only skill context

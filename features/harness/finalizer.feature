@@ -85,6 +85,7 @@ Feature: How a turn ends: citations, the decision record and hooks
       And the judge hook had returned true when the turn ended
       And the onProblem hook was called with { source: remember }, { source: record }
 
+    @slow
     Scenario: A slow hook is left running, and its late failure goes to onProblem
       Given the judge hook waits until the turn has ended, then throws "late"
       And the onProblem hook returns nothing

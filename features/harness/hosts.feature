@@ -4,9 +4,11 @@ Feature: The harness inside someone else's program
 
   Rule: The manual and the example work as written
 
+    @slow
     Scenario: The manual's examples run
       Then every example in "docs/harness.md" runs
 
+    @slow
     Scenario: The example takes any provider, and keeps the model from editing the tests
       Given the package is installed with its optional peers
       And asked to answer, the model calls "write_file" with { path: median.test.mjs, text: "" }
@@ -24,6 +26,7 @@ Feature: The harness inside someone else's program
 
   Rule: The harness asks nothing of its host but the AI SDK
 
+    @slow
     Scenario: Turns that share a signal raise no warning, and leave nothing that keeps the host alive
       Given the package is installed with its optional peers
       And the model's provider speaks the openai format

@@ -66,6 +66,7 @@ Feature: A turn survives what models and their servers do
       Then the turn stops as "cancelled"
       And the request to the model is dropped
 
+    @slow
     Scenario Outline: The deadline cuts off a reply that never comes
       Given the model's provider speaks the <format> format
       And the turn has { budget: { timeoutMs: 1500 } }
@@ -79,6 +80,7 @@ Feature: A turn survives what models and their servers do
         | anthropic | stalls        |
         | openai    | stalls midway |
 
+    @slow
     Scenario: The deadline cuts off a wait that the server asks for
       Given the turn has { budget: { timeoutMs: 1500 } }
       When in a turn the model fails with 429, asking for a wait of 50000 ms
@@ -108,5 +110,6 @@ Feature: A turn survives what models and their servers do
       Then the turn stops as "answered"
       And the turn's text is like ""
 
+    @slow
     Scenario: Whatever the model sends, the turn keeps to its budget and leaves a history that can go on
       Then 60 turns with random replies and budgets all end well

@@ -59,6 +59,7 @@ Feature: After a failure the model is asked, once and briefly, what to try next
         | fails with 500 | [{ source: reflection }] |
         | says ""        | []                       |
 
+    @slow
     Scenario: A reflection that stalls leaves time for the answer
       Given the turn has { budget: { timeoutMs: 6000 } }
       And asked to reflect, the model stalls

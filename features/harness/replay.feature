@@ -65,7 +65,7 @@ Feature: A call that has already succeeded is not run again
 
   Rule: Whatever may have changed the answer lets a call run again
 
-    @every-backend
+    @every-backend @slow
     Scenario: Read, write, read gives the new content, and an earlier write can be made again
       Given a writable skill context holding "a.txt" with "old"
       And the turn has these tools:

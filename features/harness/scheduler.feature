@@ -34,6 +34,7 @@ Feature: Readers run together, and a writer runs alone
 
   Rule: A call that may change something runs alone, in its place
 
+    @slow
     Scenario: A writer runs alone, as does a tool that does not say, and no call overtakes them
       When in a turn the model calls "quick" and "write" and "unsaid" and "slow" and "quick" with { n: 2 }
       Then the tools ran as "quick, write, unsaid, slow + quick"

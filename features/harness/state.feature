@@ -31,6 +31,7 @@ Feature: What a turn keeps count of, and that nothing late changes it
       Then the turn's outcomes are "failure:cancelled"
       And once the host tool "sore" has finished, the turn is as it was when it ended
 
+    @slow
     Scenario: A host tool that finishes late is told to stop, and changes nothing in the turn
       Given a host tool "deaf" that waits for its abort signal, then waits 400 ms, then returns { citations: [{ title: Too late }] }
       And the turn has { budget: { timeoutMs: 2000 } }
@@ -41,6 +42,7 @@ Feature: What a turn keeps count of, and that nothing late changes it
       And the turn's traces are like [{ type: model }, { type: tool, status: timed_out }]
       And the turn's citations are like []
 
+    @slow
     Scenario: A host tool that keeps the timers from firing is still late
       Given a host tool "busy" that holds the thread for 2000 ms
       And the turn has { budget: { timeoutMs: 2000 } }

@@ -4,6 +4,7 @@ Feature: Tools over MCP
 
   Rule: A client lists the tools and calls them
 
+    @slow
     Scenario: The documented configuration serves the example skill
       Given the file "towns.csv" with "town"
       And an MCP client uses the configuration in "docs/mcp.md"
@@ -12,6 +13,7 @@ Feature: Tools over MCP
       Then the tool report has { success: true, changes: [{ path: towns.profile.md, kind: added }], committed: true }
       And the tool report is not flagged as an error
 
+    @slow
     Scenario Outline: Structured content and isError, for an MCP <client>
       Given the file "{skill}/tools.yaml":
         """
@@ -44,11 +46,13 @@ Feature: Tools over MCP
         | client                        |
         | client of the newest protocol |
 
+    @slow
     Scenario: The manual's examples
       Then every example in "docs/mcp.md" runs
 
   Rule: A skill's instructions and documents are served with its tools
 
+    @slow
     Scenario: A folder of skills, with their instructions and documents
       Given the file "{skill}/docx/SKILL.md":
         """
@@ -79,6 +83,7 @@ Feature: Tools over MCP
       When the MCP client calls "pptx_pack" with {}
       Then the tool report has { stdout: "pptx\n" }
 
+    @slow
     Scenario: Long instructions are read on demand
       Given the file "{skill}/SKILL.md":
         """
@@ -96,6 +101,7 @@ Feature: Tools over MCP
 
   Rule: A client sees the images that a tool makes
 
+    @slow
     Scenario: New images come back as image content
       Given the file "{skill}/tools.yaml":
         """
@@ -122,7 +128,7 @@ Feature: Tools over MCP
       And the MCP result's content.length is 10
       And the MCP result's content.9.text contains "Images not shown: 3."
 
-    @needs-pandas
+    @needs-pandas @slow
     Scenario: A plot from matplotlib is seen
       Given an MCP client starts `inline-tool mcp --dir {sandbox} --write --run-code --python /usr/bin/python3 --timeout 100`
       When the MCP client calls "run_code" with { code: "import matplotlib.pyplot as p; p.plot([1, 2]); p.savefig('plot.png')" }
@@ -130,6 +136,7 @@ Feature: Tools over MCP
 
   Rule: A tool's annotations promise only what the sandbox enforces
 
+    @slow
     Scenario Outline: Annotations are true to what is enforced: <flags>
       Given the host listens on TCP, UDP and Unix sockets
       And the file "{skill}/tools.yaml":
@@ -158,6 +165,7 @@ Feature: Tools over MCP
         | --write   | true   | false   | false     |
         | --network | false  | true    | false     |
 
+    @slow
     Scenario: Without a sandbox, no tool is called read-only or closed
       Given these tools are offered:
         """
@@ -168,6 +176,7 @@ Feature: Tools over MCP
 
   Rule: A tool ends when its client no longer waits for it
 
+    @slow
     Scenario: Cancellation reaches the process, and the server goes on
       Given the skill has a script "nap" that writes a file and then sleeps
       And an MCP client starts `inline-tool mcp {skill} --dir {sandbox} --write --run-code`
@@ -176,6 +185,7 @@ Feature: Tools over MCP
       When the MCP client calls "run_code" with { code: return 1 }
       Then the tool report has { value: 1 }
 
+    @slow
     Scenario: A client that hangs up takes the server and its tools along
       Given the skill has a script "nap" that writes a file and then sleeps
       When a client of `inline-tool mcp {skill} --dir {sandbox} --write --timeout 200` hangs up while "nap" sleeps
@@ -190,6 +200,7 @@ Feature: Tools over MCP
       And the shell's stderr holds `There is nothing to serve`
       And the shell's stdout is ``
 
+    @slow
     Scenario: A missing peer is named, with the command that installs it
       Given the package is installed without its optional peers
       When the shell runs `inline-tool mcp $EXAMPLES/csv-profiler --dir . --write`

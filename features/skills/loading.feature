@@ -56,6 +56,7 @@ Feature: Loading a skill
       When loadSkill reads "{skill}"
       Then the loaded tools are "inline_tool_2, inline_tool_3, inline_tool"
 
+    @slow
     Scenario: The manual's examples
       Then every example in "docs/skills.md" runs
 
@@ -145,9 +146,11 @@ Feature: Loading a skill
         | a.json    | {[      | a.json    | invalid-file | a.json:1: Invalid YAML or JSON        |
         | notes.txt | Hello   | notes.txt | invalid-file | This is not a skill                   |
 
+    @slow
     Scenario: No slip of the finger drops a capability
       Then no one-letter slip in a capability or its key loads without that capability
 
+    @slow
     Scenario: A damaged file never gives a bare error
       Then a sample skill with any piece cut out or put in either loads or is refused with its line
 
