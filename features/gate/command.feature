@@ -1,50 +1,66 @@
 Feature: inline-tool test
+  The command gives the gate's verdict on a project to a shell or a CI job, with no program to write. The shell of
+  these scenarios starts in the project, a folder named "app".
 
-  Scenario Outline: The exit status is the verdict
-    Given a project for unittest with a test that <deed>
-    When I run the gate's command with "app"
-    Then the gate's command exits with <status> and prints "<words>"
+  Rule: It prints the verdict, and exits with 0 for a pass, 1 for a failure and 3 where it cannot judge
 
-    Examples:
-      | deed   | status | words                                   |
-      | passes | 0      | pass: 1/1 tests passed                  |
-      | fails  | 1      | It.test_0_fails (test_it.py) failed     |
-      | skips  | 3      | unable_to_evaluate: The runner ran no   |
+    Scenario Outline: The exit status is the verdict
+      Given a project for unittest with a test that <deed>
+      When the shell runs `inline-tool test .`
+      Then the shell's status is <status>
+      And the shell's output holds `<words>`
+      And the shell's output has no control characters
 
-  Scenario: It takes files, layers and a folder for the record, and prints JSON
-    Given a passing test in each of "test_a.py"
-    And a failing test in each of "test_b.py"
-    And the file "{outside}/answer.py" with ""
-    And the project is changed by `echo 'import answer' >> test_a.py`
-    When I run the gate's command with "app test_a.py --layer python=outside --record-dir records --timeout 60 --json"
-    Then the gate's command printed only a verdict
-    And the gate says "pass" with 1 passed, 0 failed
-    And "{folder}/records" holds the promotion record
+      Examples:
+        | deed   | status | words                                 |
+        | passes | 0      | pass: 1/1 tests passed                |
+        | fails  | 1      | It.test_0_fails (test_it.py) failed   |
+        | skips  | 3      | unable_to_evaluate: The runner ran no |
 
-  Scenario: Warnings are printed, even where no test was found
-    Given the file "specs/price.js" with "it('adds', () => {})"
-    When I run the gate's command with "app"
-    Then the gate's command exits with 3 and prints "warning: These files seem to hold tests"
+    Scenario: It takes files, layers and a folder for the record, and prints JSON
+      Given a passing test in "test_a.py"
+      And a failing test in "test_b.py"
+      And the file "{outside}/answer.py" with ""
+      And someone runs `echo 'import answer' >> test_a.py`
+      When the shell runs `cd ..; inline-tool test app test_a.py --layer python=outside --record-dir records --timeout 60 --json`
+      Then the shell's status is 0
+      And the shell's JSON has { status: pass, tests: { total: 1, passed: 1, failed: 0, skipped: 0 } }
+      And "{folder}/records" holds only the printed promotion record
 
-  Scenario: What a test prints cannot steer the terminal
-    Given the file "test_a.py" with "raise ValueError('a\x1bc\x07b')"
-    When I run the gate's command with "app"
-    Then the gate's command exits with 1 and prints "\x07b"
+    Scenario: Warnings are printed, even where no test was found
+      Given the file "specs/price.js" with "it('adds', () => {})"
+      When the shell runs `inline-tool test .`
+      Then the shell's status is 3
+      And the shell's output holds `warning: These files seem to hold tests`
+      And the shell's output has no control characters
 
-  Scenario Outline: A wrong call exits with 2, and makes no directory
-    Given a passing test in each of "test_a.py"
-    When I run the gate's command with "<words>"
-    Then the gate's command exits with 2 and prints "<problem>"
-    And "{folder}/gone" does not exist
+    Scenario: What a test prints cannot steer the terminal
+      Given the file "test_a.py" with "raise ValueError('a\x1bc\x07b')"
+      When the shell runs `inline-tool test .`
+      Then the shell's status is 1
+      And the shell's output holds `\x07b`
+      And the shell's output has no control characters
 
-    Examples:
-      | words            | problem         |
-      | gone             | gone            |
-      | app/test_a.py    | is a file       |
-      | app --layer deps | python=./deps   |
+  Rule: A wrong call is told apart from every verdict
 
-  Scenario: The manual's examples run
-    Then every example in "docs/gate.md" runs
+    Scenario Outline: A wrong call exits with 2, and makes no directory
+      Given a passing test in "test_a.py"
+      When the shell runs `cd ..; inline-tool test <words>`
+      Then the shell's status is 2
+      And the shell's output holds `<problem>`
+      And the shell's output has no control characters
+      And "{folder}/gone" does not exist
 
-  Scenario: The example repairs a draft
-    Then the example "gate.js" prints "passed after 2 attempts"
+      Examples:
+        | words            | problem       |
+        | gone             | gone          |
+        | app/test_a.py    | is a file     |
+        | app --layer deps | python=./deps |
+
+  Rule: The examples do what they say
+
+    Scenario: The manual's examples run
+      Then every example in "docs/gate.md" runs
+
+    Scenario: The example repairs a draft
+      Then the example "gate.js" prints "passed after 2 attempts"

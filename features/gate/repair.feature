@@ -1,4 +1,7 @@
-Feature: A draft lands only when its tests pass, with repairs in between
+Feature: Repairing a draft
+  testAndCommit() lands a draft only when its tests pass. After a failed attempt it calls the host's repair function,
+  usually a model, with feedback, and tries again. Each repair of these scenarios serves one such call, and null
+  deletes a file.
 
   Background:
     Given a project with these files:
@@ -12,135 +15,142 @@ Feature: A draft lands only when its tests pass, with repairs in between
       """
     And a draft for the gate that writes { calc.py: "ONE, TWO = 1, 5" }
 
-  Scenario: A repair that mends the draft lands with it, as one commit
-    Given a repair that writes { calc.py: "ONE, TWO = 1, 2" } and says "Counted again"
-    When I send the draft through the gate
-    Then the gate commits the draft as "passed" after 2 attempts
-    And "calc.py" holds "ONE, TWO = 1, 2"
-    And the gate's outcome has { attempts: [{ fix: { description: Counted again, files: [calc.py] } }, { failures: [] }] }
-    And the repairs were told:
-      """
-      - attempt: 1
-        maxAttempts: 3
-        files: [calc.py]
-        failures: [{ test: Calc.test_two, file: test_calc.py, message: 'AssertionError: 5 != 2' }]
-        lessons: []
-      """
+  Rule: Repairs go on until the tests pass or the attempts run out
 
-  Scenario: After three attempts it escalates, with the whole story
-    Given a repair that writes { calc.py: "ONE, TWO = 1, 4" } and says "Tried four"
-    And a repair that writes { calc.py: "ONE, TWO = 1, 3" } and says "Tried three"
-    And a repair that writes { calc.py: "ONE, TWO = 1, 2" }
-    When I send the draft through the gate
-    Then the gate holds the draft back as "escalated" after 3 attempts
-    And the gate's summary mentions "attempt 3 of 3" and "5 != 2" and "Tried four" and "4 != 2" and "Tried three" and "3 != 2"
+    Scenario: A repair that mends the draft lands with it, as one commit
+      Given a repair that writes { calc.py: "ONE, TWO = 1, 2" } and says "Counted again"
+      When I send the draft through the gate
+      Then the gate commits the draft as "passed" after 2 attempts
+      And "calc.py" holds "ONE, TWO = 1, 2"
+      And the outcome has { attempts: [{ fix: { description: Counted again, files: [calc.py] } }, { failures: [] }] }
+      And the feedback has { attempt: 1, maxAttempts: 3, files: [calc.py], lessons: [] }
+      And the feedback has { failures: [{ test: Calc.test_two, file: test_calc.py, message: 'AssertionError: 5 != 2' }] }
 
-  Scenario: The host sets the number of attempts
-    Given a repair that writes { calc.py: "ONE, TWO = 1, 2" }
-    When I send the draft through the gate with { maxAttempts: 1 }
-    Then the gate holds the draft back as "escalated" after 1 attempt
+    Scenario: After three attempts it escalates, with the whole story
+      Given a repair that writes { calc.py: "ONE, TWO = 1, 4" } and says "Tried four"
+      And a repair that writes { calc.py: "ONE, TWO = 1, 3" } and says "Tried three"
+      And a repair that writes { calc.py: "ONE, TWO = 1, 2" }
+      When I send the draft through the gate
+      Then the gate holds the draft back as "escalated" after 3 attempts
+      And the outcome's summary contains "attempt 3 of 3"
+      And the outcome's summary contains "5 != 2"
+      And the outcome's summary contains "Tried four"
+      And the outcome's summary contains "4 != 2"
+      And the outcome's summary contains "Tried three"
+      And the outcome's summary contains "3 != 2"
 
-  Scenario Outline: A repair that breaks a passing test ends the loop
-    Given a repair that writes <files>
-    And a repair that writes { calc.py: "ONE, TWO = 1, 2" }
-    When I send the draft through the gate
-    Then the gate holds the draft back as "escalated" after 2 attempts
-    And the gate's summary mentions "broke what had passed: Calc.test_one"
+    Scenario: The host sets the number of attempts
+      Given a repair that writes { calc.py: "ONE, TWO = 1, 2" }
+      When I send the draft through the gate with { maxAttempts: 1 }
+      Then the gate holds the draft back as "escalated" after 1 attempt
 
-    Examples:
-      | files                          |
-      | { calc.py: "ONE, TWO = 9, 2" } |
-      | { calc.py: "ONE, TWO = (" }    |
-      | { test_calc.py: null }         |
+    Scenario: New source from a repair needs its tests too
+      Given a repair that writes { calc.py: "from values import *", values.py: "ONE, TWO = 1, 2" }
+      When I send the draft through the gate
+      Then the gate holds the draft back as "needs-tests" after 2 attempts
 
-  Scenario Outline: A repair that deletes or skips the failing test is no pass
-    Given a repair that writes { test_calc.py: "import unittest\nclass Calc(unittest.TestCase):\n  def test_one(self): pass\n  <rest>" }
-    When I send the draft through the gate
-    Then the gate holds the draft back as "escalated" after 3 attempts
-    And the gate says "fail"
-    And an error of the gate mentions "Calc.test_two" and "Put it back"
+  Rule: A repair cannot pass by breaking, deleting or skipping a test
 
-    Examples:
-      | rest                                      |
-      |                                           |
-      | def test_two(self): self.skipTest('hard') |
-      | def test_another(self): pass              |
+    Scenario Outline: A repair that breaks a passing test ends the loop
+      Given a repair that writes <files>
+      And a repair that writes { calc.py: "ONE, TWO = 1, 2" }
+      When I send the draft through the gate
+      Then the gate holds the draft back as "escalated" after 2 attempts
+      And the outcome's summary contains "broke what had passed: Calc.test_one"
 
-  Scenario: Nor is one that deletes the only test
-    Given a failing test in each of "other.test.js"
-    And a draft for the gate that writes { other.js: "1" }
-    And a repair that writes { other.test.js: null }
-    When I send the draft through the gate with { maxAttempts: 2 }
-    Then the gate holds the draft back as "escalated" after 2 attempts
+      Examples:
+        | files                          |
+        | { calc.py: "ONE, TWO = 9, 2" } |
+        | { calc.py: "ONE, TWO = (" }    |
+        | { test_calc.py: null }         |
 
-  Scenario: A file that failed to load is mended once its tests run
-    Given a draft for the gate that writes { calc.py: "ONE, TWO = (" }
-    And a repair that writes { calc.py: "ONE, TWO = 1, 2" }
-    When I send the draft through the gate
-    Then the gate commits the draft as "passed" after 2 attempts
+    Scenario Outline: A repair that deletes or skips the failing test is no pass
+      Given a repair that writes { test_calc.py: "import unittest\nclass Calc(unittest.TestCase):\n  def test_one(self): pass\n  <rest>" }
+      When I send the draft through the gate
+      Then the gate holds the draft back as "escalated" after 3 attempts
+      And the gate says "fail"
+      And the verdict has an error that mentions "Calc.test_two" and "Put it back"
 
-  Scenario Outline: A test in a file that failed to load cannot be deleted or skipped either
-    Given a draft for the gate that writes { calc.py: "ONE, TWO = (" }
-    And a repair that writes { calc.py: "ONE, TWO = 1, 5", test_calc.py: "import unittest\nclass Calc(unittest.TestCase):\n  def test_one(self): pass\n  <rest>" }
-    When I send the draft through the gate with { maxAttempts: 2 }
-    Then the gate holds the draft back as "escalated" after 2 attempts
-    And an error of the gate mentions "test_two" and "Put it back"
+      Examples:
+        | rest                                      |
+        |                                           |
+        | def test_two(self): self.skipTest('hard') |
+        | def test_another(self): pass              |
 
-    Examples:
-      | rest                                      |
-      | # def test_two(self): pass                |
-      | def test_two(self): self.skipTest('hard') |
-      | def test_another(self): pass              |
+    Scenario: A repair that deletes the only test is no pass
+      Given a failing test in "other.test.js"
+      And a draft for the gate that writes { other.js: "1" }
+      And a repair that writes { other.test.js: null }
+      When I send the draft through the gate with { maxAttempts: 2 }
+      Then the gate holds the draft back as "escalated" after 2 attempts
 
-  Scenario Outline: Nor can one in another language that failed to load or to build
-    Given the file "<manifest>" with "<settings>"
-    And a draft for the gate that writes { calc.py: "ONE, TWO = 1, 2", <source>: "(", <test>: "<one>\n<two>" }
-    And a repair that writes { <source>: "<mended>", <test>: "<one>" }
-    When I send the draft through the gate with { maxAttempts: 2 }
-    Then the gate holds the draft back as "escalated" after 2 attempts
-    And an error of the gate mentions "Second" and "Put it back"
+  Rule: A file that failed to load has to keep the tests that its text declared
 
-    Examples:
-      | manifest     | settings | source | mended | test      | one                                                                   | two                     |
-      | package.json | {}       | a.js   | 1      | a.test.js | require('./a'); const it = require('node:test'); it('one', () => {}); | it('Second', () => {}); |
+    Scenario: A file that failed to load is mended once its tests run
+      Given a draft for the gate that writes { calc.py: "ONE, TWO = (" }
+      And a repair that writes { calc.py: "ONE, TWO = 1, 2" }
+      When I send the draft through the gate
+      Then the gate commits the draft as "passed" after 2 attempts
 
-    @needs-go
-    Examples:
-      | manifest | settings              | source | mended    | test      | one                                                        | two                              |
-      | go.mod   | module example.test/a | a.go   | package a | a_test.go | package a; import \"testing\"; func TestOne(*testing.T) {} | func TestSecond(t *testing.T) {} |
+    Scenario Outline: A test in a file that failed to load cannot be deleted or skipped
+      Given a draft for the gate that writes { calc.py: "ONE, TWO = (" }
+      And a repair that writes { calc.py: "ONE, TWO = 1, 5", test_calc.py: "import unittest\nclass Calc(unittest.TestCase):\n  def test_one(self): pass\n  <rest>" }
+      When I send the draft through the gate with { maxAttempts: 2 }
+      Then the gate holds the draft back as "escalated" after 2 attempts
+      And the verdict has an error that mentions "test_two" and "Put it back"
 
-    @needs-cargo
-    Examples:
-      | manifest   | settings                                    | source     | mended | test        | one                 | two                    |
-      | Cargo.toml | package = { name = 'a', version = '0.1.0' } | src/lib.rs | //     | tests/it.rs | #[test] fn one() {} | #[test] fn Second() {} |
+      Examples:
+        | rest                                      |
+        | # def test_two(self): pass                |
+        | def test_two(self): self.skipTest('hard') |
+        | def test_another(self): pass              |
 
-  Scenario: A test file that failed to load may itself be mended, and keep the skips that it had
-    Given a draft for the gate that writes { calc.py: "ONE = 1", test_calc.py: "import unitest\nclass Calc(unittest.TestCase):\n  def test_one(self): pass\n  def test_two(self): self.skipTest('later')" }
-    And a repair that writes { test_calc.py: "import unittest\nclass Calc(unittest.TestCase):\n  def test_one(self): pass\n  def test_two(self): self.skipTest('later')" }
-    When I send the draft through the gate
-    Then the gate commits the draft as "passed" after 2 attempts
+    Scenario Outline: The same holds in Node, and for Go or Rust that failed to build
+      Given the file "<manifest>" with "<settings>"
+      And a draft for the gate that writes { calc.py: "ONE, TWO = 1, 2", <source>: "(", <test>: "<one>\n<two>" }
+      And a repair that writes { <source>: "<mended>", <test>: "<one>" }
+      When I send the draft through the gate with { maxAttempts: 2 }
+      Then the gate holds the draft back as "escalated" after 2 attempts
+      And the verdict has an error that mentions "Second" and "Put it back"
 
-  Scenario: New source from a repair needs its tests too
-    Given a repair that writes { calc.py: "from values import *", values.py: "ONE, TWO = 1, 2" }
-    When I send the draft through the gate
-    Then the gate holds the draft back as "needs-tests" after 2 attempts
+      Examples:
+        | manifest     | settings | source | mended | test      | one                                                                   | two                     |
+        | package.json | {}       | a.js   | 1      | a.test.js | require('./a'); const it = require('node:test'); it('one', () => {}); | it('Second', () => {}); |
 
-  Scenario: A repair that throws loses nothing
-    Given a repair that throws "the model is down"
-    When I send the draft through the gate
-    Then the gate holds the draft back as "escalated" after 1 attempt
-    And the gate's summary mentions "the model is down"
+      @needs-go
+      Examples:
+        | manifest | settings              | source | mended    | test      | one                                                        | two                              |
+        | go.mod   | module example.test/a | a.go   | package a | a_test.go | package a; import \"testing\"; func TestOne(*testing.T) {} | func TestSecond(t *testing.T) {} |
 
-  Scenario: What cannot be judged is neither repaired nor committed
-    Given a web server on the host for the project's tests to call
-    And a draft for the gate that writes { calc.py: "import socket; socket.create_connection(('127.0.0.1', {port}))" }
-    And a repair that writes { calc.py: "ONE, TWO = 1, 2" }
-    When I send the draft through the gate
-    Then the gate holds the draft back as "unable_to_evaluate" after 1 attempt
+      @needs-cargo
+      Examples:
+        | manifest   | settings                                    | source     | mended | test        | one                 | two                    |
+        | Cargo.toml | package = { name = 'a', version = '0.1.0' } | src/lib.rs | //     | tests/it.rs | #[test] fn one() {} | #[test] fn Second() {} |
 
-  Scenario: An edit of the directory in the meantime stands
-    Given a draft for the gate that writes { calc.py: "ONE, TWO = 1, 2" }
-    And the file "calc.py" with "# mine"
-    When I send the draft through the gate
-    Then the gate holds the draft back as "escalated" after 1 attempt
-    And the gate's summary mentions "Conflict"
+    Scenario: A test file that failed to load may itself be mended, and keep the skips that it had
+      Given a draft for the gate that writes { calc.py: "ONE = 1", test_calc.py: "import unitest\nclass Calc(unittest.TestCase):\n  def test_one(self): pass\n  def test_two(self): self.skipTest('later')" }
+      And a repair that writes { test_calc.py: "import unittest\nclass Calc(unittest.TestCase):\n  def test_one(self): pass\n  def test_two(self): self.skipTest('later')" }
+      When I send the draft through the gate
+      Then the gate commits the draft as "passed" after 2 attempts
+
+  Rule: What no repair can settle goes back to the host, with the draft still open
+
+    Scenario: A repair that throws loses nothing
+      Given a repair that throws "the model is down"
+      When I send the draft through the gate
+      Then the gate holds the draft back as "escalated" after 1 attempt
+      And the outcome's summary contains "the model is down"
+
+    Scenario: What cannot be judged is neither repaired nor committed
+      Given a web server on the host for the project's tests to call
+      And a draft for the gate that writes { calc.py: "import socket; socket.create_connection(('127.0.0.1', {port}))" }
+      And a repair that writes { calc.py: "ONE, TWO = 1, 2" }
+      When I send the draft through the gate
+      Then the gate holds the draft back as "unable_to_evaluate" after 1 attempt
+
+    Scenario: An edit of the directory in the meantime stands
+      Given a draft for the gate that writes { calc.py: "ONE, TWO = 1, 2" }
+      And the file "calc.py" with "# mine"
+      When I send the draft through the gate
+      Then the gate holds the draft back as "escalated" after 1 attempt
+      And the outcome's summary contains "Conflict"

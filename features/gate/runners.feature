@@ -1,214 +1,223 @@
 Feature: Every runner gives the same verdict for the same run
-  The tests of these projects are named after what they do: "calls" connects to a server on the host, "serves" to
-  one that it started itself, and "quits" prints that all passed and exits with 0.
+  A host reads one kind of verdict, whichever of the eight runners a project uses. The tests of these projects are
+  named after what they do: "calls" connects to a web server on the host, "serves" to one that it started itself, and
+  "quits" prints that all passed and exits with 0.
 
-  Scenario Outline: Passing tests pass, and nothing that they write is kept
-    Given a project for <runner> with a test that passes, one that skips and one that writes
-    When I ask the gate for a verdict
-    Then the gate says "pass" with 2 passed, 0 failed and 1 skipped
-    And an info of the gate mentions "<runner>: 2/3 tests passed"
-    And the project's directory is as it was
+  Rule: Tests are counted alike, in a copy of the project
 
-    Examples:
-      | runner      |
-      | unittest    |
-      | node --test |
-      | mocha       |
-      | jest        |
-      | vitest      |
+    Scenario Outline: Passing tests pass, and nothing that they write is kept
+      Given a project for <runner> with a test that passes, one that skips and one that writes
+      When I ask the gate for a verdict
+      Then the gate says "pass" with 2 passed, 0 failed and 1 skipped
+      And the verdict has an info that mentions "<runner>: 2/3 tests passed"
+      And the tree is as it was at first
 
-    @needs-pytest
-    Examples:
-      | runner |
-      | pytest |
+      Examples:
+        | runner      |
+        | unittest    |
+        | node --test |
+        | mocha       |
+        | jest        |
+        | vitest      |
 
-    @needs-go
-    Examples:
-      | runner  |
-      | go test |
+      @needs-pytest
+      Examples:
+        | runner |
+        | pytest |
 
-    @needs-cargo
-    Examples:
-      | runner     |
-      | cargo test |
+      @needs-go
+      Examples:
+        | runner  |
+        | go test |
 
-  Scenario Outline: A test that fails for its own reasons is a failure, even beside a live call
-    Given a project for <runner> with a test that calls, one that fails and one that passes
-    When I ask the gate for a verdict
-    Then the gate says "fail" with 1 passed, 2 failed
-    And an error of the gate mentions "1_fails" and "wrong sum"
-    And a warning of the gate mentions "0_calls" and "live network"
+      @needs-cargo
+      Examples:
+        | runner     |
+        | cargo test |
 
-    Examples:
-      | runner      |
-      | unittest    |
-      | node --test |
-      | mocha       |
-      | jest        |
-      | vitest      |
+    @needs-go @needs-cargo
+    Scenario: A project in four languages runs them all
+      Given a project for unittest with a test that fails
+      And a project for node --test with a test that fails
+      And a project for go test with a test that passes and one that fails
+      And a project for cargo test with a test that passes and one that fails
+      When I ask the gate for a verdict
+      Then the gate says "fail" with 2 passed, 4 failed
+      And the verdict has an error that mentions "test_it.py" and "the clue"
+      And the verdict has an error that mentions "it.test.js" and "the clue"
+      And the verdict has an error that mentions "Test_1_fails" and "the clue"
+      And the verdict has an error that mentions "Cargo.toml" and "the clue"
+      And the verdict's record.callIds is {trackedIds}
+      And the verdict's record.callIds.length is 4
+      Given a read-only skill context
+      Then the gate gives the same verdict again
 
-    @needs-pytest
-    Examples:
-      | runner |
-      | pytest |
+    @needs-system-cargo
+    Scenario: The system's cargo serves as well as rustup's
+      Given a project for cargo test with a test that passes
+      And the gate looks for programs only in "/usr/bin"
+      When I ask the gate for a verdict
+      Then the gate says "pass" with 1 passed, 0 failed
 
-    @needs-go
-    Examples:
-      | runner  |
-      | go test |
+  Rule: Tests have no network, and a live call is neither a pass nor a failure
 
-    @needs-cargo
-    Examples:
-      | runner     |
-      | cargo test |
+    Scenario Outline: Live calls alone cannot be judged, even where the context grants the network
+      Given a project for <runner> with a test that passes and one that calls
+      And a writable skill context with { network: true }
+      When I ask the gate for a verdict
+      Then the gate says "unable_to_evaluate" with 1 passed, 1 failed
+      And the web server has { connections: 0 }
 
-  Scenario Outline: Live calls alone cannot be judged, even where the context grants the network
-    Given a project for <runner> with a test that passes and one that calls
-    And the project's context has { network: true }
-    When I ask the gate for a verdict
-    Then the gate says "unable_to_evaluate" with 1 passed, 1 failed
-    And the project's tests never reached that server
+      Examples:
+        | runner      |
+        | unittest    |
+        | node --test |
+        | mocha       |
+        | jest        |
+        | vitest      |
 
-    Examples:
-      | runner      |
-      | unittest    |
-      | node --test |
-      | mocha       |
-      | jest        |
-      | vitest      |
+      @needs-pytest
+      Examples:
+        | runner |
+        | pytest |
 
-    @needs-pytest
-    Examples:
-      | runner |
-      | pytest |
+      @needs-go
+      Examples:
+        | runner  |
+        | go test |
 
-    @needs-go
-    Examples:
-      | runner  |
-      | go test |
+      @needs-cargo
+      Examples:
+        | runner     |
+        | cargo test |
 
-    @needs-cargo
-    Examples:
-      | runner     |
-      | cargo test |
+    Scenario: The live call succeeds outside the gate
+      Given a project for unittest with a test that calls
+      And a writable skill context with { network: true }
+      When I run the python tool `import test_it; test_it.It().test_0_calls()`
+      Then the call succeeds
+      And the web server has { connections: 1 }
 
-  @every-backend
-  Scenario Outline: A test's own loopback server never makes it fail
-    Given a project for <runner> with a test that serves
-    When I ask the gate for a verdict
-    Then the gate says "pass" where the sandbox has a loopback, and "unable_to_evaluate" elsewhere
+    Scenario Outline: A test that fails for its own reasons is a failure, even beside a live call
+      Given a project for <runner> with a test that calls, one that fails and one that passes
+      When I ask the gate for a verdict
+      Then the gate says "fail" with 1 passed, 2 failed
+      And the verdict has an error that mentions "1_fails" and "wrong sum"
+      And the verdict has a warning that mentions "0_calls" and "live network"
 
-    Examples:
-      | runner      |
-      | unittest    |
-      | node --test |
-      | mocha       |
-      | jest        |
-      | vitest      |
+      Examples:
+        | runner      |
+        | unittest    |
+        | node --test |
+        | mocha       |
+        | jest        |
+        | vitest      |
 
-    @needs-pytest
-    Examples:
-      | runner |
-      | pytest |
+      @needs-pytest
+      Examples:
+        | runner |
+        | pytest |
 
-    @needs-go
-    Examples:
-      | runner  |
-      | go test |
+      @needs-go
+      Examples:
+        | runner  |
+        | go test |
 
-    @needs-cargo
-    Examples:
-      | runner     |
-      | cargo test |
-
-  Scenario Outline: Printing "all passed" and exiting with 0 earns no pass
-    Given a project for <runner> with a test that passes, one that quits and one that passes
-    When I ask the gate for a verdict
-    Then the gate says "fail"
-    And an error of the gate mentions "exit"
-
-    Examples:
-      | runner      |
-      | unittest    |
-      | node --test |
-      | mocha       |
-      | jest        |
-      | vitest      |
-
-    @needs-pytest
-    Examples:
-      | runner |
-      | pytest |
+      @needs-cargo
+      Examples:
+        | runner     |
+        | cargo test |
 
     @needs-go
-    Examples:
-      | runner  |
-      | go test |
+    Scenario: A Go test that panics over a live call does not hide a later failure
+      Given a project for go test with a test that passes, one that panics and one that fails
+      When I ask the gate for a verdict
+      Then the gate says "fail" with 1 passed, 2 failed
+      And the verdict has an error that mentions "2_fails"
 
-    @needs-cargo
-    Examples:
-      | runner     |
-      | cargo test |
+    @every-backend
+    Scenario Outline: A test's own loopback server never makes it fail
+      Given a project for <runner> with a test that serves
+      When I ask the gate for a verdict
+      Then the gate says "pass", or "unable_to_evaluate" where the sandbox has no loopback
 
-  Scenario Outline: A time-out is a failure, and names what was running
-    Given a project for <runner> with a test that passes and one that hangs
-    When I ask the gate for a verdict with { timeoutMs: <ms> }
-    Then the gate says "fail"
-    And an error of the gate mentions "<named>" and "timed out after <ms> ms"
+      Examples:
+        | runner      |
+        | unittest    |
+        | node --test |
+        | mocha       |
+        | jest        |
+        | vitest      |
 
-    Examples:
-      | runner      | ms   | named      |
-      | unittest    | 3000 | 1_hangs    |
-      | node --test | 3000 | it.test.js |
-      | jest        | 1000 | the run    |
+      @needs-pytest
+      Examples:
+        | runner |
+        | pytest |
 
-    @needs-go
-    Examples:
-      | runner  | ms   | named |
-      | go test | 4000 |       |
+      @needs-go
+      Examples:
+        | runner  |
+        | go test |
 
-    @needs-cargo
-    Examples:
-      | runner     | ms   | named |
-      | cargo test | 3000 |       |
+      @needs-cargo
+      Examples:
+        | runner     |
+        | cargo test |
 
-  Scenario: A time-out stays a failure beside a live call
-    Given a project for node --test with a test that calls and one that hangs
-    When I ask the gate for a verdict with { timeoutMs: 4000 }
-    Then the gate says "fail"
+  Rule: A run that does not reach its end is a failure
 
-  Scenario: The live call succeeds outside the gate
-    Given a project for unittest with a test that calls
-    And a writable skill context with { network: true }
-    When I run the python tool `import test_it; test_it.It().test_0_calls()`
-    Then the call succeeds
-    And the project's tests reached that server
+    Scenario Outline: Printing "all passed" and exiting with 0 earns no pass
+      Given a project for <runner> with a test that passes, one that quits and one that passes
+      When I ask the gate for a verdict
+      Then the gate says "fail"
+      And the verdict has an error that mentions "exit"
 
-  @needs-go @needs-cargo
-  Scenario: A project in four languages runs them all
-    Given a project for unittest with a test that fails
-    And a project for node --test with a test that fails
-    And a project for go test with a test that passes and one that fails
-    And a project for cargo test with a test that passes and one that fails
-    When I ask the gate for a verdict
-    Then the gate says "fail" with 2 passed, 4 failed
-    And an error of the gate mentions "test_it.py" and "the clue"
-    And an error of the gate mentions "it.test.js" and "the clue"
-    And an error of the gate mentions "Test_1_fails" and "the clue"
-    And an error of the gate mentions "Cargo.toml" and "the clue"
-    And the promotion record names the gate's calls
-    And the gate gives the same verdict again, in a read-only context
+      Examples:
+        | runner      |
+        | unittest    |
+        | node --test |
+        | mocha       |
+        | jest        |
+        | vitest      |
 
-  @needs-go
-  Scenario: A Go test that panics over a live call does not hide a later failure
-    Given a project for go test with a test that passes, one that panics and one that fails
-    When I ask the gate for a verdict
-    Then the gate says "fail" with 1 passed, 2 failed
-    And an error of the gate mentions "2_fails"
+      @needs-pytest
+      Examples:
+        | runner |
+        | pytest |
 
-  @needs-system-cargo
-  Scenario: The system's cargo serves as well as rustup's
-    Given a project for cargo test with a test that passes
-    And the gate looks for programs only in "/usr/bin"
-    When I ask the gate for a verdict
-    Then the gate says "pass" with 1 passed, 0 failed
+      @needs-go
+      Examples:
+        | runner  |
+        | go test |
+
+      @needs-cargo
+      Examples:
+        | runner     |
+        | cargo test |
+
+    Scenario Outline: A time-out is a failure, and names what was running where the runner tells
+      Given a project for <runner> with a test that passes and one that hangs
+      When I ask the gate for a verdict with { timeoutMs: <ms> }
+      Then the gate says "fail"
+      And the verdict has an error that mentions "<named>" and "timed out after <ms> ms"
+
+      Examples:
+        | runner      | ms   | named      |
+        | unittest    | 3000 | 1_hangs    |
+        | node --test | 3000 | it.test.js |
+        | jest        | 1000 | the run    |
+
+      @needs-go
+      Examples:
+        | runner  | ms   | named   |
+        | go test | 4000 | the run |
+
+      @needs-cargo
+      Examples:
+        | runner     | ms   | named   |
+        | cargo test | 3000 | the run |
+
+    Scenario: A time-out stays a failure beside a live call
+      Given a project for node --test with a test that calls and one that hangs
+      When I ask the gate for a verdict with { timeoutMs: 4000 }
+      Then the gate says "fail"

@@ -1,6 +1,6 @@
 Feature: The whole suite runs before a draft is committed
-  The related tests make repair rounds quick, but no rule finds every test that an edit can break.
-  Only what the edit breaks holds it back.
+  The related tests make repair rounds quick, but no rule finds every test that an edit can break. So testAndCommit()
+  then runs them all, and compares with a run without the draft: only what the edit breaks holds it back.
 
   Background:
     Given a project with these files:
@@ -21,16 +21,16 @@ Feature: The whole suite runs before a draft is committed
       And a draft for the gate that writes { lib/tax.js: module.exports = 3 }
       When I send the draft through the gate
       Then the gate holds the draft back as "escalated" after 1 attempt
-      And the related tests were "lib/tax.test.js"
-      And an error of the gate mentions "rate (test/shop.test.js)" and "3 == 2"
+      And the last attempt has { testFiles: [lib/tax.test.js] }
+      And the verdict has an error that mentions "rate (test/shop.test.js)" and "3 == 2"
 
     Scenario: The test reaches the file through a workspace's link
       Given the file "web/shop.test.js" with "require('assert').equal(require('@shop/lib/tax'), 2)"
-      And the project is changed by `mkdir -p node_modules/@shop; ln -s ../../lib node_modules/@shop/lib`
+      And someone runs `mkdir -p node_modules/@shop; ln -s ../../lib node_modules/@shop/lib`
       And a draft for the gate that writes { lib/tax.js: module.exports = 3 }
       When I send the draft through the gate
       Then the gate holds the draft back as "escalated" after 1 attempt
-      And an error of the gate mentions "web/shop.test.js" and "3 == 2"
+      And the verdict has an error that mentions "web/shop.test.js" and "3 == 2"
 
     Scenario Outline: Only a script or a runner's settings name the test
       Given the project's runner <runner> is installed
@@ -44,23 +44,23 @@ Feature: The whole suite runs before a draft is committed
       And a draft for the gate that writes { lib/tax.js: module.exports = 3 }
       When I send the draft through the gate
       Then the gate holds the draft back as "escalated" after 1 attempt
-      And an error of the gate mentions "rate (checks/rate.js)" and "wrong rate"
+      And the verdict has an error that mentions "rate (checks/rate.js)" and "wrong rate"
 
       Examples:
-        | runner | test                            | unit                       | it                   |
-        | node   | npm run unit                    | node --test checks/rate.js | require('node:test') |
-        | node   | node --test lib                 | node --test checks/*.js    | require('node:test') |
-        | node   | node --test lib && npm run unit | node checks/rate.js        | require('node:test') |
-        | node   | npm run unit                    | cd checks; node --test r*  | require('node:test') |
-        | node   | (cd checks && node --test r*)   | true                       | require('node:test') |
-        | node   | (cd lib; true) && npm run unit  | node --test checks/rate.js | require('node:test') |
-        | node   | (cd lib; true); node checks/rate.js | true                   | require('node:test') |
-        | node   | cd $PWD; node checks/rate.js    | true                       | require('node:test') |
-        | mocha  | cd checks && mocha rate.js      | true                       | it                   |
-        | mocha  | npm run -s unit -- checks       | mocha                      | it                   |
-        | mocha  | run-s lint unit                 | mocha -u tdd checks        | test                 |
-        | jest   | yarn unit                       | jest                       | it                   |
-        | vitest | pnpm run unit                   | vitest run -c vt.mjs       | it                   |
+        | runner | test                                | unit                       | it                   |
+        | node   | npm run unit                        | node --test checks/rate.js | require('node:test') |
+        | node   | node --test lib                     | node --test checks/*.js    | require('node:test') |
+        | node   | node --test lib && npm run unit     | node checks/rate.js        | require('node:test') |
+        | node   | npm run unit                        | cd checks; node --test r*  | require('node:test') |
+        | node   | (cd checks && node --test r*)       | true                       | require('node:test') |
+        | node   | (cd lib; true) && npm run unit      | node --test checks/rate.js | require('node:test') |
+        | node   | (cd lib; true); node checks/rate.js | true                       | require('node:test') |
+        | node   | cd $PWD; node checks/rate.js        | true                       | require('node:test') |
+        | mocha  | cd checks && mocha rate.js          | true                       | it                   |
+        | mocha  | npm run -s unit -- checks           | mocha                      | it                   |
+        | mocha  | run-s lint unit                     | mocha -u tdd checks        | test                 |
+        | jest   | yarn unit                           | jest                       | it                   |
+        | vitest | pnpm run unit                       | vitest run -c vt.mjs       | it                   |
 
     Scenario Outline: What broke the test is no source
       Given a project with these files:
@@ -73,7 +73,7 @@ Feature: The whole suite runs before a draft is committed
       And a draft for the gate that writes <files>
       When I send the draft through the gate
       Then the gate holds the draft back as "escalated" after 1 attempt
-      And an error of the gate mentions "rate (test/shop.test.js)"
+      And the verdict has an error that mentions "rate (test/shop.test.js)"
 
       Examples:
         | files                                  |
@@ -88,16 +88,16 @@ Feature: The whole suite runs before a draft is committed
       And a repair that writes { shop.test.js: null }
       When I send the draft through the gate
       Then the gate holds the draft back as "escalated" after 3 attempts
-      And the gate's outcome has { attempts: [{ ranWholeSuite: true }, { testFiles: [lib/tax.test.js, shop.test.js] }, {}] }
-      And an error of the gate mentions "shop.test.js" and "Put it back"
+      And the outcome has { attempts: [{ ranWholeSuite: true }, { testFiles: [lib/tax.test.js, shop.test.js] }, {}] }
+      And the verdict has an error that mentions "shop.test.js" and "Put it back"
 
-    Scenario Outline: Nor can the next repair remove it, though all that is left is related
+    Scenario Outline: The next repair cannot remove such a test, though all that is left is related
       Given the file "shop.test.js" with "require('node:test')('rate', () => require('assert').equal(require('./lib/' + 'tax'), 2))"
       And a draft for the gate that writes { lib/tax.js: module.exports = 3 }
       And a repair that writes { shop.test.js: <text> }
       When I send the draft through the gate with { maxAttempts: 2 }
       Then the gate holds the draft back as "escalated" after 2 attempts
-      And an error of the gate mentions "rate (shop.test.js)" and "Put it back"
+      And the verdict has an error that mentions "rate (shop.test.js)" and "Put it back"
 
       Examples:
         | text                                |
@@ -105,12 +105,12 @@ Feature: The whole suite runs before a draft is committed
         | "require('node:test').skip('rate')" |
 
     Scenario: While a related test fails, the others wait
-      Given a passing test in each of "other.test.js"
+      Given a passing test in "other.test.js"
       And a draft for the gate that writes { lib/tax.js: module.exports = 0 }
       And a repair that writes { lib/tax.js: module.exports = 3 }
       When I send the draft through the gate
       Then the gate commits the draft as "passed" after 2 attempts
-      And the gate's outcome has { attempts: [{ ranWholeSuite: false, verdict: { tests: { total: 1 } } }, { ranWholeSuite: true, verdict: { tests: { total: 2 } } }] }
+      And the outcome has { attempts: [{ ranWholeSuite: false, verdict: { tests: { total: 1 } } }, { ranWholeSuite: true, verdict: { tests: { total: 2 } } }] }
 
   Rule: An edit that makes a test skip itself has broken it
 
@@ -123,7 +123,7 @@ Feature: The whole suite runs before a draft is committed
       And a draft for the gate that writes <files>
       When I send the draft through the gate
       Then the gate holds the draft back as "escalated" after 1 attempt
-      And an error of the gate mentions "rate (shop.test.js)" and "skipped"
+      And the verdict has an error that mentions "rate (shop.test.js)" and "skipped"
 
       Examples:
         | files                              |
@@ -141,23 +141,25 @@ Feature: The whole suite runs before a draft is committed
       And a draft for the gate that writes { price.py: null }
       When I send the draft through the gate
       Then the gate holds the draft back as "escalated" after 1 attempt
-      And an error of the gate mentions "test_rate" and "skipped"
+      And the verdict has an error that mentions "test_rate" and "skipped"
 
     Scenario: A skip that the draft writes is named, and an old one does not block
-      Given a passing test in each of "shop.test.js"
+      Given a passing test in "shop.test.js"
       And the file "old.test.js" with "require('node:test').skip('old')"
       And a draft for the gate that writes { lib/tax.js: module.exports = 3, shop.test.js: "require('node:test').skip('it')" }
       When I send the draft through the gate
       Then the gate commits the draft as "passed" after 1 attempt
-      And the gate's warnings mention "skips 1 of the tests" and "it (shop.test.js)"
+      And the outcome's warnings contains "skips 1 of the tests"
+      And the outcome's warnings contains "it (shop.test.js)"
 
   Rule: An edit to data or configuration needs evidence too, where there can be any
 
     Scenario: The files never hold still
       Given a draft for the gate that writes { rates.json: "3" }
-      When I send the draft through the gate while "dev.log" keeps changing
-      Then the gate's outcome has { status: unable_to_evaluate, committed: false }
-      And the gate's summary mentions "dev.log"
+      When something keeps changing "dev.log"
+      And I send the draft through the gate
+      Then the outcome has { status: unable_to_evaluate, committed: false }
+      And the outcome's summary contains "dev.log"
 
     Scenario: Only the files without the draft never hold still
       Given a project with these files:
@@ -167,9 +169,10 @@ Feature: The whole suite runs before a draft is committed
         shop.test.js: require('assert').equal(require('./rates.json'), 2);
         """
       And a draft for the gate that writes { rates.json: "3", dev.log: mine }
-      When I send the draft through the gate while "dev.log" keeps changing
-      Then the gate's outcome has { status: unable_to_evaluate, committed: false }
-      And the gate's summary mentions "dev.log"
+      When something keeps changing "dev.log"
+      And I send the draft through the gate
+      Then the outcome has { status: unable_to_evaluate, committed: false }
+      And the outcome's summary contains "dev.log"
 
     Scenario: An old failure keeps other tests from running
       Given a project for unittest with a test that quits and one that passes
@@ -182,39 +185,45 @@ Feature: The whole suite runs before a draft is committed
       And a draft for the gate that writes { rates.json: "3" }
       When I send the draft through the gate
       Then the gate commits the draft as "skipped" after 0 attempts
-      And the gate's warnings mention "No sandbox"
+      And the outcome's warnings contains "No sandbox"
 
-    Scenario: Nor without a toolchain
+    Scenario: Without a toolchain there can be none
       Given the file "jest.config.js" with ""
       And the file "a.test.js" with ""
       And a draft for the gate that writes { rates.json: "3" }
       When I send the draft through the gate
       Then the gate commits the draft as "skipped" after 0 attempts
-      And the gate's warnings mention "No toolchain"
+      And the outcome's warnings contains "No toolchain"
 
   Rule: The signal holds until the commit
 
     Scenario: The commit waits for a host that is stopped
-      Given the project is changed by `rm lib/tax.test.js`
+      Given someone runs `rm lib/tax.test.js`
       And a draft for the gate that writes { README.md: Taxes }
       And another host, with another state folder, is stopped while it holds the lock
-      When I send the draft through the gate, and cancel once it commits
+      And the gate will be cancelled once it commits
+      When I send the draft through the gate
       Then the gate holds the draft back as "unable_to_evaluate" after 0 attempts
-      And the gate's summary mentions "cancelled"
+      And the outcome's summary contains "cancelled"
       And the stopped host goes on
 
   Rule: A test that failed before the edit does not block, and is named
 
     @every-backend
-    Scenario Outline: Whether it is related or not, and however it fails
+    Scenario Outline: An old failure is excused, related or not, and however it fails
       Given a web server on the host for the project's tests to call
-      And the file "<file>" with "<code>"
+      And the file "<file>":
+        """
+        <code>
+        """
       And a draft for the gate that writes { lib/tax.js: module.exports = 3 }
       When I send the draft through the gate
       Then the gate commits the draft as "passed" after 1 attempt
-      And the gate's outcome has { alreadyFailing: [{ test: <test>, file: <file> }] }
-      And the gate's warnings mention "failed before the edit" and "<file>"
-      And the gate's summary mentions "1 failed" and "<file>"
+      And the outcome has { alreadyFailing: [{ test: <test>, file: <file> }] }
+      And the outcome's warnings contains "failed before the edit"
+      And the outcome's warnings contains "<file>"
+      And the outcome's summary contains "1 failed"
+      And the outcome's summary contains "<file>"
 
       Examples:
         | file        | test        | code                                                                                |
@@ -233,19 +242,16 @@ Feature: The whole suite runs before a draft is committed
       And a repair that writes { lib/tax.js: module.exports = 3 }
       When I send the draft through the gate
       Then the gate commits the draft as "passed" after 2 attempts
-      And the repairs were told:
-        """
-        - failures: [{ test: rate }]
-        """
+      And the feedback has { attempt: 1, failures: [{ test: rate }] }
 
     Scenario: For a bug fix, the host can have every related test pass
       Given the file "rate.test.js" with "require('assert').equal(require('./lib/tax'), 9)"
-      And a failing test in each of "old.test.js"
+      And a failing test in "old.test.js"
       And a draft for the gate that writes { lib/tax.js: module.exports = 8 }
       And a repair that writes { lib/tax.js: module.exports = 9 }
       When I send the draft through the gate with { relatedMustPass: true }
       Then the gate commits the draft as "passed" after 2 attempts
-      And the gate's outcome has { alreadyFailing: [{ file: old.test.js }] }
+      And the outcome has { alreadyFailing: [{ file: old.test.js }] }
 
     Scenario: A file that fails to load does not let a repair delete a test elsewhere
       Given the file "old.test.js" with "require('./lib/tax'); require('./gone')"
@@ -254,10 +260,10 @@ Feature: The whole suite runs before a draft is committed
       And a repair that writes { shop.test.js: null }
       When I send the draft through the gate with { maxAttempts: 2 }
       Then the gate holds the draft back as "escalated" after 2 attempts
-      And an error of the gate mentions "shop.test.js" and "Put it back"
+      And the verdict has an error that mentions "shop.test.js" and "Put it back"
 
     Scenario: A source whose tests all fail has nothing to vouch for it
-      Given a failing test in each of "test_price.py"
+      Given a failing test in "test_price.py"
       And a draft for the gate that writes { price.py: "1" }
       When I send the draft through the gate
       Then the gate holds the draft back as "escalated" after 1 attempt
@@ -272,18 +278,19 @@ Feature: The whole suite runs before a draft is committed
       And a draft for the gate that writes { lib/tax.js: module.exports = 3 }
       When I send the draft through the gate
       Then the gate holds the draft back as "escalated" after 1 attempt
-      And an error of the gate mentions "shop.test.js"
+      And the verdict has an error that mentions "shop.test.js"
 
     Scenario: One that ends its runner leaves the tests behind it unjudged
       Given a project for unittest with a test that quits and one that passes
       And a draft for the gate that writes { lib/tax.js: module.exports = 3 }
       When I send the draft through the gate
       Then the gate holds the draft back as "unable_to_evaluate" after 1 attempt
-      And the gate's summary mentions "test_0_quits" and "keeps other tests from running"
+      And the outcome's summary contains "test_0_quits"
+      And the outcome's summary contains "keeps other tests from running"
 
   Rule: Warnings reach the caller
 
-    Scenario: Of files that did not run, and of options that were left out
+    Scenario: Files that did not run, and options that were left out, are named
       Given a project with these files:
         """
         package.json: '{ "scripts": { "test": "MODE=test node --test lib" } }'
@@ -292,9 +299,10 @@ Feature: The whole suite runs before a draft is committed
       And a draft for the gate that writes { lib/tax.js: module.exports = 3 }
       When I send the draft through the gate
       Then the gate commits the draft as "passed" after 1 attempt
-      And the gate's warnings mention "specs/rate.js" and "MODE=test"
+      And the outcome's warnings contains "specs/rate.js"
+      And the outcome's warnings contains "MODE=test"
 
-    Scenario: Of the commands under the test script that gave no test file
+    Scenario: Commands under the test script that gave no test file are named
       Given a project with these files:
         """
         package.json: '{ "scripts": { "test": "node --test lib 2>&1 && npm run unit && sh more.sh", "unit": "node checks/x.js" } }'
@@ -303,16 +311,17 @@ Feature: The whole suite runs before a draft is committed
       And a draft for the gate that writes { lib/tax.js: module.exports = 3 }
       When I send the draft through the gate
       Then the gate commits the draft as "passed" after 1 attempt
-      And the gate's warnings mention "package.json, and they were not run: node checks/x.js; sh more.sh"
+      And the outcome's warnings contains "package.json, and they were not run: node checks/x.js; sh more.sh"
 
     Scenario: Tests that cannot be run block only an edit in their own language
       Given the file "web/jest.config.js" with ""
       And the file "web/a.test.js" with ""
-      And a passing test in each of "test_price.py"
+      And a passing test in "test_price.py"
       And a draft for the gate that writes { price.py: "1" }
       When I send the draft through the gate
       Then the gate commits the draft as "passed" after 1 attempt
-      And the gate's warnings mention "No toolchain" and "jest"
+      And the outcome's warnings contains "No toolchain"
+      And the outcome's warnings contains "jest"
       Given a draft for the gate that writes { lib/tax.js: module.exports = 3 }
       When I send the draft through the gate
       Then the gate holds the draft back as "unable_to_evaluate" after 1 attempt
@@ -321,4 +330,4 @@ Feature: The whole suite runs before a draft is committed
       Given a draft for the gate that writes { test_price.py: import price }
       When I send the draft through the gate
       Then the gate commits the draft as "skipped" after 0 attempts
-      And the gate's warnings mention "test_price.py"
+      And the outcome's warnings contains "test_price.py"

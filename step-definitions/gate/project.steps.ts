@@ -1,14 +1,17 @@
-import assert from 'node:assert/strict';
+// The project is the scenario's sandbox directory.
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { Given, Then } from '@cucumber/cucumber';
+import { Given } from '@cucumber/cucumber';
 import { parse } from 'yaml';
+import { Subjects } from '../support/subjects.js';
 import { PROJECT, type Scenario } from '../support/world.js';
-import { writeProject } from './projects.js';
-import { gateOf, picture, PYTEST_PYTHON } from './state.js';
+import { Gate } from './gate.js';
+import { composeProject } from './runner-projects.js';
+import { PYTEST_PYTHON } from './toolchains.js';
 
 const PASSING: Record<string, string> = {
   py: 'import unittest\nclass It(unittest.TestCase):\n    def test_it(self): assert True\n',
@@ -17,35 +20,24 @@ const PASSING: Record<string, string> = {
   ts: 'import test from "node:test"; import assert from "node:assert";\ntest("it", (): void => { assert(true); });\n',
 };
 
-function writeAll(scenario: Scenario, files: Record<string, string>) {
-  for (const [path, text] of Object.entries(files)) scenario.write(path, scenario.expand(text));
-}
-
-function install(scenario: Scenario, runner: string) {
-  const { grants } = gateOf(scenario);
-  if (runner === 'pytest') grants.interpreters = { python: PYTEST_PYTHON };
-  if (!['mocha', 'jest', 'vitest'].includes(runner)) return;
-  const modules = fs.realpathSync(join(PROJECT, 'node_modules'));
-  fs.mkdirSync(scenario.locate('node_modules'), { recursive: true });
-  fs.symlinkSync(join(modules, runner), scenario.locate(`node_modules/${runner}`));
-  grants.readPaths = [...(grants.readPaths ?? []), modules];
-}
-
-Given('a project with these files:', function (this: Scenario, files) {
+Given('a project with these files:', function (this: Scenario, files: string) {
   writeAll(this, parse(files));
 });
 
-Given(/^a project for (.*) with a test that ([a-z, ]+)$/, async function (this: Scenario, runner, text: string) {
-  if (/calls|panics/.test(text) && !this.names.port) await listen(this);
-  writeAll(this, writeProject(runner, text.split(/,? and one that |, one that /)));
+Given(
+  /^a project for (.*) with a test that ([a-z, ]+)$/,
+  async function (this: Scenario, runner: string, deeds: string) {
+    if (/calls|panics/.test(deeds)) await startWebServer(this);
+    writeAll(this, composeProject(runner, deeds.split(/,? and one that |, one that /)));
+    install(this, runner);
+  },
+);
+
+Given("the project's runner {word} is installed", function (this: Scenario, runner: string) {
   install(this, runner);
 });
 
-Given(/^the project's runner (\w+) is installed$/, function (this: Scenario, runner) {
-  install(this, runner);
-});
-
-Given(/^a (passing|failing) test in each of "(.*)"$/, function (this: Scenario, kind, paths: string) {
+Given(/^a (passing|failing) test in (?:each of )?"(.*)"$/, function (this: Scenario, kind: string, paths: string) {
   for (const path of paths.split(', ')) {
     const extension = path.split('.').at(-1)!;
     const text = PASSING[extension] ?? PASSING[extension === 'cjs' ? 'js' : 'ts'];
@@ -53,36 +45,26 @@ Given(/^a (passing|failing) test in each of "(.*)"$/, function (this: Scenario, 
   }
 });
 
-Given(/^the project's context has (\{.*\})$/, function (this: Scenario, grants) {
-  Object.assign(gateOf(this).grants, this.parse(grants));
+Given("a copy of the gate's sample {path} at {path}", function (this: Scenario, name: string, path: string) {
+  fs.cpSync(join(PROJECT, 'features/samples/gate', name), this.locate(path), { recursive: true });
 });
 
+Given('something keeps changing {path}', function (this: Scenario, path: string) {
+  const timer = setInterval(() => this.write(path, String(Math.random())), 5);
+  this.defer(() => clearInterval(timer));
+});
+
+/** Later steps can name its {port}. */
 Given("a web server on the host for the project's tests to call", async function (this: Scenario) {
-  await listen(this);
+  await startWebServer(this);
 });
 
-Given(/^the gate looks for programs (only|first) in "(.*)"$/, function (this: Scenario, how, folders) {
-  putOnPath(this, this.expand(folders) + (how === 'first' ? `:${process.env.PATH}` : ''));
+Given(/^the gate looks for programs (only|first) in "(.*)"$/, function (this: Scenario, how: string, folders: string) {
+  this.setVariable('PATH', this.expand(folders) + (how === 'first' ? `:${process.env.PATH}` : ''));
 });
 
-Given("the gate's host has a {string} that does not work", function (this: Scenario, name) {
-  fs.chmodSync(this.write(`{outside}/${name}`, '#!/bin/sh\nexit 1\n'), 0o755);
-  putOnPath(this, `${this.names.outside}:${process.env.PATH}`);
-});
-
-Given("the host's cargo keeps its token in {string}", function (this: Scenario, folder) {
-  const { CARGO_HOME } = process.env;
-  process.env.CARGO_HOME = this.expand(folder);
-  this.defer(() => (CARGO_HOME ? (process.env.CARGO_HOME = CARGO_HOME) : delete process.env.CARGO_HOME));
-});
-
-Given(/^the project's "(.*)" is saved (with a BOM and CRLF|as UTF-16)$/, function (this: Scenario, path, form) {
-  const text = `\uFEFF${fs.readFileSync(this.locate(path), 'utf8').replaceAll('\n', '\r\n')}`;
-  this.write(path, Buffer.from(text, form === 'as UTF-16' ? 'utf16le' : 'utf8'));
-});
-
-Given('a Go module cache in {string} that holds {string}', function (this: Scenario, cache, module) {
-  const download = this.locate(`${cache}/cache/download/${module}/@v`);
+Given('a Go module cache in {path} that holds {path}', function (this: Scenario, cache: string, module: string) {
+  const download = `${cache}/cache/download/${module}/@v`;
   const source = join(this.folder, 'zip');
   const files = { 'go.mod': `module ${module}\n`, 'dep.go': 'package dep\nconst Answer = 42\n' };
   for (const [name, text] of Object.entries(files)) this.write(`${source}/${module}@v1.0.0/${name}`, text);
@@ -91,34 +73,41 @@ Given('a Go module cache in {string} that holds {string}', function (this: Scena
   const zip = 'import sys, zipfile\nwith zipfile.ZipFile(sys.argv[1], "w") as z: [z.write(f) for f in sys.argv[2:]]';
   const names = Object.keys(files).map((name) => `${module}@v1.0.0/${name}`);
   execFileSync('python3', ['-c', zip, `${download}/v1.0.0.zip`, ...names], { cwd: source });
-  const env = {
-    ...process.env,
-    GOPROXY: `file://${this.locate(cache)}/cache/download`,
-    GOSUMDB: 'off',
-    GOFLAGS: '-modcacherw',
-  };
-  const homes = { GOPATH: join(this.folder, 'gopath'), GOCACHE: join(this.folder, 'gocache') };
-  execFileSync('go', ['mod', 'download', module], { cwd: this.sandboxDir, env: { ...env, ...homes } });
+  // This writes the project's go.sum.
+  execFileSync('go', ['mod', 'download', module], {
+    cwd: this.sandboxDir,
+    env: {
+      ...process.env,
+      GOPROXY: `file://${cache}/cache/download`,
+      GOSUMDB: 'off',
+      GOFLAGS: '-modcacherw',
+      GOPATH: join(this.folder, 'gopath'),
+      GOCACHE: join(this.folder, 'gocache'),
+    },
+  });
 });
 
-Then("the project's directory is as it was", function (this: Scenario) {
-  assert.deepEqual(picture(this.sandboxDir), gateOf(this).before);
-});
-
-Then(/^the project's tests (never reached|reached) that server$/, function (this: Scenario, verb) {
-  assert.equal(gateOf(this).connections > 0, verb === 'reached');
-});
-
-function putOnPath(scenario: Scenario, folders: string) {
-  const { PATH } = process.env;
-  process.env.PATH = folders;
-  scenario.defer(() => (process.env.PATH = PATH));
+function writeAll(scenario: Scenario, files: Record<string, string>) {
+  for (const [path, text] of Object.entries(files)) scenario.write(path, scenario.expand(text));
 }
 
-async function listen(scenario: Scenario) {
+/** The other runners come with their language. */
+function install(scenario: Scenario, runner: string) {
+  const { grants } = scenario.of(Gate);
+  if (runner === 'pytest') grants.interpreters = { python: PYTEST_PYTHON };
+  if (!['mocha', 'jest', 'vitest'].includes(runner)) return;
+  const modules = fs.realpathSync(join(PROJECT, 'node_modules'));
+  fs.mkdirSync(scenario.locate('node_modules'), { recursive: true });
+  fs.symlinkSync(join(modules, runner), scenario.locate(`node_modules/${runner}`));
+  grants.readPaths = [modules];
+}
+
+async function startWebServer(scenario: Scenario) {
+  const seen = { connections: 0 };
   const server = http.createServer((_, response) => response.end('hello')).listen(0, '127.0.0.1');
-  server.on('connection', () => gateOf(scenario).connections++);
+  server.on('connection', () => seen.connections++);
   await once(server, 'listening');
-  scenario.names.port = String((server.address() as any).port);
-  scenario.defer(() => (server.closeAllConnections(), server.close()));
+  scenario.defer(() => server.close().closeAllConnections());
+  scenario.names.port = String((server.address() as AddressInfo).port);
+  scenario.of(Subjects).set('web server', seen);
 }

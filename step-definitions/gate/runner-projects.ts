@@ -1,4 +1,5 @@
 // The same few tests, written for each runner. `{port}` is a listener of the scenario's own, on the host's loopback.
+import assert from 'node:assert/strict';
 
 type Bodies = Record<string, string>;
 
@@ -16,6 +17,7 @@ const PYTHON: Bodies = {
 const NODE: Bodies = {
   passes: 'assert.equal(1 + 1, 2);',
   fails: 'console.log("the clue"); assert.equal(1 + 1, 3, "wrong sum");',
+  skips: '',
   calls: 'await (await fetch("http://127.0.0.1:{port}/")).text();',
   serves: `const server = net.createServer((peer) => peer.end()).listen(0, "127.0.0.1");
     await once(server, "listening");
@@ -42,6 +44,7 @@ const GO: Bodies = {
 const RUST: Bodies = {
   passes: '',
   fails: 'println!("the clue"); panic!("wrong sum");',
+  skips: '',
   calls: 'std::net::TcpStream::connect("127.0.0.1:{port}").unwrap();',
   serves: `let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     std::net::TcpStream::connect(server.local_addr().unwrap()).unwrap();`,
@@ -52,29 +55,32 @@ const RUST: Bodies = {
 };
 
 /** A project whose tests are named after what they do, and run in the order given. */
-export function writeProject(runner: string, deeds: string[]): Record<string, string> {
-  const spell = (each: (name: string, deed: string) => string) =>
-    deeds.map((deed, index) => each(`${index}_${deed}`, deed)).join('\n');
+export function composeProject(runner: string, deeds: string[]): Record<string, string> {
+  const spell = (bodies: Bodies, each: (name: string, body: string, skips: boolean) => string) =>
+    deeds
+      .map((deed, index) => each(`${index}_${deed}`, bodies[deed] ?? assert.fail(`No test ${deed}.`), deed === 'skips'))
+      .join('\n');
   const python = 'import os, socket, time, unittest, urllib.request\n';
   if (runner === 'unittest') {
-    const tests = spell((name, deed) => `    def test_${name}(self): ${PYTHON[deed]}`);
+    const tests = spell(PYTHON, (name, body) => `    def test_${name}(self): ${body}`);
     return { 'test_it.py': `${python}class It(unittest.TestCase):\n${tests}\n` };
   }
   if (runner === 'pytest') {
-    const tests = spell((name, deed) => `def test_${name}(): ${PYTHON[deed]}`);
+    const tests = spell(PYTHON, (name, body) => `def test_${name}(): ${body}`);
     return { 'requirements.txt': 'pytest\n', 'test_it.py': `${python}${tests}\n` };
   }
   if (runner === 'go test') {
     const head = `package it\nimport ("fmt"; "net"; "os"; "syscall"; "testing"; "time")
       var _ = []interface{}{fmt.Print, net.Dial, os.Exit, syscall.Exit, time.Sleep}\n`;
-    const tests = spell((name, deed) => `func Test_${name}(t *testing.T) { ${GO[deed]} }`);
+    const tests = spell(GO, (name, body) => `func Test_${name}(t *testing.T) { ${body} }`);
     return { 'go.mod': 'module example.test/it\ngo 1.19\n', 'it_test.go': `${head}${tests}\n` };
   }
   if (runner === 'cargo test') {
     return {
       'Cargo.toml': '[package]\nname = "it"\nversion = "0.1.0"\nedition = "2021"\n[lib]\ndoctest = false\n',
       'src/lib.rs': spell(
-        (name, deed) => `#[test] ${deed === 'skips' ? '#[ignore]' : ''} fn test_${name}() { ${RUST[deed] ?? ''} }`,
+        RUST,
+        (name, body, skips) => `#[test] ${skips ? '#[ignore]' : ''} fn test_${name}() { ${body} }`,
       ),
     };
   }
@@ -83,9 +89,7 @@ export function writeProject(runner: string, deeds: string[]): Record<string, st
     runner === 'vitest' ? 'import { it } from "vitest";' : '',
     'const [assert, fs, net, { once }] = [require("assert"), require("fs"), require("net"), require("events")];',
   ];
-  const tests = spell(
-    (name, deed) => `it${deed === 'skips' ? '.skip' : ''}("${name}", async () => { ${NODE[deed] ?? ''} });`,
-  );
+  const tests = spell(NODE, (name, body, skips) => `it${skips ? '.skip' : ''}("${name}", async () => { ${body} });`);
   const devDependencies = runner === 'node --test' ? {} : { [runner]: '*' };
   return { 'package.json': JSON.stringify({ name: 'it', devDependencies }), 'it.test.js': [...head, tests].join('\n') };
 }
