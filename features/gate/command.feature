@@ -12,11 +12,16 @@ Feature: inline-tool test
       And the shell's output has no control characters
 
       Examples:
-        | deed   | status | words                                 |
-        | passes | 0      | pass: 1/1 tests passed                |
-        | fails  | 1      | It.test_0_fails (test_it.py) failed   |
-        | skips  | 3      | unable_to_evaluate: The runner ran no |
+        | deed   | status | words                  |
+        | passes | 0      | pass: 1/1 tests passed |
 
+      @slow
+      Examples:
+        | deed  | status | words                                 |
+        | fails | 1      | It.test_0_fails (test_it.py) failed   |
+        | skips | 3      | unable_to_evaluate: The runner ran no |
+
+    @slow
     Scenario: It takes files, layers and a folder for the record, and prints JSON
       Given a passing test in "test_a.py"
       And a failing test in "test_b.py"
@@ -27,6 +32,7 @@ Feature: inline-tool test
       And the shell's JSON has { status: pass, tests: { total: 1, passed: 1, failed: 0, skipped: 0 } }
       And "{folder}/records" holds only the printed promotion record
 
+    @slow
     Scenario: Warnings are printed, even where no test was found
       Given the file "specs/price.js" with "it('adds', () => {})"
       When the shell runs `inline-tool test .`
@@ -34,6 +40,7 @@ Feature: inline-tool test
       And the shell's output holds `warning: These files seem to hold tests`
       And the shell's output has no control characters
 
+    @slow
     Scenario: What a test prints cannot steer the terminal
       Given the file "test_a.py" with "raise ValueError('a\x1bc\x07b')"
       When the shell runs `inline-tool test .`
@@ -52,11 +59,16 @@ Feature: inline-tool test
       And "{folder}/gone" does not exist
 
       Examples:
+        | words | problem |
+        | gone  | gone    |
+
+      @slow
+      Examples:
         | words            | problem       |
-        | gone             | gone          |
         | app/test_a.py    | is a file     |
         | app --layer deps | python=./deps |
 
+  @slow
   Rule: The examples do what they say
 
     Scenario: The manual's examples run

@@ -10,12 +10,14 @@ Feature: Finding tests, and choosing their runner
       When I ask the gate for a verdict
       Then the gate says "pass" with 6 passed, 0 failed
 
+    @slow
     Scenario: Node tests are found in every dialect
       Given a passing test in each of "a.test.js, b.spec.js, __tests__/c.js, d.test.mjs, e.test.cjs, f.test.ts, g.spec.mts, h.test.cts, [id] -x.test.js"
       And a failing test in each of "test.js, latest.js, types.test.d.ts"
       When I ask the gate for a verdict
       Then the gate says "pass" with 9 passed, 0 failed
 
+    @slow
     Scenario: Dependency folders are not searched
       Given a passing test in "test_a.py"
       And a failing test in each of "node_modules/x/x.test.js, .venv/lib/test_x.py, env/lib/test_x.py, vendor/test_x.py, lib/site-packages/test_x.py, .git/test_x.py, deps/test_x.py, dist/x.test.js"
@@ -34,6 +36,7 @@ Feature: Finding tests, and choosing their runner
 
   Rule: The host can choose the tests, and only its own mistake throws
 
+    @slow
     Scenario: The host can choose files and folders
       Given a passing test in each of "check.py, tests/unit/test_a.py, tests/unit/b.test.js"
       And a failing test in "tests/test_c.py"
@@ -62,6 +65,7 @@ Feature: Finding tests, and choosing their runner
 
   Rule: Python tests run under unittest, unless the project declares pytest
 
+    @slow
     Scenario: Python's usual layouts need no installing
       Given a project with these files:
         """
@@ -90,7 +94,7 @@ Feature: Finding tests, and choosing their runner
       When I ask the gate for a verdict
       Then the gate says "pass" with 3 passed, 0 failed
 
-    @needs-pytest
+    @needs-pytest @slow
     Scenario Outline: pytest runs only where the project declares it
       Given the project's runner pytest is installed
       And a passing test in "tests/test_a.py"
@@ -107,7 +111,7 @@ Feature: Finding tests, and choosing their runner
         | requirements.txt     | six # we dropped pytest              | with a BOM and CRLF | unittest |
         | setup.py             | setup(description='Like pytest, ok') | with a BOM and CRLF | unittest |
 
-    @needs-pytest
+    @needs-pytest @slow
     Scenario: pytest keeps the project's settings, but runs every test
       Given the project's runner pytest is installed
       And a project with these files:
@@ -138,6 +142,7 @@ Feature: Finding tests, and choosing their runner
       Then the gate says "unable_to_evaluate"
       And the verdict has a warning that mentions "test_plain" and "Declare pytest"
 
+    @slow
     Scenario: Tests that unittest cannot run are named in a file that only lies under tests/, too
       Given a passing test in "tests/test_a.py"
       And the file "tests/check_b.py" with "def test_plain(): assert False"
@@ -145,6 +150,7 @@ Feature: Finding tests, and choosing their runner
       Then the gate says "unable_to_evaluate"
       And the verdict has a warning that mentions "test_plain" and "tests/check_b.py"
 
+    @slow
     Scenario Outline: Helpers and scripts under tests/ do not fail a project
       Given the project's runner <runner> is installed
       And a project with these files:
@@ -174,7 +180,7 @@ Feature: Finding tests, and choosing their runner
         | runner | passed | skipped |
         | pytest | 2      | 1       |
 
-    @needs-pytest-9
+    @needs-pytest-9 @slow
     Scenario: A skipped subtest skips no test, and a failed one fails its test
       Given the project's runner pytest is installed
       And a project with these files:
@@ -214,6 +220,7 @@ Feature: Finding tests, and choosing their runner
       And the verdict has an info that mentions "mocha: 2/2"
       And "ran" does not exist
 
+    @slow
     Scenario: A runner that is shipped is used without being declared, also through a linked node_modules
       Given the project's runner mocha is installed
       And someone runs `mv node_modules .modules && ln -s .modules node_modules`
@@ -223,6 +230,7 @@ Feature: Finding tests, and choosing their runner
       Then the verdict has an info that mentions "mocha: 1/1"
       And the verdict has an info that mentions "node --test: 1/1"
 
+  @slow
   Rule: TypeScript runs with no build step
 
     Scenario Outline: TypeScript imports its neighbours, as a module or as CommonJS
@@ -301,6 +309,7 @@ Feature: Finding tests, and choosing their runner
       Then the gate says "unable_to_evaluate" with 1 passed, 1 failed
       And the verdict has a warning that mentions "namespace that holds code" and "code.ts"
 
+  @slow
   Rule: Go is tested module by module, and Rust crate by crate
 
     @needs-go

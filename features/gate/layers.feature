@@ -29,7 +29,7 @@ Feature: Dependency layers
       When someone runs `echo 'VALUE = 43' > {outside}/py/answer.py`
       Then the promotion record is stale
 
-    @needs-go
+    @needs-go @slow
     Scenario: A Go layer is a module cache
       Given a project with these files:
         """
@@ -46,7 +46,7 @@ Feature: Dependency layers
       Then the gate says "unable_to_evaluate"
       And the verdict has a warning that mentions "example.test/dep"
 
-    @needs-cargo
+    @needs-cargo @slow
     Scenario: A Rust layer is a folder of vendored crates, and cargo's home stays closed
       Given a project with these files:
         """
@@ -64,6 +64,7 @@ Feature: Dependency layers
       When I ask the gate for a verdict with { layers: [{ path: "{outside}", language: rust }] }
       Then the gate says "pass" with 2 passed, 0 failed
 
+  @slow
   Rule: Where there are layers, a missing dependency may be their fault and not the project's
 
     Scenario Outline: A missing module is a failure without layers, and cannot be judged with them

@@ -37,6 +37,7 @@ Feature: Debug memory
           recurring_failures: [{ test: Calc.test_two, occurrences: 2, resolution: resolved }]
         """
 
+    @slow
     Scenario: A later call on the same file learns from it, and one on another file does not
       Given a repair that writes { calc.py: "ONE, TWO = 1, 2" } and says "Counted again"
       And I send the draft through the gate with { memoryDir: "{outside}" }
@@ -57,6 +58,7 @@ Feature: Debug memory
 
   Rule: Trouble with the memory is a warning, and never holds a draft back
 
+    @slow
     Scenario: A session of the first format is read, and damaged ones are reported, skipped and kept
       Given a copy of the gate's sample "session-v1.json" at ".aiwg/ralph/debug-memory/sessions/session-v1.json"
       And ".aiwg/ralph/debug-memory/sessions/session-v1.json" is saved as UTF-16

@@ -21,8 +21,12 @@ Feature: Promotion records
       Then the promotion record is <state>
 
       Examples:
+        | change                                                     | state |
+        | printf hellp > new; touch -r data.txt new; mv new data.txt | stale |
+
+      @slow
+      Examples:
         | change                                                             | state |
-        | printf hellp > new; touch -r data.txt new; mv new data.txt         | stale |
         | mv data.txt other.txt                                              | stale |
         | touch new.txt                                                      | stale |
         | chmod +x data.txt                                                  | stale |
@@ -30,6 +34,7 @@ Feature: Promotion records
         | touch data.txt; mkdir empty                                        | fresh |
         | mkdir .git .aiwg __pycache__; touch .git/a .aiwg/b __pycache__/c.x | fresh |
 
+    @slow
     Scenario: A draft's record is for the directory after its commit
       Given a draft for the gate that writes { data.txt: goodbye }
       When I ask the gate for a verdict
@@ -37,6 +42,7 @@ Feature: Promotion records
       When someone runs `printf goodbye > data.txt`
       Then the promotion record is fresh
 
+    @slow
     Scenario: Files that change under the run get no record
       When something keeps changing "data.txt"
       And I ask the gate for a verdict
@@ -54,6 +60,7 @@ Feature: Promotion records
       And the promotion record is refused once it has { version: 2 }
       And the promotion record is refused once it has { treeSha256: null }
 
+    @slow
     Scenario: A record that is saved in the project does not make itself stale, and hides nothing else
       When I ask the gate for a verdict with { recordDir: records }
       Then "records" holds only the promotion record
@@ -61,6 +68,7 @@ Feature: Promotion records
       When someone runs `touch records/conftest.py`
       Then the promotion record is stale
 
+    @slow
     Scenario: A record that cannot be saved is still returned
       When I ask the gate for a verdict with { recordDir: data.txt }
       Then the gate says "pass"

@@ -4,6 +4,7 @@ Feature: Related tests
 
   Rule: A test is related to a source by its name, its imports or its package
 
+    @slow
     Scenario Outline: Tests are related by each language's conventions
       Given a passing test in "<test>"
       And a failing test in "<unrelated>"
@@ -23,6 +24,7 @@ Feature: Related tests
         | bar.py            | bar_test.py, tests/test_bar.py | bar.test.js               |
         | a/src/util.js     | a/test/util.test.js            | b/test/util.test.js       |
 
+    @slow
     Scenario: Where no name matches, the tests that import the file answer for it
       Given a failing test in "tests/test_other.py"
       And a project with these files:
@@ -49,7 +51,7 @@ Feature: Related tests
       Then the gate holds the draft back as "escalated" after 1 attempt
       And the last attempt has { testFiles: [tests/test_price.py, tests/test_price_total.py] }
 
-    @needs-go @needs-cargo
+    @needs-go @needs-cargo @slow
     Scenario: A Go file is tested with its package, and a Rust file with its crate
       Given a project for cargo test with a test that passes
       And a project with these files:
@@ -63,12 +65,14 @@ Feature: Related tests
       Then the gate commits the draft as "passed" after 1 attempt
       And the last attempt has { testFiles: [Cargo.toml, a/all_test.go] }
 
+    @slow
     Scenario: A test that the draft changes beside the source runs too
       Given a passing test in "test_a.py"
       And a draft for the gate that writes { a.py: "1", test_b.py: "1 / 0" }
       When I send the draft through the gate
       Then the gate holds the draft back as "escalated" after 1 attempt
 
+    @slow
     Scenario: Deleting a file runs all the tests of its language
       Given a project with these files:
         """
@@ -89,6 +93,7 @@ Feature: Related tests
       And the outcome has { missingTests: [{ test: cmd/run_test.go }, { test: tests/shop/test_tax.py }, { test: test/unit/app.config.test.js }, { source: src/foo/bar.ts, test: test/unit/foo/bar.test.ts }] }
       And the outcome's summary contains "write test/unit/foo/bar.test.ts"
 
+    @slow
     Scenario: A test file with no test in it does not count
       Given a passing test in "test_a.py"
       And a draft for the gate that writes { a.py: "1", b.py: "1", test_b.py: "# later" }
@@ -96,7 +101,7 @@ Feature: Related tests
       Then the gate holds the draft back as "needs-tests" after 1 attempt
       And the outcome has { missingTests: [{ source: b.py, test: test_b.py }] }
 
-    @needs-cargo
+    @needs-cargo @slow
     Scenario: A crate with no test in it does not count
       Given a project for cargo test with a test that passes
       And a draft for the gate that writes { src/lib.rs: "pub fn f() {}" }
@@ -104,6 +109,7 @@ Feature: Related tests
       Then the gate holds the draft back as "needs-tests" after 1 attempt
       And the outcome's summary contains "tests/lib.rs"
 
+    @slow
     Scenario Outline: A file that looks like a test is source if it has a test of its own
       Given the file "<test>" with "<code>"
       And a draft for the gate that writes { <source>: "x = 2" }
@@ -116,6 +122,7 @@ Feature: Related tests
         | src/gate/test_runner.py | tests/test_test_runner.py | from gate.test_runner import x; assert x == 1         |
         | spec/parser.js          | test/parser.test.js       | require('../spec/parser'); require('assert')(x === 1) |
 
+  @slow
   Rule: What is not source needs no test
 
     Scenario Outline: Changes to tests, docs or configuration alone are skipped, and commit
@@ -147,6 +154,7 @@ Feature: Related tests
 
   Rule: The host's patterns replace the rule for what is source
 
+    @slow
     Scenario: Patterns say what counts as source
       Given a failing test in "test_a.py"
       And a draft for the gate that writes { scripts/a.py: "1", src/generated/b.py: "1" }
@@ -156,6 +164,7 @@ Feature: Related tests
       When I send the draft through the gate with { patterns: ["src/**"] }
       Then the gate holds the draft back as "escalated" after 1 attempt
 
+    @slow
     Scenario Outline: A pattern takes all that a folder holds, and one without a slash matches at any depth
       Given a failing test in "tests/test_price.py"
       And a draft for the gate that writes { src/shop/price.py: "1" }

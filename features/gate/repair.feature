@@ -26,6 +26,7 @@ Feature: Repairing a draft
       And the feedback has { attempt: 1, maxAttempts: 3, files: [calc.py], lessons: [] }
       And the feedback has { failures: [{ test: Calc.test_two, file: test_calc.py, message: 'AssertionError: 5 != 2' }] }
 
+    @slow
     Scenario: After three attempts it escalates, with the whole story
       Given a repair that writes { calc.py: "ONE, TWO = 1, 4" } and says "Tried four"
       And a repair that writes { calc.py: "ONE, TWO = 1, 3" } and says "Tried three"
@@ -39,11 +40,13 @@ Feature: Repairing a draft
       And the outcome's summary contains "Tried three"
       And the outcome's summary contains "3 != 2"
 
+    @slow
     Scenario: The host sets the number of attempts
       Given a repair that writes { calc.py: "ONE, TWO = 1, 2" }
       When I send the draft through the gate with { maxAttempts: 1 }
       Then the gate holds the draft back as "escalated" after 1 attempt
 
+    @slow
     Scenario: New source from a repair needs its tests too
       Given a repair that writes { calc.py: "from values import *", values.py: "ONE, TWO = 1, 2" }
       When I send the draft through the gate
@@ -51,6 +54,7 @@ Feature: Repairing a draft
 
   Rule: A repair cannot pass by breaking, deleting or skipping a test
 
+    @slow
     Scenario Outline: A repair that breaks a passing test ends the loop
       Given a repair that writes <files>
       And a repair that writes { calc.py: "ONE, TWO = 1, 2" }
@@ -64,6 +68,7 @@ Feature: Repairing a draft
         | { calc.py: "ONE, TWO = (" }    |
         | { test_calc.py: null }         |
 
+    @slow
     Scenario Outline: A repair that deletes or skips the failing test is no pass
       Given a repair that writes { test_calc.py: "import unittest\nclass Calc(unittest.TestCase):\n  def test_one(self): pass\n  <rest>" }
       When I send the draft through the gate
@@ -84,6 +89,7 @@ Feature: Repairing a draft
       When I send the draft through the gate with { maxAttempts: 2 }
       Then the gate holds the draft back as "escalated" after 2 attempts
 
+  @slow
   Rule: A file that failed to load has to keep the tests that its text declared
 
     Scenario: A file that failed to load is mended once its tests run
@@ -133,6 +139,7 @@ Feature: Repairing a draft
       When I send the draft through the gate
       Then the gate commits the draft as "passed" after 2 attempts
 
+  @slow
   Rule: What no repair can settle goes back to the host, with the draft still open
 
     Scenario: A repair that throws loses nothing

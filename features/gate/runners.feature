@@ -16,26 +16,30 @@ Feature: Every runner gives the same verdict for the same run
         | runner      |
         | unittest    |
         | node --test |
-        | mocha       |
-        | jest        |
-        | vitest      |
 
-      @needs-pytest
+      @slow
+      Examples:
+        | runner |
+        | mocha  |
+        | jest   |
+        | vitest |
+
+      @needs-pytest @slow
       Examples:
         | runner |
         | pytest |
 
-      @needs-go
+      @needs-go @slow
       Examples:
         | runner  |
         | go test |
 
-      @needs-cargo
+      @needs-cargo @slow
       Examples:
         | runner     |
         | cargo test |
 
-    @needs-go @needs-cargo
+    @needs-go @needs-cargo @slow
     Scenario: A project in four languages runs them all
       Given a project for unittest with a test that fails
       And a project for node --test with a test that fails
@@ -52,7 +56,7 @@ Feature: Every runner gives the same verdict for the same run
       Given a read-only skill context
       Then the gate gives the same verdict again
 
-    @needs-system-cargo
+    @needs-system-cargo @slow
     Scenario: The system's cargo serves as well as rustup's
       Given a project for cargo test with a test that passes
       And the gate looks for programs only in "/usr/bin"
@@ -69,28 +73,33 @@ Feature: Every runner gives the same verdict for the same run
       And the web server has { connections: 0 }
 
       Examples:
+        | runner   |
+        | unittest |
+
+      @slow
+      Examples:
         | runner      |
-        | unittest    |
         | node --test |
         | mocha       |
         | jest        |
         | vitest      |
 
-      @needs-pytest
+      @needs-pytest @slow
       Examples:
         | runner |
         | pytest |
 
-      @needs-go
+      @needs-go @slow
       Examples:
         | runner  |
         | go test |
 
-      @needs-cargo
+      @needs-cargo @slow
       Examples:
         | runner     |
         | cargo test |
 
+    @slow
     Scenario: The live call succeeds outside the gate
       Given a project for unittest with a test that calls
       And a writable skill context with { network: true }
@@ -98,6 +107,7 @@ Feature: Every runner gives the same verdict for the same run
       Then the call succeeds
       And the web server has { connections: 1 }
 
+    @slow
     Scenario Outline: A test that fails for its own reasons is a failure, even beside a live call
       Given a project for <runner> with a test that calls, one that fails and one that passes
       When I ask the gate for a verdict
@@ -128,14 +138,14 @@ Feature: Every runner gives the same verdict for the same run
         | runner     |
         | cargo test |
 
-    @needs-go
+    @needs-go @slow
     Scenario: A Go test that panics over a live call does not hide a later failure
       Given a project for go test with a test that passes, one that panics and one that fails
       When I ask the gate for a verdict
       Then the gate says "fail" with 1 passed, 2 failed
       And the verdict has an error that mentions "2_fails"
 
-    @every-backend
+    @every-backend @slow
     Scenario Outline: A test's own loopback server never makes it fail
       Given a project for <runner> with a test that serves
       When I ask the gate for a verdict
@@ -173,29 +183,34 @@ Feature: Every runner gives the same verdict for the same run
       And the verdict has an error that mentions "exit"
 
       Examples:
+        | runner   |
+        | unittest |
+
+      @slow
+      Examples:
         | runner      |
-        | unittest    |
         | node --test |
         | mocha       |
         | jest        |
         | vitest      |
 
-      @needs-pytest
+      @needs-pytest @slow
       Examples:
         | runner |
         | pytest |
 
-      @needs-go
+      @needs-go @slow
       Examples:
         | runner  |
         | go test |
 
-      @needs-cargo
+      @needs-cargo @slow
       Examples:
         | runner     |
         | cargo test |
 
-    Scenario Outline: A time-out is a failure, and names what was running where the runner tells
+    @slow
+    Scenario Outline: A time-out is a failure, and names what was running
       Given a project for <runner> with a test that passes and one that hangs
       When I ask the gate for a verdict with { timeoutMs: <ms> }
       Then the gate says "fail"
@@ -207,16 +222,24 @@ Feature: Every runner gives the same verdict for the same run
         | node --test | 3000 | it.test.js |
         | jest        | 1000 | the run    |
 
+    @slow
+    Scenario Outline: A compiled project times out too, whether in its build or in a test
+      Given a project for <runner> with a test that passes and one that hangs
+      When I ask the gate for a verdict with { timeoutMs: <ms> }
+      Then the gate says "fail"
+      And the verdict has an error that mentions "timed out after <ms> ms"
+
       @needs-go
       Examples:
-        | runner  | ms   | named   |
-        | go test | 4000 | the run |
+        | runner  | ms   |
+        | go test | 4000 |
 
       @needs-cargo
       Examples:
-        | runner     | ms   | named   |
-        | cargo test | 3000 | the run |
+        | runner     | ms   |
+        | cargo test | 3000 |
 
+    @slow
     Scenario: A time-out stays a failure beside a live call
       Given a project for node --test with a test that calls and one that hangs
       When I ask the gate for a verdict with { timeoutMs: 4000 }

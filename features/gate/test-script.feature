@@ -4,6 +4,7 @@ Feature: A package's test script
 
   Rule: The files that a script gives to its runner are tests
 
+    @slow
     Scenario Outline: mocha's files are those that its script or its settings name
       Given the project's runner mocha is installed
       And a project with these files:
@@ -26,6 +27,7 @@ Feature: A package's test script
         | mocha -R dot test checks/ |                                  | notes.txt     |                              | checks/b.js    |
         | mocha --config m.yml      |                                  | m.yml         | spec: ["test", "it/**/*.js"] | it/deep/b.js   |
 
+    @slow
     Scenario Outline: Node's files are those that it would find, or that the script names
       Given the file "package.json":
         """
@@ -53,6 +55,7 @@ Feature: A package's test script
 
   Rule: Nothing else in a script makes a file a test
 
+    @slow
     Scenario: A script that only mentions a runner, starts a server or calls itself adds no test
       Given a project with these files:
         """
@@ -73,6 +76,7 @@ Feature: A package's test script
       Then the gate holds the draft back as "needs-tests" after 0 attempts
       And the outcome has { missingTests: [{ source: src/ab-test.js }] }
 
+    @slow
     Scenario: A file of tests that nothing names is pointed out
       Given a passing test in "test/a.test.js"
       And a failing test in each of "test/b.mjs, test/fixtures/c.mjs"
@@ -81,6 +85,7 @@ Feature: A package's test script
       And the verdict has a warning that mentions "test/b.mjs" and "not run"
       And the verdict has no warning that mentions "fixtures"
 
+  @slow
   Rule: Options for loading are kept, and a warning names those that are left out
 
     Scenario Outline: Options that say how the tests load are kept

@@ -4,6 +4,7 @@ Feature: The verdict follows the run, never the source text
 
   Rule: A failure is put down to the network only if a real connection was refused
 
+    @slow
     Scenario: Mocked network libraries pass
       Given a project with these files:
         """
@@ -23,6 +24,7 @@ Feature: The verdict follows the run, never the source text
       When I ask the gate for a verdict
       Then the gate says "pass" with 2 passed, 0 failed
 
+    @slow
     Scenario: A failure that only talks of the network, or of a module, is the test's own
       Given a project with these files:
         """
@@ -40,7 +42,7 @@ Feature: The verdict follows the run, never the source text
       Then the gate says "fail" with 0 passed, 4 failed
       And the verdict has no warning
 
-    @every-backend
+    @every-backend @slow
     Scenario: A live call counts wherever it is made: on import, in a fixture, in a child process, behind another error
       Given a web server on the host for the project's tests to call
       And a project with these files:
@@ -98,7 +100,7 @@ Feature: The verdict follows the run, never the source text
       And the verdict has a warning that mentions "test_down" and "live network"
       And the verdict has no warning that mentions "loopback"
 
-    @every-backend
+    @every-backend @slow
     Scenario: A server in a thread or a hook never makes a test fail
       Given a project with these files:
         """
@@ -122,6 +124,7 @@ Feature: The verdict follows the run, never the source text
 
   Rule: A pass needs a test that ran, and a run that reached its end
 
+    @slow
     Scenario Outline: A file that runs no test is no pass, whatever it prints
       Given the file "<file>" with "<code>"
       When I ask the gate for a verdict
@@ -137,6 +140,7 @@ Feature: The verdict follows the run, never the source text
         | a.test.js | require('assert'); process.exit(0)                  | fail               |
         | a.test.js | require('node:test')('a', () => new Promise(Array)) | fail               |
 
+    @slow
     Scenario: A test file that ran nothing beside others that passed is pointed out
       Given a passing test in "test_a.py"
       And the file "b.test.js" with "console.log('all passed')"
@@ -144,6 +148,7 @@ Feature: The verdict follows the run, never the source text
       Then the gate says "pass" with 1 passed, 0 failed
       And the verdict has a warning that mentions "No test ran" and "b.test.js"
 
+    @slow
     Scenario: A script of assertions counts as one test, as it does for Node's runner
       Given the file "a.test.js" with "require('assert').equal(1, 1)"
       And the file "b.test.mjs" with "import assert from 'node:assert'; assert.equal(1, 1)"
@@ -164,7 +169,7 @@ Feature: The verdict follows the run, never the source text
       When I ask the gate for a verdict
       Then the gate says "fail"
 
-    @needs-pytest
+    @needs-pytest @slow
     Scenario: A pytest session that ends itself with 0 is no pass
       Given the project's runner pytest is installed
       And a project with these files:
@@ -178,7 +183,7 @@ Feature: The verdict follows the run, never the source text
       When I ask the gate for a verdict
       Then the gate says "fail" with 1 passed, 1 failed
 
-    @needs-go
+    @needs-go @slow
     Scenario: A TestMain that exits with 0 hides neither a failure nor a package that did not run
       Given a project with these files:
         """
@@ -205,6 +210,7 @@ Feature: The verdict follows the run, never the source text
       Then the gate says "unable_to_evaluate"
       And the verdict has a warning that mentions "cancelled"
 
+  @slow
   Rule: Tests run under the executor's limits, and the verdict has a limit of its own
 
     Scenario: The executor's limits bind the tests
@@ -271,6 +277,7 @@ Feature: The verdict follows the run, never the source text
       Then the gate says "unable_to_evaluate"
       And the verdict has a warning that mentions "No sandbox" and "bwrap"
 
+    @slow
     Scenario: A missing toolchain is named, and the other languages still run
       Given a project for go test with a test that passes
       And a project for cargo test with a test that passes
@@ -303,7 +310,7 @@ Feature: The verdict follows the run, never the source text
       Then the verdict has a warning that mentions "No toolchain"
       And "{outside}/ran" does not exist
 
-    @needs-go
+    @needs-go @slow
     Scenario: What has a toolchain's name on PATH, and is no program, is passed over
       Given a project for go test with a test that passes
       And the file "{outside}/folder/go/README" with ""

@@ -24,6 +24,7 @@ Feature: The whole suite runs before a draft is committed
       And the last attempt has { testFiles: [lib/tax.test.js] }
       And the verdict has an error that mentions "rate (test/shop.test.js)" and "3 == 2"
 
+    @slow
     Scenario: The test reaches the file through a workspace's link
       Given the file "web/shop.test.js" with "require('assert').equal(require('@shop/lib/tax'), 2)"
       And someone runs `mkdir -p node_modules/@shop; ln -s ../../lib node_modules/@shop/lib`
@@ -32,6 +33,7 @@ Feature: The whole suite runs before a draft is committed
       Then the gate holds the draft back as "escalated" after 1 attempt
       And the verdict has an error that mentions "web/shop.test.js" and "3 == 2"
 
+    @slow
     Scenario Outline: Only a script or a runner's settings name the test
       Given the project's runner <runner> is installed
       And a project with these files:
@@ -62,6 +64,7 @@ Feature: The whole suite runs before a draft is committed
         | jest   | yarn unit                           | jest                       | it                   |
         | vitest | pnpm run unit                       | vitest run -c vt.mjs       | it                   |
 
+    @slow
     Scenario Outline: What broke the test is no source
       Given a project with these files:
         """
@@ -81,6 +84,7 @@ Feature: The whole suite runs before a draft is committed
         | { package.json: "{}" }                 |
         | { test/helper.js: module.exports = 3 } |
 
+    @slow
     Scenario: A test that only the whole suite found joins the related ones, and cannot be deleted
       Given the file "shop.test.js" with "require('assert').equal(require('./lib/' + 'tax'), 2)"
       And a draft for the gate that writes { lib/tax.js: module.exports = 3 }
@@ -91,6 +95,7 @@ Feature: The whole suite runs before a draft is committed
       And the outcome has { attempts: [{ ranWholeSuite: true }, { testFiles: [lib/tax.test.js, shop.test.js] }, {}] }
       And the verdict has an error that mentions "shop.test.js" and "Put it back"
 
+    @slow
     Scenario Outline: The next repair cannot remove such a test, though all that is left is related
       Given the file "shop.test.js" with "require('node:test')('rate', () => require('assert').equal(require('./lib/' + 'tax'), 2))"
       And a draft for the gate that writes { lib/tax.js: module.exports = 3 }
@@ -104,6 +109,7 @@ Feature: The whole suite runs before a draft is committed
         | null                                |
         | "require('node:test').skip('rate')" |
 
+    @slow
     Scenario: While a related test fails, the others wait
       Given a passing test in "other.test.js"
       And a draft for the gate that writes { lib/tax.js: module.exports = 0 }
@@ -112,6 +118,7 @@ Feature: The whole suite runs before a draft is committed
       Then the gate commits the draft as "passed" after 2 attempts
       And the outcome has { attempts: [{ ranWholeSuite: false, verdict: { tests: { total: 1 } } }, { ranWholeSuite: true, verdict: { tests: { total: 2 } } }] }
 
+  @slow
   Rule: An edit that makes a test skip itself has broken it
 
     Scenario Outline: The edit is to source or to data
@@ -154,6 +161,7 @@ Feature: The whole suite runs before a draft is committed
 
   Rule: An edit to data or configuration needs evidence too, where there can be any
 
+    @slow
     Scenario: The files never hold still
       Given a draft for the gate that writes { rates.json: "3" }
       When something keeps changing "dev.log"
@@ -161,6 +169,7 @@ Feature: The whole suite runs before a draft is committed
       Then the outcome has { status: unable_to_evaluate, committed: false }
       And the outcome's summary contains "dev.log"
 
+    @slow
     Scenario: Only the files without the draft never hold still
       Given a project with these files:
         """
@@ -174,6 +183,7 @@ Feature: The whole suite runs before a draft is committed
       Then the outcome has { status: unable_to_evaluate, committed: false }
       And the outcome's summary contains "dev.log"
 
+    @slow
     Scenario: An old failure keeps other tests from running
       Given a project for unittest with a test that quits and one that passes
       And a draft for the gate that writes { rates.json: "3" }
@@ -187,6 +197,7 @@ Feature: The whole suite runs before a draft is committed
       Then the gate commits the draft as "skipped" after 0 attempts
       And the outcome's warnings contains "No sandbox"
 
+    @slow
     Scenario: Without a toolchain there can be none
       Given the file "jest.config.js" with ""
       And the file "a.test.js" with ""
@@ -195,6 +206,7 @@ Feature: The whole suite runs before a draft is committed
       Then the gate commits the draft as "skipped" after 0 attempts
       And the outcome's warnings contains "No toolchain"
 
+  @slow
   Rule: The signal holds until the commit
 
     Scenario: The commit waits for a host that is stopped
@@ -207,6 +219,7 @@ Feature: The whole suite runs before a draft is committed
       And the outcome's summary contains "cancelled"
       And the stopped host goes on
 
+  @slow
   Rule: A test that failed before the edit does not block, and is named
 
     @every-backend
@@ -288,6 +301,7 @@ Feature: The whole suite runs before a draft is committed
       And the outcome's summary contains "test_0_quits"
       And the outcome's summary contains "keeps other tests from running"
 
+  @slow
   Rule: Warnings reach the caller
 
     Scenario: Files that did not run, and options that were left out, are named

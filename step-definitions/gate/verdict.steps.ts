@@ -21,9 +21,9 @@ defineChoice<Schedule>('gateMoment', {
   'once it commits': (abort, { draft }) => {
     assert.ok(draft, 'There is no draft.');
     const commit = draft.commit.bind(draft);
-    draft.commit = (options) => {
+    draft.commit = (...options) => {
       setImmediate(abort);
-      return commit(options);
+      return commit(...options);
     };
   },
 });
