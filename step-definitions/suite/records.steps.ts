@@ -2,64 +2,64 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { Given, Then, When } from '@cucumber/cucumber';
-import { ESLint } from 'eslint';
 import fc from 'fast-check';
-import * as suiteExports from 'inline-tool-executor/suite';
-import { commandAdapter, compareRuns, loadSuite, pinsOf, RunStore, runSuite } from 'inline-tool-executor/suite';
+import { compareRuns, loadSuite, type Run, runSuite } from 'inline-tool-executor/suite';
 import { MockAdapter } from 'inline-tool-executor/suite/testing';
-import typescript from 'typescript-eslint';
-import { parse } from 'yaml';
+import { Shell } from '../cli/shell.js';
 import { startHost } from '../support/host-program.js';
+import { assertSays, show } from '../support/matching.js';
 import { waitFor } from '../support/processes.js';
+import { Subjects } from '../support/subjects.js';
 import { PROJECT, type Scenario } from '../support/world.js';
-import { assertSays, measure, show, stateOf } from './state.js';
+import { Bench } from './bench.js';
 
-const AGENT = { command: ['agent', '{prompt}'], model: 'small', systemPrompt: 'Be brief.' };
-
-When(/^I note the suite's pins$/, async function (this: Scenario) {
-  stateOf(this).suite = await loadSuite(this.locate('suite.yaml'));
-  stateOf(this).pins = await pinsOf(stateOf(this).suite, commandAdapter(AGENT));
-});
-
-Then(
-  /^the pins that moved are "(.*)"(?:, for an agent with (\{.*\}))?$/,
-  async function (this: Scenario, names, agent) {
-    const adapter = commandAdapter({ ...AGENT, ...parse(agent ?? '{}') });
-    const pins: any = await pinsOf(await loadSuite(this.locate('suite.yaml')), adapter);
-    assert.equal(String(Object.keys(pins).filter((name) => pins[name] !== stateOf(this).pins[name])), names);
+Given(
+  /^the sample run record of version (\d+) is stored as "(.*)"(?:, with (\{.*\}))?$/,
+  function (this: Scenario, version: number, id: string, fields?: string) {
+    const text = fs.readFileSync(join(PROJECT, `features/samples/suite/run-v${version}.json`), 'utf8');
+    const saved = fields ? JSON.stringify({ ...JSON.parse(text), ...this.parse<object>(fields) }) : text;
+    this.write(`.assay/runs/${id}.json`, saved);
   },
 );
 
-Then('the suite that was loaded earlier has a new skill pin too', async function (this: Scenario) {
-  const { suite, pins } = stateOf(this);
-  assert.notEqual((await pinsOf(suite, commandAdapter(AGENT))).skill, pins.skill);
+When('{I} load the run {path} from the store', function (this: Scenario, isTrying: boolean, id: string) {
+  const bench = this.of(Bench);
+  return this.act(isTrying, async () => bench.note(await (await bench.openStore()).load(id)));
 });
 
-When(/^I measure a failing mock that has (\{.*\})$/, async function (this: Scenario, host) {
-  await measure(this, new MockAdapter([{ exitCode: 1 }], parse(host)), { repeats: 10 });
+Then('the run store lists {text}', async function (this: Scenario, entries: string) {
+  const listed = await (await this.of(Bench).openStore()).list();
+  const found = listed.map((each) => `${each.id}: ${each.problem === undefined ? each.verdict : 'problem'}`);
+  assert.equal(found.join(', '), entries);
 });
 
-Then(
-  /^comparing the (?:two runs|stored runs "(\w+)" and "(\w+)") gives "(\w+)" and says "(.*)"$/,
-  async function (this: Scenario, first, second, verdict, words) {
-    const load = async (id: string) => (await openStore(this)).load(id);
-    const [before, after] = first ? [await load(first), await load(second)] : stateOf(this).runs;
-    const comparison = (stateOf(this).comparison = compareRuns(before, after));
-    assert.equal(comparison.verdict, verdict, show(comparison));
-    assertSays([comparison.reason, ...comparison.cases.map(({ reason }) => reason)].join('\n'), words);
-  },
-);
+Then("the shell's JSON is the run that was stored", function (this: Scenario) {
+  const run: Run = JSON.parse(this.of(Shell).last.stdout);
+  assert.deepEqual(run, JSON.parse(fs.readFileSync(this.locate(`.assay/runs/${run.id}.json`), 'utf8')));
+  this.of(Bench).note(run);
+});
 
-Then(/^the comparison has (\w+): (.*)$/, function (this: Scenario, field, value) {
-  assert.deepEqual(stateOf(this).comparison[field], parse(value));
+Then(/^the last two runs are the same( but for their ids and times)?$/, function (this: Scenario, isLoose?: string) {
+  const blur = (run: Run): unknown =>
+    JSON.parse(JSON.stringify({ ...run, id: '', startedAt: '' }, (key, value) => (key === 'durationMs' ? 0 : value)));
+  const [first, second] = this.of(Bench).lastTwo.map((run) => (isLoose ? blur(run) : run));
+  assert.deepEqual(second, first);
+});
+
+Then('comparing the last two runs gives {path} and says {text}', function (this: Scenario, verdict, words) {
+  const [before, after] = this.of(Bench).lastTwo;
+  const comparison = compareRuns(before, after);
+  this.of(Subjects).set('comparison', comparison);
+  assert.equal(comparison.verdict, verdict, show(comparison));
+  assertSays([comparison, ...comparison.cases].map(({ reason }) => reason).join('\n'), words);
 });
 
 Then(
   'for any counts, the interval solves the score test, and only a gap is a regression',
   async function (this: Scenario) {
     const suite = await loadSuite(this.locate('suite.yaml'));
-    const outcomes = fc.tuple(fc.nat(8), fc.nat(8)).filter(([passes, fails]) => passes + fails > 1);
-    const runWith = async ([passes, fails]: number[]) => {
+    const outcomes = fc.record({ passes: fc.nat(8), fails: fc.nat(8) }).filter((it) => it.passes + it.fails > 1);
+    const runWith = async ({ passes, fails }: { passes: number; fails: number }) => {
       const adapter = new MockAdapter(({ attempt }) => ({ exitCode: attempt <= passes ? 0 : 1 }));
       const run = await runSuite(suite, adapter, { repeats: passes + fails });
       // Each end is a rate from which the observed one lies 1.96 standard errors away.
@@ -75,71 +75,18 @@ Then(
       assert.equal(isWorse, after.cases[0].interval[1] < before.cases[0].interval[0]);
       assert.equal(compareRuns(after, before).verdict === 'improvement', isWorse);
     });
-    await fc.assert(property, {
-      seed: 8,
-      numRuns: 15,
-      examples: [
-        [
-          [8, 0],
-          [0, 8],
-        ],
-      ],
-    });
+    const [best, worst] = [
+      { passes: 8, fails: 0 },
+      { passes: 0, fails: 8 },
+    ];
+    await fc.assert(property, { seed: 8, numRuns: 15, examples: [[best, worst]] });
   },
 );
-
-const openStore = (scenario: Scenario) => RunStore.open(scenario.locate('.assay/runs'));
-
-When('I measure a mock into a run store', async function (this: Scenario) {
-  await measure(this, new MockAdapter([{ stdout: 'hi', files: { 'a.txt': '' } }]), { store: await openStore(this) });
-});
-
-When('I measure a mock into a run store whose folder has become a file', async function (this: Scenario) {
-  const store = await openStore(this);
-  fs.rmdirSync(store.dir);
-  fs.writeFileSync(store.dir, '');
-  await measure(this, new MockAdapter(), { store }).catch((error) => (stateOf(this).run = (this.thrown = error).run));
-});
-
-Then('the run store holds those runs in order, as indented JSON and nothing else', async function (this: Scenario) {
-  const [store, { runs }] = [await openStore(this), stateOf(this)];
-  const listed = await store.list();
-  assert.deepEqual(await Promise.all(listed.map(({ id }) => store.load(id))), runs);
-  assert.deepEqual(
-    fs.readdirSync(store.dir),
-    runs.map(({ id }) => `${id}.json`),
-  );
-  assert.match(fs.readFileSync(listed[0].file, 'utf8'), /^\{\n {2}"version": 2,\n/);
-});
-
-Given(
-  /^the sample run record(?: of version (\d))? is stored as "(.*)"(?:, (cut short|as UTF-16|with .*))?$/,
-  function (this: Scenario, version, id, how) {
-    const text = fs.readFileSync(join(PROJECT, `features/samples/suite/run-v${version ?? 1}.json`), 'utf8');
-    const saved =
-      { 'cut short': text.slice(0, 500), 'as UTF-16': Buffer.from(`\uFEFF${text}`, 'utf16le') }[how as string] ??
-      (how ? JSON.stringify({ ...JSON.parse(text), ...parse(how.slice(5)) }) : text);
-    this.write(`.assay/runs/${id}.json`, saved);
-  },
-);
-
-When('I load the run {string} from the store', async function (this: Scenario, id) {
-  stateOf(this).run = (await (await openStore(this)).load(id).catch((error) => void (this.thrown = error)))!;
-});
-
-When('I save that run under the id {string}', async function (this: Scenario, id) {
-  await (await openStore(this)).save({ ...stateOf(this).run, id }).catch((error) => (this.thrown = error));
-});
-
-Then('the run store lists {string}', async function (this: Scenario, entries) {
-  const listed = await (await openStore(this)).list();
-  assert.equal(listed.map((each: any) => `${each.id}: ${each.problem ? 'problem' : each.verdict}`).join(', '), entries);
-});
 
 Then(
   'a record is whole whenever it is read, while a host saves it again and again and is killed',
   async function (this: Scenario) {
-    const store = await openStore(this);
+    const store = await this.of(Bench).openStore();
     const code = `
     const store = await (await import('inline-tool-executor/suite')).RunStore.open(sandboxDir + '/.assay/runs');
     const run = { ...(await store.load('old')), id: 'busy', suite: 'x'.repeat(2_000_000) };
@@ -153,16 +100,3 @@ Then(
     assert.equal((await store.load('busy')).suite.length, 2_000_000);
   },
 );
-
-Then('the main suite entry point has no MockAdapter', function () {
-  assert.equal('MockAdapter' in suiteExports, false);
-});
-
-Then(/^the linter (refuses|allows) an import of "(.*)" in "(.*)"$/, async function (verb, specifier, filePath) {
-  const linter = new ESLint({ cwd: PROJECT, overrideConfig: typescript.configs.disableTypeChecked as any });
-  const [{ messages }] = await linter.lintText(`export { MockAdapter } from '${specifier}';\n`, { filePath });
-  assert.deepEqual(
-    messages.map(({ ruleId }) => ruleId),
-    verb === 'refuses' ? ['no-restricted-imports'] : [],
-  );
-});

@@ -1,1 +1,1 @@
-export const SUITE_SUBJECTS = [] as const;
+export const SUITE_SUBJECTS = ['suite', 'run', 'first case', 'progress', 'comparison', 'worker'] as const;

@@ -1,206 +1,165 @@
 import assert from 'node:assert/strict';
-import { createHash } from 'node:crypto';
-import { once } from 'node:events';
+import { createHash, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
-import net from 'node:net';
 import { join } from 'node:path';
 import { type DataTable, Given, Then, When } from '@cucumber/cucumber';
-import { execa } from 'execa';
 import { MockAdapter } from 'inline-tool-executor/suite/testing';
+import { start } from '../cli/shell.js';
+import { assertSays, show } from '../support/matching.js';
+import { defineChoice } from '../support/parameters.js';
 import { waitFor } from '../support/processes.js';
-import { needsProgram, succeeds } from '../support/requirements.js';
+import { Subjects } from '../support/subjects.js';
 import type { Scenario } from '../support/world.js';
-import { assertSays, measure, show, splitWords, startCommand, stateOf } from './state.js';
+import { Bench } from './bench.js';
+import { RedisServers } from './redis-servers.js';
 
-needsProgram('@needs-redis', 'redis-server', () => succeeds('redis-server', '--version'));
-
-async function listen(scenario: Scenario) {
-  const sockets: net.Socket[] = [];
-  const server = net.createServer((socket) => sockets.push(socket.on('error', () => undefined)));
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const close = () => (sockets.forEach((socket) => socket.destroy()), new Promise((done) => server.close(done)));
-  scenario.defer(close);
-  return { port: String((server.address() as net.AddressInfo).port), close };
+/** The scenario's workers, and the run that was last sent to them. */
+class Fleet {
+  readonly workers: ReturnType<typeof start>[] = [];
+  sent!: { ending: Promise<void>; controller: AbortController };
 }
 
-async function choosePort(scenario: Scenario) {
-  const { port, close } = await listen(scenario);
-  await close();
-  Object.assign(scenario.names, { redisPort: port, redis: `redis://127.0.0.1:${port}` });
-}
+type RedisAction = (servers: RedisServers) => Promise<unknown>;
 
-async function startRedis(scenario: Scenario, ...more: string[]) {
-  const args = ['--port', scenario.names.redisPort, '--bind', '127.0.0.1', '--save', '', '--dir', scenario.folder];
-  const server = (stateOf(scenario).server = execa('redis-server', [...args, ...more], { reject: false }));
-  scenario.defer(() => (server.kill('SIGKILL'), server));
-  let log = '';
-  server.stdout.on('data', (chunk) => (log += chunk));
-  await waitFor(() => /ready to accept/i.test(log));
-}
-
-/** The scenario's own connection to its server. */
-async function connect(scenario: Scenario) {
-  const state = stateOf(scenario);
-  if (!state.redis) {
-    state.redis = new (await import('ioredis')).Redis(scenario.names.redis).on('error', () => undefined);
-    scenario.defer(() => state.redis.disconnect());
-  }
-  return state.redis;
-}
-
-Given('a listener for tools on a loopback port', async function (this: Scenario) {
-  this.names.listener = (await listen(this)).port;
+defineChoice<RedisAction>('redisSetup', {
+  server: (servers) => servers.start(),
+  'server whose password is "right"': (servers) => servers.start('--requirepass', 'right'),
+  'Cluster of one node': (servers) => servers.startCluster(1),
+  'Cluster whose first node holds no key': (servers) => servers.startCluster(2),
+  'URL at which nothing listens': (servers) => servers.choosePort(),
 });
 
-Given('a Redis URL at which nothing listens', function (this: Scenario) {
-  return choosePort(this);
+Given('a Redis {redisSetup}', async function (this: Scenario, setUp: RedisAction) {
+  await setUp(this.of(RedisServers));
 });
 
-Given(/^a Redis server(?: whose password is "(.*)")?$/, async function (this: Scenario, password) {
-  await choosePort(this);
-  await startRedis(this, ...(password ? ['--requirepass', password] : []));
+defineChoice<RedisAction>('redisFault', {
+  'is killed': (servers) => servers.kill(),
+  'restarts empty': (servers) => servers.kill().then(() => servers.launch()),
+  // Junk follows, which a caller must pass over too.
+  'delivers the first report a second time, as a failure': async (servers) => {
+    const redis = await servers.connect();
+    const [key] = await redis.keys('inline-tool:reports:*');
+    const report = (await redis.lindex(key, 0)) ?? '';
+    assertSays(report, '"pass"');
+    await redis.rpush(key, report.replaceAll('"pass"', '"fail"'), 'not JSON');
+  },
 });
 
-Given(/^a Redis Cluster (of one node|whose first node holds no key)$/, async function (this: Scenario, shape) {
-  const { Redis } = await import('ioredis');
-  const startNode = async () => {
-    await choosePort(this);
-    const { redisPort: port, redis: url } = this.names;
-    const bus = await listen(this);
-    await bus.close();
-    await startRedis(
-      this,
-      '--cluster-enabled',
-      'yes',
-      '--cluster-config-file',
-      `${port}.conf`,
-      '--cluster-port',
-      bus.port,
-    );
-    const redis = new Redis(url).on('error', () => undefined);
-    this.defer(() => redis.disconnect());
-    return { redis, port, busPort: bus.port };
-  };
-  const nodes = [await startNode()];
-  const [owner] = nodes;
-  await owner.redis.call('CLUSTER', 'ADDSLOTSRANGE', 0, 16383);
-  if (shape !== 'of one node') nodes.push(await startNode());
-  await nodes[1]?.redis.call('CLUSTER', 'MEET', '127.0.0.1', owner.port, owner.busPort);
-  for (const { redis } of nodes) await waitFor(async () => (await redis.cluster('INFO')).includes('state:ok'), 30_000);
+When('the Redis server {redisFault}', async function (this: Scenario, cause: RedisAction) {
+  await cause(this.of(RedisServers));
 });
 
-When(/^the Redis server (is killed|restarts empty)$/, async function (this: Scenario, what) {
-  stateOf(this).server.kill('SIGKILL');
-  await stateOf(this).server;
-  if (what === 'restarts empty') await startRedis(this);
-});
-
-Given(/^a suite worker(?: with `(.*)`)?$/, async function (this: Scenario, line) {
+// Each has an empty folder of its own.
+Given('a worker started by {code}', async function (this: Scenario, line: string) {
   const cwd = fs.mkdtempSync(join(this.folder, 'worker-'));
-  const words = ['worker', '--redis', this.names.redis, ...(line ? splitWords(this, line) : [])];
-  const worker = startCommand(this, words, { cwd });
-  Object.assign(worker, { log: '' }).all.on('data', (chunk: Buffer) => (worker.log += chunk));
-  (stateOf(this).workers ??= []).push(worker);
-  await waitFor(() => worker.log.includes('Ready') || worker.exitCode !== null, 60_000);
-  assertSays(worker.log, 'Ready for attempts');
+  const worker = start(this, ['/bin/sh', '-c', `exec ${line}`], { cwd, isFed: false });
+  let log = '';
+  worker.all.on('data', (chunk) => (log += chunk));
+  this.of(Fleet).workers.push(worker);
+  await waitFor(() => log.includes('Ready') || worker.exitCode !== null, 60_000);
+  assertSays(log, 'Ready for attempts');
 });
 
-When(/^I send the suite to the workers(?: with (\{.*\}))?$/, function (this: Scenario, given) {
-  const state = Object.assign(stateOf(this), { controller: new AbortController(), ownAdapter: new MockAdapter() });
-  const options = { redisUrl: this.names.redis, waitMs: 60_000, signal: state.controller.signal };
-  state.sent = measure(this, state.ownAdapter, { ...options, ...this.parse(given ?? '{}') }).then(
-    () => (this.thrown = undefined),
-    (error) => (this.thrown = error),
-  );
-  this.defer(() => (state.controller.abort(), state.sent));
-});
-
-When(/^the sent run (ends|is cancelled)$/, async function (this: Scenario, what) {
-  if (what === 'is cancelled') stateOf(this).controller.abort();
-  await stateOf(this).sent;
-  assert.deepEqual(stateOf(this).ownAdapter.tasks, []);
-});
-
-When("the caller's skill and fixtures are deleted once it has connected", async function (this: Scenario) {
-  const redis = await connect(this);
-  await waitFor(async () => (await redis.client('LIST')).trim().split('\n').length > 1);
-  fs.rmSync(this.sandboxDir, { recursive: true });
-});
-
-When('{int} attempt(s) is/are done and a worker is in the next', async function (this: Scenario, done) {
-  const redis = await connect(this);
-  const isBusy = async () => (await redis.llen('inline-tool:attempts:active')) > 0;
-  await waitFor(async () => stateOf(this).progress.length >= done && (await isBusy()), 60_000);
-});
-
-When(/^the first suite worker gets (SIG\w+)$/, async function (this: Scenario, signal) {
-  const [worker] = stateOf(this).workers;
+When('worker {int} is ended by {word}', async function (this: Scenario, number: number, signal: NodeJS.Signals) {
+  const worker = this.of(Fleet).workers[number - 1];
   worker.kill(signal);
-  stateOf(this).command = await worker;
+  this.of(Subjects).set('worker', { output: (await worker).all });
 });
 
-When('the first report comes a second time, as a failure', async function (this: Scenario) {
-  const redis = await connect(this);
-  const [key] = await redis.keys('inline-tool:reports:*');
-  await redis.rpush(key, (await redis.lindex(key, 0)).replaceAll('"pass"', '"fail"'), 'not JSON');
+When(/^I send the suite to the workers(?: with (\{.*\}))?$/, function (this: Scenario, given?: string) {
+  const [controller, ownAdapter] = [new AbortController(), new MockAdapter()];
+  const options = { redisUrl: this.names.redis, waitMs: 60_000, signal: controller.signal };
+  const ending = this.of(Bench)
+    .measure({ ...options, ...this.parse<object>(given ?? '{}') }, ownAdapter)
+    .finally(() => assert.deepEqual(ownAdapter.tasks, [], "The caller's adapter was used."));
+  const settled = ending.catch(() => undefined);
+  this.of(Fleet).sent = { ending, controller };
+  this.defer(() => (controller.abort(), settled));
 });
 
-Then('each suite worker has done some of the attempts', async function (this: Scenario) {
-  for (const worker of stateOf(this).workers) await waitFor(() => /attempt \d+: /.test(worker.log), 10_000);
+When(/^I (try to )?(wait for|cancel) the sent run$/, function (this: Scenario, tries: string | null, action: string) {
+  const { ending, controller } = this.of(Fleet).sent;
+  if (action === 'cancel') controller.abort();
+  return this.act(Boolean(tries), () => ending);
 });
 
-Then('the two records differ only in their ids and times', function (this: Scenario) {
-  assert.ifError(this.thrown);
-  const [local, remote] = stateOf(this).runs.map((run) =>
-    JSON.parse(JSON.stringify({ ...run, id: '', startedAt: '' }, (key, value) => (key === 'durationMs' ? 0 : value))),
-  );
-  assert.deepEqual(remote, local);
+When('the sent run has connected', async function (this: Scenario) {
+  const redis = await this.of(RedisServers).connect();
+  const countClients = async () =>
+    String(await redis.client('LIST'))
+      .trim()
+      .split('\n').length;
+  await waitFor(async () => (await countClients()) > 1);
 });
+
+When('{int} attempt(s) is/are done and a worker is in the next', async function (this: Scenario, done: number) {
+  const redis = await this.of(RedisServers).connect();
+  const isBusy = async () => (await redis.llen('inline-tool:attempts:active')) > 0;
+  await waitFor(async () => this.of(Bench).told.length >= done && (await isBusy()), 60_000);
+});
+
+Then(
+  'at least {int} attempt(s) pass(es), and the rest are unknown because {text}',
+  function (this: Scenario, least: number, words: string) {
+    const [{ attempts }] = this.of(Bench).run.cases;
+    const rest = attempts.filter(({ verdict }) => verdict !== 'pass');
+    assert.ok(attempts.length - rest.length >= least && rest.length > 0, show(attempts));
+    for (const { verdict, reason } of rest) {
+      assert.equal(verdict, 'unknown', reason);
+      assertSays(reason, words);
+    }
+  },
+);
 
 Then('the server keeps no job, and nothing else of the run but what expires', async function (this: Scenario) {
-  const redis = await connect(this);
+  const redis = await this.of(RedisServers).connect();
   const queueKeys = /^inline-tool:attempts:(meta|id|events|marker|stalled|stalled-check)$/;
-  const findLasting = async () => {
-    const keys = (await redis.keys('*')).filter((key: string) => !queueKeys.test(key));
-    return (await Promise.all(keys.map((key: string) => redis.pttl(key)))).includes(-1);
-  };
-  await waitFor(async () => !(await findLasting()));
+  await waitFor(async () => {
+    const keys = (await redis.keys('*')).filter((key) => !queueKeys.test(key));
+    return !(await Promise.all(keys.map((key) => redis.pttl(key)))).includes(-1);
+  });
 });
 
-Then('{int} attempts pass, and the rest are unknown because {string}', function (this: Scenario, least, words) {
-  assert.ifError(this.thrown);
-  const { attempts } = stateOf(this).run.cases[0];
-  const rest = attempts.filter(({ verdict }) => verdict !== 'pass');
-  assert.ok(attempts.length - rest.length >= least && rest.length > 0, show(attempts));
-  for (const { verdict, reason } of rest) assertSays(`${verdict}: ${reason}`, `unknown: …${words}`);
-});
+/** What a job has that a caller's would not. */
+interface Forgery {
+  job?: object;
+  testCase?: object;
+  tool?: object;
+  /** Of the skill's folder. */
+  entries?: object[];
+  /** What the server holds under the digest of those entries. */
+  stored?: string;
+  /** How many workers have died with the job. */
+  stalls?: number;
+}
 
 Then('jobs that were written by hand end like this:', async function (this: Scenario, table: DataTable) {
-  const redis = await connect(this);
+  const redis = await this.of(RedisServers).connect();
   const queue = new (await import('bullmq')).Queue('attempts', { connection: redis, prefix: 'inline-tool' });
+  this.defer(() => queue.close());
   const put = async (blob: string, stored = blob) => {
     const sha256 = createHash('sha256').update(blob).digest('hex');
     await redis.set(`inline-tool:blob:${sha256}`, stored);
     return sha256;
   };
-  for (const [index, { forgery, verdict, reason }] of table.hashes().entries()) {
-    const { tool, job, testCase, entries = [], stored, stalls } = this.parse(forgery);
-    const listing = entries.map((entry: object) => ({ type: 'file', mode: 0o644, size: 0, ...entry }));
+  for (const { forgery, verdict, reason } of table.hashes()) {
+    const { tool, job, testCase, entries = [], stored, stalls } = this.parse<Forgery>(forgery);
+    const listing = entries.map((entry) => ({ type: 'file', mode: 0o644, size: 0, ...entry }));
     const files = await put(`${JSON.stringify(listing)}\n`, stored);
     const tools = [{ name: 't', code: 'pass', ...tool }];
     const skill = { name: 's', description: '', instructions: '', metadata: {}, sha256: '', tools, files };
     const cases = [{ id: 'c', tool: 't', timeoutMs: 60_000, expect: [{ type: 'exit_code', equals: 0 }], ...testCase }];
     const plan = await put(JSON.stringify({ skill, cases }));
-    const runId = `forged-${stateOf(this).workers.length}-${index}`;
+    const runId = `forged-${randomUUID()}`;
     await redis.set(`inline-tool:lease:${runId}`, '');
     await queue.pause();
     await queue.add('attempt', { version: 1, runId, slot: 0, plan, caseIndex: 0, number: 1, ...job }, { jobId: runId });
     if (stalls) await redis.hset(`inline-tool:attempts:${runId}`, 'stc', stalls);
     await queue.resume();
 
-    const [, report] = await redis.blpop(`inline-tool:reports:${runId}`, 60);
+    const [, report] = (await redis.blpop(`inline-tool:reports:${runId}`, 60)) ?? assert.fail(`No report: ${forgery}`);
     assert.equal(JSON.parse(report).attempt.verdict, verdict, `${forgery}\n${report}`);
     assertSays(report, reason);
   }
-  await queue.close();
 });
