@@ -38,7 +38,6 @@ export default defineConfig(
   {
     files: ['step-definitions/**/*.ts'],
     extends: [typescript.configs.recommended],
-    rules: { '@typescript-eslint/no-explicit-any': 'off' },
   },
   {
     files: ['src/**/*.{ts,cts}'],

@@ -15,12 +15,15 @@ Feature: The manual's examples run
     Scenario: The page on changes
       Then every example in "docs/changes.md" runs
 
+    @slow
     Scenario: The page on security
       Then every example in "docs/security.md" runs
 
+    @slow
     Scenario: The page on performance
       Then every example in "docs/performance.md" runs
 
+    @slow
     Scenario: The page on the journal
       Then every example in "docs/journal.md" runs
 

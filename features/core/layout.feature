@@ -17,6 +17,7 @@ Feature: The shape of the code
         | refuses | ../../cli/print.js            | src/suite/reports/terminal.ts    |
         | refuses | ../executor/call.js           | src/gate/index.ts                |
 
+    @slow
     Scenario: A cycle is refused, though it is only of types
       Given the file "src/a.ts" with "import type { B } from './b.js'; export interface A { b: B }"
       And the file "src/b.ts" with "import type { A } from './a.js'; export interface B { a: A }"

@@ -56,7 +56,7 @@ Feature: Long output goes to disk, and the model reads it in pages
 
     Scenario: A store that cannot be written costs the middle of the output, not the turn
       Given an artifact store
-      And the files are changed by `rmdir {artifacts}; touch {artifacts}`
+      And someone runs `rmdir {artifacts}; touch {artifacts}`
       And a host tool "text" that returns 13000 characters
       When in a turn the model calls "text"
       Then the turn's outcomes are "result"
@@ -153,6 +153,6 @@ Feature: Long output goes to disk, and the model reads it in pages
     Scenario: A store's wrong options are named
       Given the file "{outside}/file" with "x"
       When I try to open an artifact store with { ttlMs: -1 }
-      Then it is refused as "invalid-option", saying "ttlMs"
+      Then it throws "invalid-option" and says "ttlMs"
       When I try to open an artifact store with { dir: "{outside}/file" }
-      Then it is refused as "invalid-option", saying "Give a directory"
+      Then it throws "invalid-option" and says "Give a directory"

@@ -161,7 +161,7 @@ Feature: What stands between a call and the sandbox
       Given a draft
       And confirmWrite returns true
       When I try to start the turn
-      Then it is refused as "invalid-option", saying "confirmWrite…draft.diff()"
+      Then it throws "invalid-option" and says "confirmWrite…draft.diff()"
 
     Scenario Outline: With no sandbox, a tool's word that it only reads is not taken
       Given an executor with { isolation: none }

@@ -76,7 +76,7 @@ Feature: The prompt of a turn
       Given a host tool "ask" that returns 1
       And <mistake>
       When I try to start the turn
-      Then it is refused as "invalid-option", saying "<message>"
+      Then it throws "invalid-option" and says "<message>"
 
       Examples:
         | mistake                                                    | message                           |

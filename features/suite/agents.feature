@@ -74,7 +74,7 @@ Feature: Measuring an agent's command line
 
     Scenario: Its changes to a fixture are found, and its links lead no assertion outside
       Given the file "{outside}/secret.txt" with "secret"
-      And the files are changed by `mkdir fixture; echo aa > fixture/kept; echo aa > fixture/edited`
+      And someone runs `mkdir fixture; echo aa > fixture/kept; echo aa > fixture/edited`
       And the file "agent.cjs":
         """
         const fs = require('node:fs');

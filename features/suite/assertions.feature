@@ -200,7 +200,7 @@ Feature: What a case can expect
 
     @slow
     Scenario: A snapshot sees contents, modes, links and empty folders, and not times
-      Given the files are changed by `mkdir gone; echo aa > same; echo aa > edit; echo > mode; ln -s same link`
+      Given someone runs `mkdir gone; echo aa > same; echo aa > edit; echo > mode; ln -s same link`
       When a host runs:
         """
         import { execSync } from 'node:child_process';
@@ -215,8 +215,8 @@ Feature: What a case can expect
 
     @slow
     Scenario: A workspace holds its fixture exactly
-      Given the files are changed by `mkdir empty shut; echo a > shut/a; echo b > "$(printf 'b\377')"`
-      And the files are changed by `chmod 750 shut/a; ln -s shut/a link; chmod 555 shut`
+      Given someone runs `mkdir empty shut; echo a > shut/a; echo b > "$(printf 'b\377')"`
+      And someone runs `chmod 750 shut/a; ln -s shut/a link; chmod 555 shut`
       When a host runs:
         """
         import assert from 'node:assert/strict';
@@ -231,9 +231,9 @@ Feature: What a case can expect
 
     @slow
     Scenario: Capture stops at 8 MiB a file and 64 MiB in all, and follows no link out
-      Given the files are changed by `for n in 1 2 3 4 5 6 7 8; do echo $n > $n; truncate -s 8M $n; done`
-      And the files are changed by `truncate -s 8388609 0; echo > 9`
-      And the files are changed by `echo secret > {outside}/s; ln -s {outside}/s 00; mkfifo 01`
+      Given someone runs `for n in 1 2 3 4 5 6 7 8; do echo $n > $n; truncate -s 8M $n; done`
+      And someone runs `truncate -s 8388609 0; echo > 9`
+      And someone runs `echo secret > {outside}/s; ln -s {outside}/s 00; mkfifo 01`
       When a host runs:
         """
         import assert from 'node:assert/strict';
@@ -247,7 +247,7 @@ Feature: What a case can expect
     Scenario Outline: A wrong argument is named
       Given the file "a.txt" with "a"
       When I try to call <function> with the arguments <arguments>
-      Then it is refused as "invalid-option", saying "<words>"
+      Then it throws "invalid-option" and says "<words>"
 
       Examples:
         | function | arguments            | words                       |

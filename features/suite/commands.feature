@@ -37,11 +37,11 @@ Feature: The suite and compare commands, and their reports
       And the shell's output holds `2 runs start with "ab"`
 
     Scenario: An agent's command follows "--", and its own script is pinned by content
-      Given the files are changed by `printf '#!/bin/sh\necho "$@"' > agent; chmod +x agent; printf Brief > system.md`
+      Given someone runs `printf '#!/bin/sh\necho "$@"' > agent; chmod +x agent; printf Brief > system.md`
       When the shell runs `inline-tool suite suite.yaml --repeats 1 --model m -- ./agent --json {prompt}`
       Then the shell's status is 3
       And the shell's output holds `command adapter, model m…cannot see a value…not a measurement…only observed`
-      When the files are changed by `echo ' again' >> agent`
+      When someone runs `echo ' again' >> agent`
       And the shell runs `inline-tool suite suite.yaml --json --model m --system-prompt-file system.md -- ./agent --json {prompt}`
       Then the shell's JSON is the run that was stored
       And the run's cases.0.attempts.0.evidence.stdout is "--json Count again\n"
@@ -149,11 +149,11 @@ Feature: The suite and compare commands, and their reports
   Rule: The examples work
 
     Scenario: The example skill passes its suite, which notices when the skill is broken
-      Given the files are changed by `cp -R "$EXAMPLES"/. .`
+      Given someone runs `cp -R "{project}/examples"/. .`
       When the shell runs `inline-tool suite csv-profiler.suite.yaml --repeats 2`
       Then the shell's status is 0
       And the shell's output holds `3 cases passed`
-      When the files are changed by `echo 'open("debug.log", "w")' >> csv-profiler/scripts/table.py`
+      When someone runs `echo 'open("debug.log", "w")' >> csv-profiler/scripts/table.py`
       And the shell runs `inline-tool suite csv-profiler.suite.yaml --repeats 1`
       Then the shell's status is 1
       And the shell's output holds `It also added "debug.log"`

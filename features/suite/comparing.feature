@@ -13,7 +13,7 @@ Feature: Pins, records and comparisons
 
     Scenario Outline: Pins come from content
       When I load the suite file "suite.yaml"
-      And the files are changed by `<change>`
+      And someone runs `<change>`
       Then loaded again, the suite has <pin> pin
 
       Examples:
@@ -73,7 +73,7 @@ Feature: Pins, records and comparisons
     Scenario Outline: Drift in a pin other than the skill's leaves the answer unknown
       Given a mock adapter whose attempts go "10 pass"
       When I measure the skill
-      And the files are changed by `<change>`
+      And someone runs `<change>`
       Given a mock adapter whose attempts go "10 fail", on a host with <host>
       When I measure the skill
       Then comparing the last two runs gives "<verdict>" and says "<words>"
@@ -184,7 +184,7 @@ Feature: Pins, records and comparisons
       Given the sample run record of version 1 is stored as "good"
       And the sample run record of version 1 is stored as "odd", with <fields>
       When I try to load the run "odd" from the store
-      Then it is refused as "invalid-file", saying "odd.json: …<words>"
+      Then it throws "invalid-file" and says "odd.json: …<words>"
       And the run store lists "good: fail, odd: problem"
 
       Examples:
@@ -194,7 +194,7 @@ Feature: Pins, records and comparisons
 
     Scenario: So is a record that was cut short
       Given the sample run record of version 1 is stored as "good"
-      And the files are changed by `head -c 500 .assay/runs/good.json > .assay/runs/odd.json`
+      And someone runs `head -c 500 .assay/runs/good.json > .assay/runs/odd.json`
       When I try to load the run "odd" from the store
-      Then it is refused as "invalid-file", saying "odd.json: …not whole JSON"
+      Then it throws "invalid-file" and says "odd.json: …not whole JSON"
       And the run store lists "good: fail, odd: problem"

@@ -159,7 +159,7 @@ Feature: The suite file
         """
 
     Scenario: So is everything that it points to in vain
-      Given the files are changed by `mkdir leaky piped; ln -s ../fixtures leaky/up; mkfifo piped/p`
+      Given someone runs `mkdir leaky piped; ln -s ../fixtures leaky/up; mkfifo piped/p`
       And the file "suite.yaml":
         """
         skill: ./text-tools
@@ -183,9 +183,9 @@ Feature: The suite file
         """
 
     Scenario Outline: A file that is no suite at all
-      Given the files are changed by `<making>`
+      Given someone runs `<making>`
       When I try to load the suite file "suite.yaml"
-      Then it is refused as "<code>", saying "<words>"
+      Then it throws "<code>" and says "<words>"
 
       Examples:
         | making                                                                                               | code         | words                                |

@@ -19,7 +19,7 @@ Feature: Running a suite on many machines
             open("out.txt", "w").write(1 / int(sys.argv[1]) * "x" if sys.argv[1] == "0" else "x")
         """
       And the file "text-tools/scripts/helpers/words.py" with "FIRST = 'hello'"
-      And the files are changed by `mkdir -p f/empty; printf é > f/a.txt; chmod 750 f/a.txt; ln -s a.txt f/link`
+      And someone runs `mkdir -p f/empty; printf é > f/a.txt; chmod 750 f/a.txt; ln -s a.txt f/link`
       And the file "suite.yaml":
         """
         skill: ./text-tools
@@ -92,7 +92,7 @@ Feature: Running a suite on many machines
       Given a Redis server
       And a worker started by `inline-tool worker --redis {redis}`
       And the file "lone/.scripts/show.py" with "import os, sys; print(open(os.path.dirname(__file__) + '/../' + sys.argv[1]).read())"
-      And the files are changed by `cd lone; echo KEY= > .env.example; echo KEY=hunter2 | tee .env .env.local .scripts/token`
+      And someone runs `cd lone; echo KEY= > .env.example; echo KEY=hunter2 | tee .env .env.local .scripts/token`
       And the file "lone/show.yaml" with "{ name: show, description: Shows, inline_tools: [{ name: show, script: .scripts/show.py }] }"
       And the file "suite.yaml":
         """
@@ -117,7 +117,7 @@ Feature: Running a suite on many machines
 
     Scenario: What is too large to travel is refused before anything is sent
       Given a Redis URL at which nothing listens
-      And the files are changed by `truncate -s 65M text-tools/data.bin`
+      And someone runs `truncate -s 65M text-tools/data.bin`
       When I send the suite to the workers
       And I try to wait for the sent run
       Then it throws "invalid-option" and says "over the limit of 64 MiB"

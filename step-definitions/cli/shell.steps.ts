@@ -10,7 +10,7 @@ import { waitFor } from '../support/processes.js';
 import { needsProgram, succeeds } from '../support/requirements.js';
 import type { Scenario } from '../support/world.js';
 import { assertLike, says } from '../support/matching.js';
-import { EXAMPLES, prepareShell, Shell, start } from './shell.js';
+import { prepareShell, Shell, start } from './shell.js';
 
 needsProgram('@needs-tmux', 'tmux', () => succeeds('tmux', '-V'));
 
@@ -50,11 +50,6 @@ When(
     this.of(Shell).last = await child;
   },
 );
-
-Given('the files are changed by {code}', function (this: Scenario, script) {
-  fs.mkdirSync(this.sandboxDir, { recursive: true });
-  execFileSync('/bin/sh', ['-ec', script], { cwd: this.sandboxDir, env: { ...process.env, EXAMPLES } });
-});
 
 Then("the shell's status is {int}", function (this: Scenario, status) {
   assert.equal(this.of(Shell).last.exitCode, status, this.of(Shell).describe());

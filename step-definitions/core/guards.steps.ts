@@ -94,7 +94,7 @@ Then('that process is alive', async function (this: Scenario) {
 
 Then('the host was reached {int} time(s)', function (this: Scenario, count) {
   assert.ok(this.names.tcp, 'The host does not listen.');
-  assert.equal(this.of(Listeners).visits, count, show(this.result));
+  assert.equal(this.of(Listeners).visits, count, show(this.results));
 });
 
 async function runUnguarded(scenario: Scenario) {

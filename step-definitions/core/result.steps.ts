@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { Then } from '@cucumber/cucumber';
 import { InlineToolError, type Invocation } from 'inline-tool-executor';
-import { assertContains, show } from '../support/matching.js';
+import { assertContains, assertSays, show } from '../support/matching.js';
 import type { Scenario } from '../support/world.js';
 
 Then('the call succeeds', function (this: Scenario) {
@@ -30,7 +30,7 @@ Then('the call fails for its memory, or for hiding it', function (this: Scenario
 Then(/^it throws "([\w-]+)"(?: and says "(.*)")?$/, function (this: Scenario, code, words) {
   assert.ok(this.thrown instanceof InlineToolError, `It threw ${this.thrown}.`);
   assert.equal(this.thrown.code, code, this.thrown.message);
-  if (words) assertContains(this.thrown.message, this.expand(words));
+  if (words) assertSays(this.thrown.message, this.expand(words));
 });
 
 Then(/^the (draft's )?changes are "([^]*)"$/, async function (this: Scenario, isOfDraft, expected) {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { generateText } from 'ai';
-import type { InlineTool } from 'inline-tool-executor';
+import type { CallOptions, Draft, InlineTool, SkillContext } from 'inline-tool-executor';
 import { runTurn, type TurnOptions, type TurnResult } from 'inline-tool-executor/harness';
 import { z } from 'zod';
 import type { Scenario } from '../support/world.js';
@@ -97,7 +97,7 @@ export class Rig {
     if (this.isWatching) return executor;
     this.isWatching = true;
     const execute = executor.execute.bind(executor);
-    const watched: typeof execute = (tool, context, call) => {
+    const watched = (tool: InlineTool, context: SkillContext | Draft, call?: CallOptions) => {
       this.executed.push(tool);
       const result = execute(tool, context, call);
       result.then((each) => results.push(each)).catch(() => undefined);

@@ -2,13 +2,11 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { type DataTable, Given, Then, When } from '@cucumber/cucumber';
-import { ESLint, type Linter } from 'eslint';
 import { capture, commandAdapter, envDiff, type HostAdapter, snapshot } from 'inline-tool-executor/suite';
-import typescript from 'typescript-eslint';
 import { parse, stringify } from 'yaml';
 import { assertSays, show } from '../support/matching.js';
 import { defineChoice } from '../support/parameters.js';
-import { PROJECT, type Scenario } from '../support/world.js';
+import type { Scenario } from '../support/world.js';
 import { Bench } from './bench.js';
 
 Given('a skill to measure whose tool {path} is {code}', function (this: Scenario, name: string, code: string) {
@@ -84,17 +82,5 @@ When(
   function (this: Scenario, call: (...args: unknown[]) => unknown, list: string) {
     const args = this.of(Bench).parseArguments(`[${list}]`);
     return this.attempt(() => call(...args));
-  },
-);
-
-Then(
-  /^the linter (refuses|allows) an import of "(.*)" in "(.*)"$/,
-  async function (this: Scenario, verb: string, specifier: string, filePath: string) {
-    const linter = new ESLint({ cwd: PROJECT, overrideConfig: typescript.configs.disableTypeChecked as Linter.Config });
-    const [{ messages }] = await linter.lintText(`export { MockAdapter } from '${specifier}';\n`, { filePath });
-    assert.deepEqual(
-      messages.map(({ ruleId }) => ruleId),
-      verb === 'refuses' ? ['no-restricted-imports'] : [],
-    );
   },
 );

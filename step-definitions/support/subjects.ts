@@ -1,22 +1,15 @@
 import assert from 'node:assert/strict';
-import { GATE_SUBJECTS } from '../gate/subjects.js';
-import { SUITE_SUBJECTS } from '../suite/subjects.js';
 import { defineChoice } from './parameters.js';
 import type { Scenario } from './world.js';
 
 /** What a step such as "the result's error.hint contains …" can speak of. */
 const SUBJECTS = [
-  'result',
-  'diagnosis',
-  'host',
-  'loaded skill',
-  'search',
-  'tool report',
-  'MCP result',
-  'MCP server',
-  ...GATE_SUBJECTS,
-  ...SUITE_SUBJECTS,
-] as const;
+  ...(['result', 'diagnosis', 'host', 'loaded skill', 'search', 'tool report', 'MCP result', 'MCP server'] as const),
+  // The gate's. "outcome" is what testAndCommit() gave, and "feedback" what its last repair was told.
+  ...(['verdict', 'outcome', 'last attempt', 'feedback', 'web server'] as const),
+  // The suite runner's.
+  ...(['suite', 'run', 'first case', 'progress', 'comparison', 'worker'] as const),
+];
 
 export type Subject = (typeof SUBJECTS)[number];
 
