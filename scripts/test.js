@@ -1,6 +1,7 @@
 // Runs the features that are not tagged @slow, on the backend that `auto` picks or that BACKEND names.
 // With --all it leaves none out, and unless BACKEND is set, runs those tagged @every-backend on the other backends too.
-// Other arguments go to cucumber-js. With REQUIRE_PROGRAMS=1, a scenario that lacks a program fails and is not skipped.
+// Other arguments go to cucumber-js, and a feature that is named runs whole.
+// With REQUIRE_PROGRAMS=1, a scenario that lacks a program fails and is not skipped.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
@@ -14,6 +15,8 @@ const chosen = process.env.BACKEND;
 const isAll = process.argv.includes('--all');
 const given = process.argv.slice(2).filter((word) => word !== '--all');
 
+const isQuick = !isAll && !given.some((word) => /\.feature(:\d+)*$/.test(word));
+
 const { isolation, advice } = await diagnose(chosen);
 if (!isolation) {
   console.error(`No ${chosen ?? 'sandbox'} backend works on this machine. ${advice.join(' ')}\n0 passed, 1 failed`);
@@ -23,15 +26,15 @@ if (!isolation) {
 const totals = { passed: 0, failed: 0, skipped: 0 };
 const reasons = new Map();
 const others = BACKENDS.filter((backend) => backend !== isolation);
-run(`The features on ${isolation}`, isolation, isAll ? [] : ['--tags', 'not @slow']);
+run(`The features on ${isolation}`, isolation, isQuick ? ['--tags', 'not @slow'] : []);
 for (const backend of isAll && !chosen ? others : [])
   run(`The @every-backend features on ${backend}`, backend, ['--tags', '@every-backend']);
 
 console.log();
 for (const [reason, number] of reasons) console.log(`Skipped ${number}: ${reason}`);
 if (!isAll) {
-  const leftOut = `${await countSlow()} scenarios tagged @slow, and the backends ${others.join(' and ')}`;
-  console.log(`Left out: ${leftOut}. "npm run test:all" runs them too.`);
+  const slow = isQuick ? `${await countSlow()} scenarios tagged @slow, and ` : '';
+  console.log(`Left out: ${slow}the backends ${others.join(' and ')}. "npm run test:all" runs them too.`);
 }
 console.log(`${totals.passed} passed, ${totals.failed} failed`);
 process.exitCode = totals.failed > 0 || totals.passed === 0 ? 1 : 0;

@@ -5,6 +5,9 @@ const MAX_LINE_BYTES = CAPS.valueBytes + 4096;
 export const NO_MESSAGE = 'something that is no message';
 const text = z.string().max(100_000);
 
+// A runner reports `ready`, reads one job, and reports `started` before any of the tool's code runs: a job whose spare
+// died without that is run again. Then come calls to the host, a value or a failure, and the end of the process. For a
+// job that `keepsCell`, `done` stands in for that end.
 const reportSchema = z.discriminatedUnion('type', [
   z.object({ type: z.enum(['ready', 'started', 'done']) }),
   z.object({ type: z.literal('call'), id: z.int(), name: text, args: z.custom<unknown[]>(Array.isArray) }),

@@ -12,7 +12,7 @@ import type { Machine } from './machine.js';
 import type { CallSettings, ExecutorSettings } from './options.js';
 import { readOutcome } from './outcome/outcome.js';
 import { type Plan, planCell } from './plan.js';
-import { findProgramOf, type Program } from './program.js';
+import { findBody, type ToolBody } from './tool-body.js';
 import type { CallQueue } from './queue.js';
 import { acceptRequest, toJob } from './request.js';
 import type { ToolResult } from './result.js';
@@ -22,13 +22,13 @@ export interface ExecutorState {
   settings: ExecutorSettings;
   machine: Machine;
   queue: CallQueue;
-  factories: FactoryCache;
+  factoryCache: FactoryCache;
   pool: CellPool;
 }
 
 /** One call, from the tool as it was given to the result. It never rejects. */
 export async function runCall(
-  { settings, machine, queue, factories, pool }: ExecutorState,
+  { settings, machine, queue, factoryCache, pool }: ExecutorState,
   given: unknown,
   target: Target,
   call: CallSettings,
@@ -37,34 +37,34 @@ export async function runCall(
   const start = startCall(nameOf(given));
   // A call that fails early still reports these, if it got as far.
   let queuedMs = 0;
-  let program: Program | undefined;
+  let body: ToolBody | undefined;
   let plan: Plan | undefined;
   try {
     // Validate the tool and its input, and decide what it may do.
     const request = await acceptRequest(given, workspace.settings, settings.limits, call);
 
-    // Wait for a turn, then fix the files that the call starts from.
+    // Wait for a turn, then fix the files that the call starts from. A cancelled wait is reported with its length.
     using turn = await queue.enter(call.signal);
     queuedMs = turn.waitedMs;
     if (turn.wasCancelled) throw refuseCancelled();
     await workspace.recoverCommit(call.signal);
     const snapshot = target.snapshot();
-    program = await findProgramOf(request.tool, snapshot.open(), request.permissions.readPaths);
+    body = await findBody(request.tool, snapshot.open(), request.permissions.readPaths);
 
     // Choose the backend, the interpreter and the staging.
-    using inStateFolder = await factories.open(workspace.settings.stateDir);
-    plan = await planCell(request.permissions, { workspace, snapshot, env: call.env }, machine, inStateFolder);
+    using factories = await factoryCache.open(workspace.settings.stateDir);
+    plan = await planCell(request.permissions, { workspace, snapshot, env: call.env }, machine, factories);
 
     // Run the job. From here on a failure is a value, since the output and the changes are reported with it.
-    await using finished = await runInCell(pool, plan, snapshot, toJob(request, program, call));
+    await using finished = await runInCell(pool, plan, snapshot, toJob(request, body, call));
     const outcome = await readOutcome(finished, request, plan.unenforced);
-    if (outcome.error) inStateFolder.stages.noteFailure(outcome.error.message, finished.run.failure?.errno);
+    if (outcome.error) factories.stages.noteFailure(outcome.error.message, finished.run.failure?.errno);
 
     // Collect what it wrote, check that, and commit it to the directory or the draft.
-    const facts = { start, queuedMs, program, plan, finished, outcome };
+    const facts = { start, queuedMs, body, plan, finished, outcome };
     const landing = await landChanges(finished.setup, { request, call, snapshot, target, facts });
     return finishCall({ ...facts, landing }, workspace);
   } catch (error) {
-    return finishCall({ start, queuedMs, program, plan, outcome: { error: toToolError(error) } }, workspace);
+    return finishCall({ start, queuedMs, body, plan, outcome: { error: toToolError(error) } }, workspace);
   }
 }

@@ -25,11 +25,11 @@ export class InlineToolExecutor implements AsyncDisposable {
 
   constructor(options?: ExecutorOptions) {
     const settings = parseExecutorOptions(options);
-    const [factories, pool] = [new FactoryCache(), new CellPool(settings.spares)];
+    const [factoryCache, pool] = [new FactoryCache(), new CellPool(settings.spares)];
     const [machine, queue] = [new Machine(settings), new CallQueue(settings.concurrency)];
-    this.#state = { settings, machine, queue, factories, pool };
+    this.#state = { settings, machine, queue, factoryCache, pool };
     this.required = settings.require;
-    this.#lifetime.onEnd(() => pool.close().then(() => factories.close()));
+    this.#lifetime.onEnd(() => pool.close().then(() => factoryCache.close()));
   }
 
   /** Resolves whatever the tool is or does. Only the host's own mistake, such as a bad option, throws. */
@@ -54,7 +54,7 @@ export class InlineToolExecutor implements AsyncDisposable {
 
   /** What this machine enforces, found by starting real sandboxes, and how to get the rest. */
   diagnose(): Promise<Diagnosis> {
-    return withPublicErrors(() => this.#lifetime.run(() => diagnose(this.#state.machine, this.#state.factories)));
+    return withPublicErrors(() => this.#lifetime.run(() => diagnose(this.#state.machine, this.#state.factoryCache)));
   }
 
   /** Refuses new calls, waits for running ones, and ends the spares. A host that never calls it still exits. */

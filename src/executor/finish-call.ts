@@ -5,14 +5,14 @@ import type { CallStart, CallSummary } from '../workspace/invocation.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { Outcome } from './outcome/outcome.js';
 import type { Plan } from './plan.js';
-import type { Program } from './program.js';
+import type { ToolBody } from './tool-body.js';
 import type { ToolResult } from './result.js';
 
 /** What the steps of a call returned. One that failed early lacks those that it did not reach. */
 export interface CallFacts {
   start: CallStart;
   queuedMs: number;
-  program?: Program;
+  body?: ToolBody;
   plan?: Plan;
   finished?: FinishedJob;
   outcome: Outcome;
@@ -56,12 +56,12 @@ export function finishCall(facts: CallFacts, workspace: Workspace): ToolResult {
 
 /** The call up to now, as the journal and the tracker keep it. */
 export function summarizeCall(facts: CallFacts): CallSummary {
-  const { start, queuedMs, program } = facts;
+  const { start, queuedMs, body } = facts;
   const error = chooseError(facts);
   return {
     id: start.id,
     toolName: start.toolName,
-    ...(program && { codeSha256: program.sha256 }),
+    ...(body && { codeSha256: body.sha256 }),
     startedAt: start.startedAt,
     durationMs: Math.max(0, start.elapsedMs() - queuedMs),
     success: !error,

@@ -3,7 +3,7 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import { unlessCancelled } from '../base/abort.js';
 
 /** A call's place among those that run. Disposing of it lets the next one in. */
-export interface Turn extends Disposable {
+export interface QueueTurn extends Disposable {
   waitedMs: number;
   wasCancelled: boolean;
 }
@@ -18,7 +18,7 @@ export class CallQueue {
   }
 
   /** Resolves when it is the call's turn, or when the call is cancelled. */
-  async enter(signal?: AbortSignal): Promise<Turn> {
+  async enter(signal?: AbortSignal): Promise<QueueTurn> {
     const arrival = performance.now();
     // A call from inside a host function works in the place of the call that waits for it.
     const isNested = this.callers.getStore()?.aborted === false;

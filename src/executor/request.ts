@@ -9,7 +9,7 @@ import { applySchema } from '../tool/schema.js';
 import type { WorkspaceSettings } from '../workspace/workspace.js';
 import type { CallSettings } from './options.js';
 import { decidePermissions, type Permissions } from './permissions.js';
-import type { Program } from './program.js';
+import type { ToolBody } from './tool-body.js';
 
 /** A call that has passed validation. */
 export interface CallRequest {
@@ -30,11 +30,11 @@ export async function acceptRequest(
 }
 
 /** The part of a call that goes to a cell which is already up. */
-export function toJob({ tool, permissions, inputJson }: CallRequest, program: Program, call: CallSettings): Job {
+export function toJob({ tool, permissions, inputJson }: CallRequest, body: ToolBody, call: CallSettings): Job {
   const { args, stdin, functions, signal, onOutput } = call;
   const { language, limits } = permissions;
   const env = splitEnvironment({}, call.env).withJob;
-  return { language, program, entry: tool.entry, inputJson, args, stdin, env, limits, functions, signal, onOutput };
+  return { language, body, entry: tool.entry, inputJson, args, stdin, env, limits, functions, signal, onOutput };
 }
 
 /** Returns a valid tool as it is now, since the call may wait in a queue while its caller goes on. */

@@ -9,7 +9,7 @@ import { acceptTool } from './request.js';
 export async function warmUp(executor: ExecutorState, given: unknown, target: Target): Promise<void> {
   const { workspace } = target;
   const permissions = decidePermissions(acceptTool(given), workspace.settings, executor.settings.limits);
-  using factories = await executor.factories.open(workspace.settings.stateDir);
+  using factories = await executor.factoryCache.open(workspace.settings.stateDir);
   if (!permissions.withheld.writes) writerHelper.start(workspace.settings.sandboxDir);
   const place = { workspace, snapshot: target.snapshot() };
   const { spec, source } = await planCell(permissions, place, executor.machine, factories);

@@ -6,7 +6,7 @@ import { isInside } from '../files/paths.js';
 import { findRealPath } from '../files/real-path.js';
 import { resolveInside } from '../files/resolve-inside.js';
 import { createFinder } from '../files/tree.js';
-import { writeAtomically } from '../files/write-atomically.js';
+import { writeDurably } from '../files/write-atomically.js';
 import type { SkillContext } from '../index.js';
 
 /** A folder where the gate keeps files. Inside the sandbox it goes through the context, which follows no link out. */
@@ -46,6 +46,6 @@ export class Store {
   async write(name: string, value: unknown): Promise<void> {
     const text = `${JSON.stringify(value, null, 2)}\n`;
     if (this.inSandbox !== undefined) return this.context.write(join(this.inSandbox, name), text);
-    writeAtomically(join(this.path, name), text, { flush: true });
+    await writeDurably(join(this.path, name), text);
   }
 }

@@ -54,7 +54,7 @@ export interface RunnerJob {
   importDirs: string[];
   functions: string[];
   facilities: Backend['facilities'];
-  /** For `RLIMIT_DATA` and `RLIMIT_FSIZE`. */
+  /** The runner must set `RLIMIT_DATA` and `RLIMIT_FSIZE` to these before the tool's code runs. */
   dataBytes: number;
   fileBytes: number;
 }

@@ -1,7 +1,7 @@
 import fs from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { withPublicErrors } from '../base/errors.js';
-import { writeAtomically } from '../files/write-atomically.js';
+import { writeDurably } from '../files/write-atomically.js';
 import { InlineToolError } from '../index.js';
 import { MIB } from '../skills/read-file.js';
 import { compareText } from './digest.js';
@@ -35,7 +35,7 @@ export class RunStore {
 
   /** Writes `<id>.json` in one step, and returns its path. */
   save(run: Run): Promise<string> {
-    return withPublicErrors(() => {
+    return withPublicErrors(async () => {
       const problem = findRunProblem(run);
       if (problem) throw new InlineToolError('invalid-option', problem);
       const json = `${JSON.stringify(run, null, 2)}\n`;
@@ -46,7 +46,7 @@ export class RunStore {
         );
       }
       const file = this.locate(run.id);
-      writeAtomically(file, json, { flush: true });
+      await writeDurably(file, json);
       return file;
     });
   }

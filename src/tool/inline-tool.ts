@@ -8,8 +8,15 @@ import { findSchemaProblem, type Schema } from './schema.js';
 
 export type LanguageName = 'python' | 'javascript' | 'typescript' | 'bash';
 
+const EXTENSIONS: Record<LanguageName, string[]> = {
+  python: ['.py'],
+  javascript: ['.js', '.mjs', '.cjs'],
+  typescript: ['.ts', '.mts', '.cts'],
+  bash: ['.sh', '.bash'],
+};
+
 /** @internal */
-export const LANGUAGE_NAMES = ['python', 'javascript', 'typescript', 'bash'] as const satisfies LanguageName[];
+export const LANGUAGE_NAMES = Object.keys(EXTENSIONS) as LanguageName[];
 
 /** A tool is plain data, and may come from someone the host does not trust. */
 export interface InlineTool {
@@ -59,7 +66,8 @@ export function nameOf(tool: unknown): string {
 
 /** @internal */
 export function languageOf(tool: InlineTool): LanguageName {
-  return tool.language ?? EXTENSIONS.get(extname(tool.script ?? '').toLowerCase()) ?? 'python';
+  const extension = extname(tool.script ?? '').toLowerCase();
+  return tool.language ?? LANGUAGE_NAMES.find((name) => EXTENSIONS[name].includes(extension)) ?? 'python';
 }
 
 /** @internal */
@@ -67,12 +75,6 @@ export function hasOversizedCode(tool: unknown): boolean {
   const code = (tool as InlineTool | null | undefined)?.code;
   return typeof code === 'string' && Buffer.byteLength(code) > CAPS.codeBytes;
 }
-
-const EXTENSIONS = new Map<string, LanguageName>([
-  ...['.js', '.mjs', '.cjs'].map((extension) => [extension, 'javascript'] as const),
-  ...['.ts', '.mts', '.cts'].map((extension) => [extension, 'typescript'] as const),
-  ...['.sh', '.bash'].map((extension) => [extension, 'bash'] as const),
-]);
 
 // Unknown fields pass, so that a host can hang its own on a tool. Unknown capabilities and limits do not: a
 // misspelt one would leave the tool with more than its author meant it to have.

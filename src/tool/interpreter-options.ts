@@ -12,9 +12,6 @@ export interface Interpreters {
 /** @internal */
 export type InterpreterName = keyof Interpreters;
 
-/** @internal */
-export const INTERPRETER_NAMES = ['python', 'node', 'bash'] as const satisfies InterpreterName[];
-
 /** A bare name is looked up on PATH; a path is fixed now, since the host may change its working directory. */
 const program = pathText.transform((path) => (path.includes('/') ? resolve(path) : path)).optional();
 
@@ -24,3 +21,6 @@ export const interpretersSchema = z.strictObject({
   node: program,
   bash: program,
 } satisfies Record<InterpreterName, unknown>);
+
+/** @internal */
+export const INTERPRETER_NAMES = interpretersSchema.keyof().options;

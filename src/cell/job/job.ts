@@ -7,7 +7,7 @@ import type { Failure } from '../reports.js';
 /** What a cell is handed once it is up: one tool's code, with its input and its limits. Every path is the host's. */
 export interface Job {
   language: LanguageName;
-  program: { root?: string; script?: string; code?: string };
+  body: { root?: string; script?: string; code?: string };
   entry?: string;
   inputJson: string;
   args: string[];
@@ -19,8 +19,8 @@ export interface Job {
   signal?: AbortSignal;
   onOutput?: (text: string, stream: 'stdout' | 'stderr') => unknown;
   /**
-   * Lets the runner end the job by reporting `done`, and take another. The cell's processes are then alive when the
-   * job is over, so `Stage.collect` is not safe.
+   * For a cell that outlasts its job: the runner may end the job by reporting `done`, and take another. No call sets it,
+   * since the cell's processes are then alive when the job is over, and `Stage.collect` needs them dead.
    */
   keepsCell?: boolean;
 }

@@ -8,10 +8,10 @@ import type { Job } from './job.js';
 
 /** Puts a job's code, input and stdin where its cell can read them. Returns the line that sets the runner going. */
 export function writeJob(job: Job, { spec, backend, folder, layout }: CellSetup): string {
-  const { program } = job;
+  const { body } = job;
   const language = LANGUAGES[job.language];
   const { workingDir } = layout;
-  const [root, script] = [program.root, program.script].map((path) => path && toCellPath(path, spec, layout));
+  const [root, script] = [body.root, body.script].map((path) => path && toCellPath(path, spec, layout));
   const forRunner: RunnerJob = {
     file: script ?? `${layout.job}/${language.codeFile}`,
     isScript: script !== undefined,
@@ -27,7 +27,7 @@ export function writeJob(job: Job, { spec, backend, folder, layout }: CellSetup)
   };
   const files = {
     'input.json': job.inputJson,
-    ...(program.code !== undefined && { [language.codeFile]: program.code }),
+    ...(body.code !== undefined && { [language.codeFile]: body.code }),
     ...language.prepare?.(forRunner),
   };
   for (const [name, text] of Object.entries(files)) fs.writeFileSync(`${folder}/job/${name}`, text);

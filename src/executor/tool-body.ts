@@ -15,7 +15,7 @@ import type { InlineTool } from '../tool/inline-tool.js';
 import { locate } from '../workspace/target.js';
 
 /** What a tool runs, with real paths on the host. */
-export interface Program {
+export interface ToolBody {
   root?: string;
   script?: string;
   code?: string;
@@ -23,7 +23,7 @@ export interface Program {
 }
 
 /** Checks that the tool's folder is one that the call may read, before anything says whether it exists. */
-export async function findProgramOf(tool: InlineTool, sandbox: Tree, readPaths: string[]): Promise<Program> {
+export async function findBody(tool: InlineTool, sandbox: Tree, readPaths: string[]): Promise<ToolBody> {
   const root = tool.root === undefined ? undefined : findRoot(resolve(tool.root), sandbox, readPaths);
   if (tool.script === undefined || root === undefined) {
     const code = tool.code ?? '';
