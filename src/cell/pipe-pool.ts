@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { Refusal } from '../base/errors.js';
+import { runHelper } from '../base/run-helper.js';
 import { findUtility } from '../files/find-program.js';
-import { runHelper } from '../sandbox/run-helper.js';
 import type { Lease } from '../state/lease.js';
 import { closeReader, openReader } from './pipe-reader.js';
 
@@ -44,11 +44,11 @@ export class PipePool {
   private async make(): Promise<void> {
     const names = Array.from({ length: BATCH }, () => this.lease.name('pipe'));
     const mkfifo = findUtility('mkfifo') ?? 'mkfifo';
-    const { failed, stderr, originalMessage } = await runHelper(mkfifo, names);
-    if (failed) {
+    const { failure } = await runHelper(mkfifo, names);
+    if (failure) {
       throw new Refusal({
         code: 'unavailable',
-        message: `Cannot make pipes in the state folder (${String(stderr || originalMessage).split('\n')[0] ?? ''}).`,
+        message: `Cannot make pipes in the state folder (${failure.split('\n')[0] ?? ''}).`,
         hint: 'Install coreutils, and set stateDir to a local folder with free space.',
       });
     }

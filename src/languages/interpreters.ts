@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { isShortage, Refusal } from '../base/errors.js';
-import { execa } from '../base/execa.js';
+import { Refusal } from '../base/errors.js';
 import { advise } from '../base/hints.js';
+import { runHelper } from '../base/run-helper.js';
 import { findProgram, isProgram } from '../files/find-program.js';
 import { isInside } from '../files/paths.js';
 import type { InterpreterName } from '../tool/interpreter-options.js';
@@ -67,18 +67,10 @@ function chooseDefault(name: InterpreterName): string {
 async function askShim(name: InterpreterName, shim: string, sandboxDir?: string): Promise<string> {
   // A shim reads a version file from the working directory upwards.
   const cwd = sandboxDir && isInside(process.cwd(), sandboxDir) ? '/' : process.cwd();
-  const result = await execa(shim, QUESTIONS[name], {
-    cwd,
-    stdin: 'ignore',
-    cleanup: false,
-    reject: false,
-    timeout: 20_000,
-  });
-  if (isShortage(result)) throw result.cause;
-  const { failed, stdout, stderr } = result;
-  const executable = failed ? '' : (stdout.trim().split('\n').at(-1) ?? '');
+  const { stdout, failure } = await runHelper(shim, QUESTIONS[name], { cwd, env: process.env });
+  const executable = failure ? '' : (stdout.trim().split('\n').at(-1) ?? '');
   if (executable.startsWith('/') && isProgram(executable)) return executable;
-  throw refuse(name, `"${shim}" did not lead to one (${stderr.trim().split('\n')[0] || 'it gave no path'})`);
+  throw refuse(name, `"${shim}" did not lead to one (${failure?.split('\n')[0] ?? 'it gave no path'})`);
 }
 
 function isScript(file: string): boolean {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { basename, isAbsolute, join } from 'node:path';
-import { execa } from '../../base/execa.js';
+import { execa } from './execa.js';
 import { findProgram } from '../../files/find-program.js';
 
 // A version manager's proxy is asked from "/", where no file of the project can choose a program for it to run.

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
+import { runHelper } from '../../base/run-helper.js';
 import { findProgram, findUtility } from '../../files/find-program.js';
 import type { Backend, Probed, ProbeSite } from '../backend.js';
 import { proveGuards } from '../probe/prove-guards.js';
 import { tryCell } from '../probe/trial-cell.js';
 import { readProc } from '../processes.js';
-import { runHelper } from '../run-helper.js';
 import { AUDIT_ARCHITECTURE } from '../seccomp/syscalls.js';
 import { buildBwrapCommand } from './command.js';
 import { provideDevices } from './devices.js';

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { isShortage } from '../../base/errors.js';
+import { runHelper } from '../../base/run-helper.js';
 import { findUtility } from '../../files/find-program.js';
 import { Lease } from '../../state/lease.js';
 import { listDefaultStateFolders, openStateFolder } from '../../state/state-folder.js';
-import { runHelper } from '../run-helper.js';
 import type { RuntimeFolder } from '../runtime-folder.js';
 
 const DEVICES = { null: '1 3', zero: '1 5', full: '1 7', random: '1 8', urandom: '1 9', tty: '5 0' };
@@ -47,8 +47,9 @@ async function tryElsewhere(stateDir: string, runtime: RuntimeFolder): Promise<s
 async function make(folder: string): Promise<string[] | undefined> {
   const script = Object.entries(DEVICES).map(([name, numbers]) => `"$0" -m 666 ${name} c ${numbers}`);
   fs.mkdirSync(folder);
-  const { failed } = await runHelper('/bin/sh', ['-c', script.join(' && '), findUtility('mknod') ?? 'mknod'], folder);
-  if (failed) throw new Error('a root host needs the right to make devices');
+  const args = ['-c', script.join(' && '), findUtility('mknod') ?? 'mknod'];
+  const { failure } = await runHelper('/bin/sh', args, { cwd: folder });
+  if (failure) throw new Error('a root host needs the right to make devices');
   for (const name of Object.keys(DEVICES)) fs.chownSync(`${folder}/${name}`, NOBODY, NOBODY);
   try {
     fs.readFileSync(`${folder}/null`);

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
+import { runHelper } from '../../base/run-helper.js';
 import { isProgram } from '../../files/find-program.js';
 import { LANDLOCK_LAUNCHER } from '../../generated/landlock-launcher.js';
 import { type Backend, locateInPlace, type Policy, type Probed, type ProbeSite, type Supervision } from '../backend.js';
 import { proveGuards } from '../probe/prove-guards.js';
 import { followDescendants, killProcess, readProc, waitUntilDead } from '../processes.js';
-import { runHelper } from '../run-helper.js';
 import type { RuntimeFolder } from '../runtime-folder.js';
 import { ASK_LISTENER, ASK_TRACER } from '../seccomp/bpf.js';
 import { buildLandlockFilter, SINCE, SUPERVISED } from '../seccomp/landlock-filter.js';
@@ -49,8 +49,8 @@ function listLauncherArgs(runtime: RuntimeFolder): string[] {
 }
 
 async function askAbi(python: string, runtime: RuntimeFolder): Promise<number | string> {
-  const { failed, stdout, stderr, shortMessage } = await runHelper(python, listLauncherArgs(runtime));
-  if (failed) return (stderr.split('\n').at(-1) ?? '') || (shortMessage ?? '');
+  const { stdout, failure } = await runHelper(python, listLauncherArgs(runtime));
+  if (failure) return failure.slice(failure.lastIndexOf('\n') + 1);
   // For trying out what stands in on an older kernel. No guarantee depends on it.
   const forced = Math.floor(Number(process.env.INLINE_TOOL_LANDLOCK_ABI));
   return Math.min(Number(stdout), forced >= 1 ? forced : Infinity);

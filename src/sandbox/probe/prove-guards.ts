@@ -1,7 +1,7 @@
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
-import { execa } from '../../base/execa.js';
 import { isProgram } from '../../files/find-program.js';
 import { removeTree } from '../../files/remove-tree.js';
 import type { Backend, ProbeSite } from '../backend.js';
@@ -60,9 +60,10 @@ async function attempt(
   const folder = runtime.lease.name('probe');
   const [shown, hidden] = [`${folder}/shown/file`, `${folder}/hidden`];
   const listener = net.createServer((socket) => socket.destroy());
-  const bystander = execa('/bin/sh', ['-c', 'read _'], { env: {}, extendEnv: false, cleanup: false, reject: false });
+  const bystander = spawn('/bin/sh', ['-c', 'read _'], { env: {}, stdio: ['pipe', 'ignore', 'ignore'] });
+  const ended = once(bystander, 'exit');
   try {
-    if (bystander.pid === undefined) throw (await bystander).cause;
+    if (bystander.pid === undefined) await ended;
     fs.mkdirSync(`${folder}/shown`, { recursive: true });
     for (const file of [shown, hidden]) fs.writeFileSync(file, 'x');
     await once(listener.listen({ host: '127.0.0.1', port: 0, exclusive: true }), 'listening');
@@ -71,9 +72,9 @@ async function attempt(
       argv: [...spellAttempts(prober), ...targets],
       readPaths: [`${folder}/shown`, ...prober.readPaths],
     });
-    bystander.stdin.end();
+    bystander.stdin.destroy();
     // In a PID namespace the same id may be one of the cell's own, so the host's process has the last word.
-    const wasSignalled = (await bystander).signal === 'SIGTERM';
+    const wasSignalled = (await ended)[1] === 'SIGTERM';
     const passed = ATTEMPTS.filter((name, index) => (name === 'signal' ? wasSignalled : stdout[index] === '1'));
     const refused = ATTEMPTS.filter((name) => name !== 'granted').filter((name) => !passed.includes(name));
     return { passed, refused, problem };

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { dirname } from 'node:path';
+import { runHelper } from '../../base/run-helper.js';
 import { findProgram } from '../../files/find-program.js';
 import { isInside } from '../../files/paths.js';
 import { type Backend, type Command, locateInPlace, type Policy, type Probed, type ProbeSite } from '../backend.js';
@@ -7,7 +8,6 @@ import { buildBwrapCommand } from '../bubblewrap/command.js';
 import { provideDevices } from '../bubblewrap/devices.js';
 import { followPlainProcess } from '../none.js';
 import { proveGuards } from '../probe/prove-guards.js';
-import { runHelper } from '../run-helper.js';
 import { findVisiblePaths } from '../visible-paths.js';
 import { requestMounts, requestSeatbelt, SHARED_FOLDERS } from './request.js';
 import { findPackage, PACKAGE, translate } from './translator.js';

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { execa } from '../../base/execa.js';
+import { runHelper } from '../../base/run-helper.js';
 import { DiskTree } from '../../files/disk-tree.js';
 import { isDirectory } from '../../files/entry.js';
 import { createPace } from '../../files/pace.js';
@@ -33,7 +33,8 @@ export async function buildLayer(folder: string, manifest: Manifest, tree: Tree,
     } else if (whiteouts === 0 || !tryToLink(`${folder}/whiteout${whiteouts}`, file)) {
       // The first one, or the last one has as many links as the file system allows.
       const whiteout = `${folder}/whiteout${++whiteouts}`;
-      await execa(mknod, [whiteout, 'c', '0', '0'], { cwd: '/', extendEnv: false, env: {}, cleanup: false });
+      const { failure } = await runHelper(mknod, [whiteout, 'c', '0', '0']);
+      if (failure) throw new Error(failure);
       if (!tryToLink(whiteout, file)) throw new Error(`Cannot make hard links in "${folder}".`);
     }
   }
