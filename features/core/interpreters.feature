@@ -33,6 +33,39 @@ Feature: Interpreters
       Then the call fails with "denied"
       And the result's stdout is "imported\n"
 
+    @needs-bash @slow
+    Scenario: Asking a shim runs none of the user's start-up files, as Bash would with a socket on stdin
+      Given the file "{outside}/shims/bash":
+        """
+        #!/bin/sh
+        exec bash "$@"
+        """
+      And the file "{outside}/.bashrc" with "touch ~/sourced"
+      And someone runs `chmod +x {outside}/shims/bash`
+      And the host has the variables { HOME: "{outside}", SHLVL: "0" }
+      And a read-only skill context with { interpreters: { bash: "{outside}/shims/bash" } }
+      When I run the bash tool `echo hi`
+      Then the call prints "hi"
+      And "{outside}/sourced" does not exist
+
+    Scenario Outline: A shim that leads nowhere is reported with its reason
+      Given the file "{outside}/shims/python3":
+        """
+        #!/bin/sh
+        <script>
+        """
+      And someone runs `chmod +x {outside}/shims/python3`
+      And a read-only skill context with { interpreters: { python: "{outside}/shims/python3" } }
+      When I run the python tool `pass`
+      Then the call fails with "unavailable" and says "<reason>"
+
+      Examples:
+        | script                         | reason           |
+        | echo no such version >&2       | no such version  |
+        | echo not installed >&2; exit 1 | not installed    |
+        | exit 3                         | with status 3    |
+        | kill -TERM $$                  | with SIGTERM     |
+
     @needs-conda @slow
     Scenario: A conda environment
       Given a writable skill context with { interpreters: { python: "{TEST_CONDA_PREFIX}/bin/python" } }

@@ -1,30 +1,36 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { text } from 'node:stream/consumers';
 import { isShortage } from './errors.js';
+
+const TIMEOUT_MS = 20_000;
 
 /**
  * Runs one of the small programs that set cells up. They are not confined, so by default they get nothing of the host's.
- * `failure` has what one that failed said on stderr, or else why it failed. Loading execa would be a third of the
- * core's import.
+ * `failure` has what one that failed said on stderr, or else how it ended. Loading execa would be a third of the core's
+ * import, and `execFile` puts a socket on stdin, for which Bash runs the user's `.bashrc`.
  */
 export async function runHelper(
   file: string,
   args: string[],
   { cwd = '/', env = {} }: { cwd?: string; env?: NodeJS.ProcessEnv } = {},
-): Promise<{ stdout: string; failure?: string }> {
+): Promise<{ stdout: string; stderr: string; failure?: string }> {
+  let timer: NodeJS.Timeout | undefined;
   try {
-    const running = promisify(execFile)(file, args, {
-      cwd,
-      env,
-      timeout: 20_000,
-      killSignal: 'SIGKILL',
-      maxBuffer: 1e8,
-    });
-    running.child.stdin?.destroy();
-    return await running;
+    const child = spawn(file, args, { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] });
+    await once(child, 'spawn');
+    timer = setTimeout(() => child.kill('SIGKILL'), TIMEOUT_MS);
+    const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')]);
+    if (child.exitCode === 0) return { stdout, stderr };
+    const ending = child.signalCode ?? `status ${child.exitCode ?? ''}`;
+    const failure = child.killed
+      ? `it timed out after ${TIMEOUT_MS / 1000} s`
+      : stderr.trim() || `it ended with ${ending}`;
+    return { stdout, stderr, failure };
   } catch (error) {
     if (isShortage(error)) throw error;
-    const { stdout = '', stderr = '', message } = error as Error & { stdout?: string; stderr?: string };
-    return { stdout, failure: stderr.trim() || message.trim() };
+    return { stdout: '', stderr: '', failure: (error as Error).message };
+  } finally {
+    clearTimeout(timer);
   }
 }

@@ -67,10 +67,13 @@ function chooseDefault(name: InterpreterName): string {
 async function askShim(name: InterpreterName, shim: string, sandboxDir?: string): Promise<string> {
   // A shim reads a version file from the working directory upwards.
   const cwd = sandboxDir && isInside(process.cwd(), sandboxDir) ? '/' : process.cwd();
-  const { stdout, failure } = await runHelper(shim, QUESTIONS[name], { cwd, env: process.env });
+  const { stdout, stderr, failure } = await runHelper(shim, QUESTIONS[name], { cwd, env: process.env });
   const executable = failure ? '' : (stdout.trim().split('\n').at(-1) ?? '');
   if (executable.startsWith('/') && isProgram(executable)) return executable;
-  throw refuse(name, `"${shim}" did not lead to one (${failure?.split('\n')[0] ?? 'it gave no path'})`);
+  throw refuse(
+    name,
+    `"${shim}" did not lead to one (${(failure ?? stderr.trim()).split('\n')[0] || 'it gave no path'})`,
+  );
 }
 
 function isScript(file: string): boolean {
