@@ -27,7 +27,7 @@ Feature: Crashes and full disks
 
   Rule: A commit that runs short of something changes nothing, and works once there is enough
 
-    @needs-bwrap
+    @needs-bwrap @slow
     Scenario Outline: The disk fills at each step
       Then a <action> on a small tmpfs, with its state on <place> file system, is all or nothing however little room is left
 

@@ -39,6 +39,7 @@ Feature: Choosing the error code
 
   Rule: Words alone change no code
 
+    @slow
     Scenario Outline: Words that only sound like a refusal or a limit leave the code alone
       When I run the <language> tool `<code>`
       Then the call fails with "<error>" and says "<words>"

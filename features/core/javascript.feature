@@ -23,6 +23,7 @@ Feature: JavaScript and TypeScript tools
       Then the call returns [1, [a], fast, /, 'import x from "y"', string]
       And "out.txt" holds "piped"
 
+    @slow
     Scenario Outline: Entry functions
       Given a <language> tool `<code>`
       And the tool has { entry: <entry> }

@@ -4,6 +4,7 @@ Feature: The shape of the code
 
   Rule: The linter holds the order of folders
 
+    @slow
     Scenario Outline: An import across folders
       Then the linter <verdict> an import of "<module>" in "<file>"
 

@@ -84,6 +84,7 @@ Feature: The policy for macOS
         | /Users/ada/.npm/_logs/a    | yes  | no    |
         | /Users/ada/.claude/debug/a | yes  | no    |
 
+    @slow
     Scenario: git works in scratch space that lies below the host's working directory
       Given the macOS profile of a read-only call
       Then the profile gives:

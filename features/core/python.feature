@@ -49,6 +49,7 @@ Feature: Python tools
       When I execute the inline tool
       Then the call prints "\n\\ " ' ${x} `y` $(z) rm -rf / import os"
 
+    @slow
     Scenario Outline: Code that has been through a chat, an editor or a template literal
       Given the tool is { code: <code> }
       When I execute the inline tool

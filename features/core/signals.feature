@@ -28,6 +28,7 @@ Feature: Signals
       When I execute the inline tool
       Then the call returns [2, true, -15, -9]
 
+    @slow
     Scenario Outline: No call that can signal reaches a process of the host's
       Given a process of the host's
       And a python tool:

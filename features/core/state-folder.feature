@@ -9,6 +9,7 @@ Feature: A state folder that cannot be trusted
 
   Rule: A stage that was harmed between calls is mended
 
+    @slow
     Scenario Outline: A cleaner comes between two calls
       Given an executor with { spares: <spares> }
       And a writable skill context with { staging: <staging> }
@@ -167,6 +168,7 @@ Feature: A state folder that cannot be trusted
 
   Rule: A lost record costs only its own entry
 
+    @slow
     Scenario Outline: A record in the history
       Given a writable skill context
       And I run the python tool `open("notes.txt", "w").write("second")`

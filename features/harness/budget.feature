@@ -37,6 +37,7 @@ Feature: A turn has one budget, and always ends
 
   Rule: Each tool gets a share of the time, and the turn goes on without one that overruns
 
+    @slow
     Scenario Outline: A tool gets what remains, at most 45 s, and no more than it asks for
       Given the turn has these tools:
         """

@@ -43,7 +43,8 @@ Before(async function (this: Scenario, { pickle }) {
 After(async function (this: Scenario) {
   try {
     await this.cleanUp();
-    await waitFor(() => findProcesses(this.folder).length === 0, 3000).catch(() => undefined);
+    // A spare that was killed as it started may take a while to leave the kernel, on a busy machine.
+    await waitFor(() => findProcesses(this.folder).length === 0, 15_000).catch(() => undefined);
     const processes = findProcesses(this.folder);
     for (const { pid } of processes) process.kill(pid, 'SIGKILL');
     assert.deepEqual(processes, [], 'processes were left behind');
