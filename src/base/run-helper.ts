@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
+import { describeExit } from './describe-exit.js';
 import { isShortage } from './errors.js';
 
 const TIMEOUT_MS = 20_000;
@@ -22,10 +23,9 @@ export async function runHelper(
     timer = setTimeout(() => child.kill('SIGKILL'), TIMEOUT_MS);
     const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')]);
     if (child.exitCode === 0) return { stdout, stderr };
-    const ending = child.signalCode ?? `status ${child.exitCode ?? ''}`;
     const failure = child.killed
       ? `it timed out after ${TIMEOUT_MS / 1000} s`
-      : stderr.trim() || `it ended with ${ending}`;
+      : stderr.trim() || describeExit(child.exitCode, child.signalCode);
     return { stdout, stderr, failure };
   } catch (error) {
     if (isShortage(error)) throw error;

@@ -1,4 +1,5 @@
 import { unlessCancelled } from '../base/abort.js';
+import { describeExit } from '../base/describe-exit.js';
 import { isShortage } from '../base/errors.js';
 import type { Supervision } from '../sandbox/backend.js';
 import { type CellProcess, refuseStart } from './cell-process.js';
@@ -51,9 +52,7 @@ export class Cell {
         clearTimeout(timer);
       };
       const timer = setTimeout(() => fail(`it was not ready after ${START_MS / 1000} s`), START_MS).unref();
-      void process.exited.then(({ code, signal }) =>
-        fail(said.trim() || `it ended with ${signal ?? `status ${code ?? ''}`}`),
-      );
+      void process.exited.then(({ code, signal }) => fail(said.trim() || describeExit(code, signal)));
       process.listen({
         output: (chunk) => (said = (said + chunk.toString()).slice(-1000)),
         malformed: (problem) => fail(`it sent ${problem}`),

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { describeExit } from '../../base/describe-exit.js';
 import { isShortage } from '../../base/errors.js';
 import { removeTree } from '../../files/remove-tree.js';
 import type { Backend, Policy } from '../backend.js';
@@ -43,7 +44,7 @@ export async function tryCell(
       clearTimeout(timer);
       for (const stream of child.stdio) stream?.destroy();
     });
-    const ending = `it ended with ${child.signalCode ?? `status ${child.exitCode ?? ''}`}`;
+    const ending = describeExit(child.exitCode, child.signalCode);
     return { stdout, problem: child.exitCode === 0 ? undefined : stderr.trim().split('\n').at(-1) || ending };
   } catch (error) {
     if (isShortage(error)) throw error;
