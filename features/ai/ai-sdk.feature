@@ -21,9 +21,9 @@ Feature: Tools for the AI SDK
       And run_code is offered too
       When generateText lists the tools to a model
       Then the offered names are "count, anything, convert, sum, run_code"
-      And the offer of "count" has { description: Counts words, inputSchema: { required: [text], additionalProperties: null } }
+      And the offer of "count" has { description: Counts words, inputSchema: { required: [text], additionalProperties: <absent> } }
       And the offer of "anything" has { inputSchema: { type: object, additionalProperties: true } }
-      And the offer of "convert" has { inputSchema: { properties: { args: { type: array }, stdin: { type: string } }, required: null } }
+      And the offer of "convert" has { inputSchema: { properties: { args: { type: array }, stdin: { type: string } }, required: <absent> } }
       And the offer of "sum" has { inputSchema: { properties: { input: { items: { $ref: "#/properties/input/$defs/n" } } } } }
       And the offer of "run_code" has { inputSchema: { required: [code], properties: { language: { enum: [python, javascript, typescript, bash] } } } }
 
@@ -72,7 +72,7 @@ Feature: Tools for the AI SDK
       When a model calls "echo" with { args: null, stdin: null }
       Then the tool report has { stdout: "[] \n" }
       When a model calls "echo" with { args: "a b", readPaths: [/] }
-      Then the tool report has { success: false, error: { code: invalid-input }, stdout: null }
+      Then the tool report has { success: false, error: { code: invalid-input }, stdout: <absent> }
       And the tool report's error.message contains "readPaths"
       And the tool report's error.hint contains "{ "args": ["…"]"
 
@@ -150,7 +150,7 @@ Feature: Tools for the AI SDK
       And the tool report has { success: false, committed: false, truncated: true }
       When a model calls "flood" with { fails: false }
       Then the tool report is well-formed text of 20 to 24 KiB
-      And the tool report has { success: true, value: null, truncated: true, changesLeftOut: 244 }
+      And the tool report has { success: true, value: <absent>, truncated: true, changesLeftOut: 244 }
       And the tool report's stdout contains "first😀"
       And the tool report's stdout contains "😀last"
       And the tool report's valuePreview contains "99998,99999]"

@@ -1,4 +1,4 @@
-// Checks on the fields of a result, a diagnosis, a loaded skill and the like. `null` stands for an absent field.
+// Checks on the fields of a result, a diagnosis, a loaded skill and the like. After "is", `null` stands for an absent field.
 import assert from 'node:assert/strict';
 import { Then } from '@cucumber/cucumber';
 import { assertLike, pick, show } from '../support/matching.js';

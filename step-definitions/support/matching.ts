@@ -28,14 +28,13 @@ export function assertSays(text: string | undefined, words: string) {
 
 /**
  * Fields that `expected` leaves out may be anything, and "…" in a text is any text.
- * One that is "<absent>" must be missing, and one that is null may be.
+ * One that is "<absent>" must be missing.
  */
 export function assertLike(actual: unknown, expected: unknown, whole = actual) {
   const check = (holds: boolean) => holds || assert.fail(`Expected ${JSON.stringify(expected)} in ${show(whole)}`);
   if (expected === '<absent>') check(actual === undefined);
   else if (typeof expected === 'string') check(typeof actual === 'string' && spell(expected, '^', '$').test(actual));
-  else if (expected === null) check(actual === null || actual === undefined);
-  else if (typeof expected !== 'object') check(actual === expected);
+  else if (typeof expected !== 'object' || expected === null) check(actual === expected);
   else {
     check(typeof actual === 'object' && actual !== null);
     if (Array.isArray(expected)) check(Array.isArray(actual) && actual.length === expected.length);
