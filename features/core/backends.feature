@@ -33,6 +33,25 @@ Feature: Backends
         | user namespaces  | landlock undefined | bwrap cannot start         |
         | bwrap or python3 | null unavailable   | apt-get install python3    |
 
+  Rule: Other programs' files may come and go while a call starts
+
+    @needs-bwrap @needs-sandbox-runtime @slow
+    Scenario Outline: A readable folder that vanishes is left out, as one that was never there is
+      Given an executor with { isolation: <backend>, spares: 0 }
+      And the file "{folder}/fleeting/file" with "x"
+      And the file "{outside}/lasting" with "here"
+      And a writable skill context with { readPaths: <readable> }
+      And "{folder}/fleeting" is removed just before bwrap mounts it
+      When I run the python tool `return open("{outside}/lasting").read()`
+      Then the call returns "here"
+      And "{folder}/fleeting" does not exist
+
+      Examples:
+        | backend         | readable                           |
+        | bubblewrap      | ["{outside}", "{folder}/fleeting"] |
+        | sandbox-runtime | ["{outside}", "{folder}/fleeting"] |
+        | sandbox-runtime | ["{folder}"]                       |
+
   Rule: Protection is never weaker than the host asked for
 
     @slow

@@ -33,6 +33,15 @@ Given("the host's bwrap {bwrapFlaw}", function (this: Scenario, flaw) {
   this.of(HostSetup).traits.push({ env: { PATH: `${dirname(standIn)}:${process.env.PATH}` } });
 });
 
+Given('{path} is removed just before bwrap mounts it', function (this: Scenario, path) {
+  const script = `#!/bin/sh
+    if grep -sqzxF '${path}' /proc/self/fd/5; then rm -r '${path}'; fi
+    exec ${findProgram('bwrap')} "$@"`;
+  const standIn = this.write('{folder}/bin/bwrap', script);
+  fs.chmodSync(standIn, 0o755);
+  this.setVariable('PATH', `${dirname(standIn)}:${process.env.PATH}`);
+});
+
 Given(/^a bwrap that shows the sandbox as (writable|empty)$/, async function (this: Scenario, fault) {
   const real = findProgram('bwrap');
   const mount = fault === 'writable' ? ['--bind', this.sandboxDir] : ['--ro-bind', this.names.skill];

@@ -63,12 +63,21 @@ async function tighten(
   const theirs = words.slice(0, words.lastIndexOf('--'));
   const hidden = ['/sys', ...SHARED_FOLDERS.filter((folder) => theirs.includes(folder))];
   const { roots, links } = findVisiblePaths(policy);
+  const { workingDir, job, runtime } = locateInPlace(policy);
   const isShown = (link: string): boolean =>
-    dirname(link) === '/' || [...roots, locateInPlace(policy).workingDir].some((root) => isInside(link, root));
+    dirname(link) === '/' || [...roots, workingDir].some((root) => isInside(link, root));
+  // Around the state folder each entry is granted on its own, and in a folder such as /tmp those come and go. A mount
+  // that hides something is never optional.
+  const isGrant = ([word, source = '', place]: string[]): boolean =>
+    word === '--ro-bind' &&
+    source === place &&
+    roots.some((root) => isInside(source, root)) &&
+    ![workingDir, job, runtime].includes(source);
+  const lenient = theirs.map((word, at) => (isGrant(theirs.slice(at, at + 3)) ? '--ro-bind-try' : word));
   const masks = [...theirs.filter((_, index) => theirs[index - 1] === '--tmpfs'), ...hidden];
   fs.mkdirSync(`${policy.folder}/scratch/shared`);
   const options = [
-    ...[...theirs, '--unshare-ipc', ...(await provideDevices(policy.runtime))],
+    ...[...lenient, '--unshare-ipc', ...(await provideDevices(policy.runtime))],
     ...['--bind', `${policy.folder}/scratch/shared`, '/dev/shm'],
     ...hidden.flatMap((folder) => ['--tmpfs', folder]),
     ...[...links].flatMap(([link, target]) => (isShown(link) ? [] : ['--symlink', target, link])),
