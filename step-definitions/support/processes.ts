@@ -1,7 +1,10 @@
 import fs from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 
-/** The live processes that one scenario started: each has its folder in its arguments, variables or mounts. */
+/**
+ * The live processes that one scenario started: each has its folder in its arguments or variables, or mounts something
+ * from inside it. A mount of the folder itself says nothing, since any scenario's tool that may read /tmp can have one.
+ */
 export function findProcesses(folder: string) {
   const read = (pid: number, name: string) => {
     try {
@@ -16,12 +19,10 @@ export function findProcesses(folder: string) {
     .filter((pid) => pid > 1 && pid !== process.pid);
   const ownMounts = read(process.pid, 'mountinfo');
   const name = folder.slice(folder.lastIndexOf('/'));
+  const inside = new RegExp(`${name}/[^/]`);
+  const hasMount = (pid: number) => !ownMounts.includes(name) && inside.test(read(pid, 'mountinfo'));
   return pids
-    .filter((pid) =>
-      ['cmdline', 'environ', ...(ownMounts.includes(name) ? [] : ['mountinfo'])].some((file) =>
-        read(pid, file).includes(name),
-      ),
-    )
+    .filter((pid) => ['cmdline', 'environ'].some((file) => read(pid, file).includes(name)) || hasMount(pid))
     .map((pid) => ({ pid, command: read(pid, 'cmdline').replaceAll('\0', ' ').trim() }))
     .filter(({ command }) => command !== '');
 }
