@@ -38,19 +38,30 @@ Feature: Backends
     @needs-bwrap @needs-sandbox-runtime @slow
     Scenario Outline: A readable folder that vanishes is left out, as one that was never there is
       Given an executor with { isolation: <backend>, spares: 0 }
-      And the file "{folder}/fleeting/file" with "x"
       And the file "{outside}/lasting" with "here"
+      And someone runs `mkdir {folder}/a {folder}/b {folder}/c`
       And a writable skill context with { readPaths: <readable> }
-      And "{folder}/fleeting" is removed just before bwrap mounts it
-      When I run the python tool `return open("{outside}/lasting").read()`
+      And at each start the next of <fleeting> vanishes <moment> bwrap has checked for it
+      When I run the python tool `open("runs", "a").write("x"); return open("{outside}/lasting").read()`
       Then the call returns "here"
-      And "{folder}/fleeting" does not exist
+      And "runs" holds "x"
+      And "{folder}/a" does not exist
 
       Examples:
-        | backend         | readable                           |
-        | bubblewrap      | ["{outside}", "{folder}/fleeting"] |
-        | sandbox-runtime | ["{outside}", "{folder}/fleeting"] |
-        | sandbox-runtime | ["{folder}"]                       |
+        | backend         | readable                                                | fleeting | moment |
+        | bubblewrap      | ["{outside}", "{folder}/a", "{folder}/b", "{folder}/c"] | a b c    | before |
+        | bubblewrap      | ["{outside}", "{folder}/a"]                             | a        | after  |
+        | sandbox-runtime | ["{folder}"]                                            | a b c    | before |
+        | sandbox-runtime | ["{folder}"]                                            | a b      | after  |
+
+    @needs-bwrap @needs-sandbox-runtime @slow
+    Scenario: A call gives up after three starts that each lost a folder
+      Given an executor with { isolation: sandbox-runtime, spares: 0 }
+      And a writable skill context with { readPaths: ["{folder}"] }
+      And someone runs `mkdir {folder}/a {folder}/b {folder}/c`
+      And at each start the next of a b c vanishes after bwrap has checked for it
+      When I run the python tool `pass`
+      Then the call fails with "unavailable" and says "{folder}/c: No such file or directory"
 
   Rule: Protection is never weaker than the host asked for
 

@@ -7,6 +7,10 @@ import type { CellSpec } from './cell-spec.js';
 import type { Job, Run } from './job/job.js';
 import type { Snapshot } from './stage.js';
 
+/** What bwrap says when a path vanishes as it is being mounted. The next start no longer finds that path. */
+const LOST_MOUNT = /bwrap: .*No such file or directory/;
+const MAX_STARTS = 3;
+
 /** A job that is over, with the dead cell whose stage holds its writes. Disposing of it throws those away. */
 export interface FinishedJob extends AsyncDisposable {
   run: Run;
@@ -40,8 +44,15 @@ export async function runInCell(
       // The spare died before it took the job, so it has run none of it.
       void cell.dispose();
     }
-    cell = await unlessCancelled(source.factory.start(spec, source, snapshot), job.signal, (late) => late.dispose());
-    return { run: await cell.run(job), setup: cell.setup, wasWarm: false, [Symbol.asyncDispose]: dispose };
+    for (let starts = 1; ; starts++) {
+      cell = await unlessCancelled(source.factory.start(spec, source, snapshot), job.signal, (late) => late.dispose());
+      try {
+        return { run: await cell.run(job), setup: cell.setup, wasWarm: false, [Symbol.asyncDispose]: dispose };
+      } catch (error) {
+        if (cell.isReady || starts === MAX_STARTS || !LOST_MOUNT.test(toToolError(error).message)) throw error;
+        void cell.dispose();
+      }
+    }
   } catch (error) {
     await dispose();
     throw error;

@@ -33,14 +33,25 @@ Given("the host's bwrap {bwrapFlaw}", function (this: Scenario, flaw) {
   this.of(HostSetup).traits.push({ env: { PATH: `${dirname(standIn)}:${process.env.PATH}` } });
 });
 
-Given('{path} is removed just before bwrap mounts it', function (this: Scenario, path) {
-  const script = `#!/bin/sh
-    if grep -sqzxF '${path}' /proc/self/fd/5; then rm -r '${path}'; fi
-    exec ${findProgram('bwrap')} "$@"`;
-  const standIn = this.write('{folder}/bin/bwrap', script);
-  fs.chmodSync(standIn, 0o755);
-  this.setVariable('PATH', `${dirname(standIn)}:${process.env.PATH}`);
-});
+// A mount that bwrap has found in place is no longer optional to it, so the stand-in makes it a plain one.
+Given(
+  /^at each start the next of ([a-z ]+) vanishes (before|after) bwrap has checked for it$/,
+  function (this: Scenario, names, moment) {
+    const [bwrap, bash] = ['bwrap', 'bash'].map(findProgram);
+    const script = `#!${bash}
+      [ "$1" = --args ] || exec ${bwrap} "$@"
+      options=()
+      while [ "$1" = --args ]; do mapfile -d '' -O \${#options[@]} -u "$2" options; shift 2; done
+      for name in ${names}; do
+        [[ " \${options[*]} " = *" ${this.folder}/$name "* ]] && rmdir "${this.folder}/$name" && break
+      done
+      ${moment === 'after' ? 'options=("${options[@]/#--ro-bind-try/--ro-bind}")' : ''}
+      exec ${bwrap} "\${options[@]}" "$@"`;
+    const standIn = this.write('{folder}/bin/bwrap', script);
+    fs.chmodSync(standIn, 0o755);
+    this.setVariable('PATH', `${dirname(standIn)}:${process.env.PATH}`);
+  },
+);
 
 Given(/^a bwrap that shows the sandbox as (writable|empty)$/, async function (this: Scenario, fault) {
   const real = findProgram('bwrap');

@@ -44,11 +44,12 @@ export function listMounts(policy: Policy, devices: string[]): string[] {
 }
 
 /**
- * A root that has vanished since it was found is left out. Each mount adds a quarter of a millisecond to a cold call, so
- * the system's small files are links to copies.
+ * A root that has vanished since it was found is left out. Each mount adds a quarter of a millisecond to a cold call,
+ * so the system's small files are links to copies.
  */
 function show(root: string, { runtime, network }: Policy): string[] {
-  const stats = root.startsWith('/etc/') && listSystemPaths(network).includes(root) ? fs.statSync(root) : undefined;
+  const isSetting = root.startsWith('/etc/') && listSystemPaths(network).includes(root);
+  const stats = isSetting ? fs.statSync(root, { throwIfNoEntry: false }) : undefined;
   if (!stats?.isFile() || !(stats.mode & 0o004)) return ['--ro-bind-try', root, root];
   const copy = `system/${stats.ino}-${stats.ctimeMs}`;
   if (!runtime.has(copy)) runtime.install({ [copy]: fs.readFileSync(root) });
