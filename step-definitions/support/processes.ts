@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 
 /**
- * The live processes that one scenario started: each has its folder in its arguments or variables, or mounts something
- * from inside it. A mount of the folder itself says nothing, since any scenario's tool that may read /tmp can have one.
+ * The live processes that one scenario started: each names something inside its folder in its arguments, variables or
+ * mounts. The folder's own name says nothing, since it is handed to any scenario's tool that may read /tmp.
  */
 export function findProcesses(folder: string) {
   const read = (pid: number, name: string) => {
@@ -20,9 +20,9 @@ export function findProcesses(folder: string) {
   const ownMounts = read(process.pid, 'mountinfo');
   const name = folder.slice(folder.lastIndexOf('/'));
   const inside = new RegExp(`${name}/[^/]`);
-  const hasMount = (pid: number) => !ownMounts.includes(name) && inside.test(read(pid, 'mountinfo'));
+  const files = ['cmdline', 'environ', ...(ownMounts.includes(name) ? [] : ['mountinfo'])];
   return pids
-    .filter((pid) => ['cmdline', 'environ'].some((file) => read(pid, file).includes(name)) || hasMount(pid))
+    .filter((pid) => files.some((file) => inside.test(read(pid, file))))
     .map((pid) => ({ pid, command: read(pid, 'cmdline').replaceAll('\0', ' ').trim() }))
     .filter(({ command }) => command !== '');
 }
