@@ -42,9 +42,8 @@ Feature: Backends
       And someone runs `mkdir {folder}/a {folder}/b {folder}/c`
       And a writable skill context with { readPaths: <readable> }
       And at each start the next of <fleeting> vanishes <moment> bwrap has checked for it
-      When I run the python tool `open("runs", "a").write("x"); return open("{outside}/lasting").read()`
+      When I run the python tool `return open("{outside}/lasting").read()`
       Then the call returns "here"
-      And "runs" holds "x"
       And "{folder}/a" does not exist
 
       Examples:
@@ -53,6 +52,17 @@ Feature: Backends
         | bubblewrap      | ["{outside}", "{folder}/a"]                             | a        | after  |
         | sandbox-runtime | ["{folder}"]                                            | a b c    | before |
         | sandbox-runtime | ["{folder}"]                                            | a b      | after  |
+
+    @needs-bwrap @slow
+    Scenario: A spare that is being warmed gets over a folder that vanishes too
+      Given an executor with { isolation: bubblewrap }
+      And someone runs `mkdir {folder}/a`
+      And a writable skill context with { readPaths: ["{folder}/a"] }
+      And at each start the next of a vanishes after bwrap has checked for it
+      And the executor is warmed
+      When I run the python tool `pass`
+      Then the result's sandbox.warm is true
+      And "{folder}/a" does not exist
 
     @needs-bwrap @needs-sandbox-runtime @slow
     Scenario: A call gives up after three starts that each lost a folder

@@ -50,7 +50,7 @@ export class CellPool {
   }
 
   /** Resolves when one spare is ready, or at once where there can be none. */
-  async warm(spec: CellSpec, source: CellSource): Promise<void> {
+  async warm(spec: CellSpec, source: CellSource, starts = 1): Promise<void> {
     const group = this.restock(spec, source);
     const [spare] = group?.spares ?? [];
     const cell = await spare;
@@ -58,6 +58,7 @@ export class CellPool {
     try {
       await cell?.ready;
     } catch (error) {
+      if (cell?.isWorthRestarting(error, starts)) return await this.warm(spec, source, starts + 1);
       // One that was taken or pushed out in the meantime is no failure.
       if (!cell?.process.wasKilled) throw error;
     } finally {

@@ -1,6 +1,6 @@
 import { unlessCancelled } from '../base/abort.js';
 import { describeExit } from '../base/describe-exit.js';
-import { isShortage } from '../base/errors.js';
+import { isShortage, toToolError } from '../base/errors.js';
 import type { Supervision } from '../sandbox/backend.js';
 import { type CellProcess, refuseStart } from './cell-process.js';
 import type { CellSetup } from './cell-setup.js';
@@ -9,6 +9,9 @@ import { runJob } from './job/run-job.js';
 import { writeJob } from './job/write-job.js';
 
 const START_MS = 60_000;
+/** What bwrap says when a path vanishes as it is being mounted. The next start no longer finds that path. */
+const LOST_MOUNT = /bwrap: .*No such file or directory/;
+const MAX_STARTS = 3;
 
 /** One sandboxed interpreter, with its stage. It starts before its job is known, and lasts until it is disposed of. */
 export class Cell {
@@ -34,6 +37,11 @@ export class Cell {
     const line = writeJob(job, this.setup);
     const [supervision] = await unlessCancelled(Promise.all([this.ready, this.setup.watchdog.start()]), job.signal);
     return runJob(job, line, { ...this.setup, process: this.process, supervision });
+  }
+
+  /** Whether a cell that failed so, after that many starts, ran nothing and may well come up the next time. */
+  isWorthRestarting(error: unknown, starts: number): boolean {
+    return !this.isReady && starts < MAX_STARTS && LOST_MOUNT.test(toToolError(error).message);
   }
 
   /** Never rejects. */

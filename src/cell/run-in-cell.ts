@@ -7,10 +7,6 @@ import type { CellSpec } from './cell-spec.js';
 import type { Job, Run } from './job/job.js';
 import type { Snapshot } from './stage.js';
 
-/** What bwrap says when a path vanishes as it is being mounted. The next start no longer finds that path. */
-const LOST_MOUNT = /bwrap: .*No such file or directory/;
-const MAX_STARTS = 3;
-
 /** A job that is over, with the dead cell whose stage holds its writes. Disposing of it throws those away. */
 export interface FinishedJob extends AsyncDisposable {
   run: Run;
@@ -49,7 +45,7 @@ export async function runInCell(
       try {
         return { run: await cell.run(job), setup: cell.setup, wasWarm: false, [Symbol.asyncDispose]: dispose };
       } catch (error) {
-        if (cell.isReady || starts === MAX_STARTS || !LOST_MOUNT.test(toToolError(error).message)) throw error;
+        if (!cell.isWorthRestarting(error, starts)) throw error;
         void cell.dispose();
       }
     }
