@@ -60,8 +60,7 @@ Feature: Backends
       And a writable skill context with { readPaths: ["{folder}/a"] }
       And at each start the next of a vanishes after bwrap has checked for it
       And the executor is warmed
-      When I run the python tool `pass`
-      Then the result's sandbox.warm is true
+      Then 1 spare is waiting
       And "{folder}/a" does not exist
 
     @needs-bwrap @needs-sandbox-runtime @slow
