@@ -8,6 +8,7 @@ import { tracePath } from '../sandbox/visible-paths.js';
 import { Lease } from '../state/lease.js';
 import { listDefaultStateFolders, listStateParts } from '../state/state-folder.js';
 import { Cell } from './cell.js';
+import { createSetup } from './cell-setup.js';
 import { type CellSpec, toCellPath } from './cell-spec.js';
 import { buildEnvironment } from './environment.js';
 import { PipePool } from './pipe-pool.js';
@@ -75,14 +76,15 @@ export class CellFactory {
       stage = await staging.create();
       folder = runtime.createCellFolder();
       const { sandboxDir, readPaths, network } = spec;
-      const policy = { sandboxDir, view: stage.view, readPaths, hiddenPaths, network, folder, runtime };
-      const layout = backend.locate(policy);
-      if (snapshot) await stage.begin(snapshot, layout.workingDir);
+      const grants = { sandboxDir, readPaths, hiddenPaths, network, folder, runtime };
+      const setup = createSetup({ spec, backend, stage, folder, watchdog }, grants);
+      if (snapshot) await stage.begin(snapshot, setup.layout.workingDir);
+      const [policy, { layout }] = [{ ...grants, view: stage.view }, setup];
       const command = await backend.wrap(policy, buildArgv(spec, layout, !snapshot), buildEnvironment(spec, layout));
       const process = await spawnProcess(command, `${folder}/stdin`, this.pipes);
       process.keepHostAlive(snapshot !== undefined);
       const onReady = (): void => keepCache(spec, runtime, folder);
-      return new Cell(process, { spec, backend, stage, folder, layout, watchdog }, { onReady, release });
+      return new Cell(process, setup, { onReady, release });
     } catch (error) {
       await release();
       throw error;

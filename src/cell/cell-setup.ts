@@ -1,4 +1,4 @@
-import type { Backend, Layout } from '../sandbox/backend.js';
+import type { Backend, Layout, Policy } from '../sandbox/backend.js';
 import type { CellSpec } from './cell-spec.js';
 import type { Stage } from './stage.js';
 import type { Watchdog } from './watchdog/watchdog.js';
@@ -13,4 +13,14 @@ export interface CellSetup {
   /** Where the cell sees those, and the sandbox. */
   layout: Layout;
   watchdog: Watchdog;
+}
+
+/** The layout follows the stage, which may move as it begins. */
+export function createSetup(parts: Omit<CellSetup, 'layout'>, grants: Omit<Policy, 'view'>): CellSetup {
+  return {
+    ...parts,
+    get layout() {
+      return parts.backend.locate({ ...grants, view: parts.stage.view });
+    },
+  };
 }

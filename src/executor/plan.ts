@@ -46,7 +46,7 @@ export async function planCell(
 
   const overlays = backend.supportOverlays?.(runtime);
   const canShow = await proveDirectory(backend, runtime, sandboxDir);
-  const staging = await stages.choose(workspace, snapshot, { writable, canShow, overlays });
+  const staging = await stages.choose(workspace, snapshot, { writable, canShow, overlays, backend });
   const repairs = runtime.provide(await language.loadRunner());
 
   const { atStart, allowsSpare } = splitEnvironment(settings.env, env);

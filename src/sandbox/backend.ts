@@ -81,6 +81,8 @@ export interface Backend {
   foreignMountAdvice?: string;
   /** What a cell has in place of the usual, for runners that have to make up for it. */
   facilities: { unixSockets: boolean; sharedMemory: boolean; supervisor?: true };
+  /** True if a cell sees a bound view at the host's path, and still has it after the host has renamed that folder. */
+  followsRenames?: true;
   /** Absent if it cannot mount an overlay, so that writing calls work on a copy. */
   supportOverlays?(runtime: RuntimeFolder): OverlaySupport;
   /** Where a cell with this policy will see the sandbox and our files. */

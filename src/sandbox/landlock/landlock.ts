@@ -71,6 +71,7 @@ function createBackend(python: string, abi: number): Backend {
       "If it was only being read, Landlock's rules do not hold on its file system: move it to a local one, in Docker to a volume.",
     programs: [fs.realpathSync(python)],
     facilities: { unixSockets: abi >= SINCE.unixSockets, sharedMemory: false, supervisor: true },
+    followsRenames: true,
     locate: locateInPlace,
     wrap: (policy, argv, env) => {
       const { runtime, folder, network } = policy;

@@ -4,7 +4,7 @@ import { Refusal } from '../../base/errors.js';
 import type { Lifetime } from '../../base/lifetime.js';
 import { remember } from '../../base/remember.js';
 import type { Snapshot, Stage, Staging } from '../../cell/stage.js';
-import type { OverlaySupport } from '../../sandbox/backend.js';
+import type { Backend, OverlaySupport } from '../../sandbox/backend.js';
 import type { Lease } from '../../state/lease.js';
 import type { Workspace } from '../workspace.js';
 import { CopyStage } from './copy-stage.js';
@@ -36,7 +36,11 @@ export class StageFactory {
   async choose(
     workspace: Workspace,
     snapshot: Snapshot,
-    { writable, canShow, overlays }: { writable: boolean; canShow: boolean; overlays?: OverlaySupport },
+    {
+      writable,
+      canShow,
+      overlays,
+    }: { writable: boolean; canShow: boolean; overlays?: OverlaySupport; backend: Backend },
   ): Promise<Staging> {
     const { sandboxDir, staging, isTemporary } = workspace.settings;
     await this.lease.repair();

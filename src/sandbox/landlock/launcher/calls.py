@@ -23,7 +23,7 @@ def answer(
     number: int,
     args: list[int],
     numbers: dict[str, int],
-    writable: list[bytes],
+    writable: list[int],
     confirm: Callable[[], object] = lambda: None,
 ) -> int | None:
     """Returns None to let the call go ahead, 0 if it has been made on the cell's behalf, and otherwise its errno.

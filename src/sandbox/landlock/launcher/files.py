@@ -59,7 +59,7 @@ def make_call(caller: Caller, name: str, args: list[int]) -> None:
 class Caller:
     """Opens what a waiting thread of the cell has named, as that thread would, but only where the cell may write."""
 
-    def __init__(self, pid: int, writable: list[bytes], confirm: Callable[[], object]) -> None:
+    def __init__(self, pid: int, writable: list[int], confirm: Callable[[], object]) -> None:
         self.pid, self.writable, self.confirm = pid, writable, confirm
         self.opened: list[int] = []
 
@@ -83,7 +83,7 @@ class Caller:
         self.opened.append(fd)
         self.confirm()
         place = os.readlink(name_handle(fd)) + b"/"
-        if not any(place.startswith(root + b"/") for root in self.writable):
+        if not any(place.startswith(os.readlink(name_handle(root)) + b"/") for root in self.writable):
             raise OSError(refusal, "")
         return fd
 

@@ -12,7 +12,7 @@ RECEIVE, SEND, IS_PENDING = 0xC0502100, 0xC0182101, 0x80082102
 GO_AHEAD = 1
 
 
-def answer(listener: int, numbers: dict[str, int], writable: list[bytes]) -> None:
+def answer(listener: int, numbers: dict[str, int], writable: list[int]) -> None:
     request = ctypes.create_string_buffer(80)
     try:
         kernel.call("ioctl", listener, RECEIVE, request)

@@ -30,6 +30,7 @@ def main() -> None:
     numbers = {name.decode(): int(number) for name, number in (entry.split(b"=") for entry in orders[b"call"])}
     kernel.prctl(kernel.SET_CHILD_SUBREAPER, 1)
     kernel.drop_privileges()
+    writable = [os.open(path, os.O_PATH) for path in orders[b"write"]]
     ours, theirs = _socket.socketpair()
     child = os.fork()
     if child == 0:
@@ -42,7 +43,7 @@ def main() -> None:
         import tracing
 
         ours.send(b"traced" if tracing.attach(child) else b"refused")
-    os._exit(supervise.watch(child, listener, numbers, orders[b"write"]))
+    os._exit(supervise.watch(child, listener, numbers, writable))
 
 
 def read_orders(path: str) -> dict[bytes, list[bytes]]:

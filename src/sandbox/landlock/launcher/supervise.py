@@ -12,7 +12,7 @@ ORDERS_FD = 3
 SIGKILL = 9
 
 
-def watch(child: int, listener: int | None, numbers: dict[str, int], writable: list[bytes]) -> int:
+def watch(child: int, listener: int | None, numbers: dict[str, int], writable: list[int]) -> int:
     """Serves the cell until its main process ends or the host hangs up. Returns the exit status, as a shell would."""
     try:
         status = serve(child, listener, numbers, writable)
@@ -27,7 +27,7 @@ def restore_signals() -> None:
         _signal.signal(number, _signal.SIG_DFL)
 
 
-def serve(child: int, listener: int | None, numbers: dict[str, int], writable: list[bytes]) -> int:
+def serve(child: int, listener: int | None, numbers: dict[str, int], writable: list[int]) -> int:
     wakeups, waker = os.pipe2(os.O_NONBLOCK)
     _signal.set_wakeup_fd(waker, warn_on_full_buffer=False)
     for number in (_signal.SIGCHLD, _signal.SIGTERM, _signal.SIGHUP, _signal.SIGINT):
