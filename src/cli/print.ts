@@ -16,7 +16,7 @@ export function printJson(value: unknown): void {
 }
 
 /** Escapes the message. Its later lines are indented, so that none can pass for one of ours. */
-export function printProblem(label: 'error' | 'warning' | 'hint', message: string): void {
-  const colour = ({ error: 'red', warning: 'yellow', hint: 'cyan' } as const)[label];
+export function printProblem(label: 'error' | 'warning' | 'notice' | 'hint', message: string): void {
+  const colour = ({ error: 'red', warning: 'yellow', notice: 'yellow', hint: 'cyan' } as const)[label];
   printNote(`${paintFor(process.stderr)(colour, `${label}:`)} ${escapeText(message).replaceAll('\n', '\n  ')}`);
 }

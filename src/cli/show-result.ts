@@ -23,7 +23,8 @@ export function showResult(result: ToolResult & { diff?: string }, dir: string, 
     const place = dir === '.' ? '' : ` --dir ${escapeLine(quoteForShell(dir))}`;
     print(paint('dim', `To undo: inline-tool revert ${result.id}${place}`));
   }
-  if (result.error || result.sandbox.unenforced.length > 0) relay.endLine('stderr');
+  if (result.error || result.notices.length + result.sandbox.unenforced.length > 0) relay.endLine('stderr');
+  for (const notice of result.notices) printProblem('notice', notice);
   if (result.sandbox.isolation && result.sandbox.unenforced.length > 0) {
     printProblem('warning', `Not enforced here: ${result.sandbox.unenforced.join(', ')}. See "inline-tool doctor".`);
   }

@@ -23,6 +23,7 @@ export interface CallFacts {
 export interface Landing {
   changes: FileChange[];
   committed: boolean;
+  notices?: string[];
   /** Why they could not be kept. */
   error?: ToolError;
 }
@@ -45,6 +46,7 @@ export function finishCall(facts: CallFacts, workspace: Workspace): ToolResult {
     queuedMs,
     changes,
     committed,
+    notices: facts.landing?.notices ?? [],
     sandbox: {
       isolation: plan?.source.backend.name ?? null,
       staging: plan?.source.staging.mode ?? null,

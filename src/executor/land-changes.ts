@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { refuseCancelled } from '../base/abort.js';
 import { toToolError } from '../base/errors.js';
 import type { CellSetup } from '../cell/cell-setup.js';
@@ -14,12 +15,15 @@ import {
 } from '../files/change-set.js';
 import { DiskTree } from '../files/disk-tree.js';
 import { isDirectory } from '../files/entry.js';
+import { SYSTEM_PATH } from '../files/find-program.js';
 import { byPath } from '../files/paths.js';
+import { findRealPath } from '../files/real-path.js';
 import type { Scope } from '../files/scope.js';
 import { walk } from '../files/tree.js';
 import { checkScope, findRealChanges } from '../workspace/review.js';
 import type { Target } from '../workspace/target.js';
 import { type CallFacts, type Landing, summarizeCall } from './finish-call.js';
+import { listNotices } from './notices.js';
 import type { CallSettings } from './options.js';
 import type { CallRequest } from './request.js';
 
@@ -34,10 +38,11 @@ interface Terms {
 }
 
 /** Reads what a dead cell wrote, and commits it if the call may keep it. It never rejects. */
-export async function landChanges({ stage, folder }: CellSetup, terms: Terms): Promise<Landing> {
+export async function landChanges({ stage, folder, spec, layout }: CellSetup, terms: Terms): Promise<Landing> {
   const { request, call, snapshot, target } = terms;
   const { limits } = request.permissions;
-  const { scope } = target.workspace.settings;
+  const { settings, fileTimes } = target.workspace;
+  const { scope } = settings;
   const failure = terms.facts.outcome.error;
   let changes: FileChange[] = [];
   try {
@@ -45,16 +50,19 @@ export async function landChanges({ stage, folder }: CellSetup, terms: Terms): P
     if (touched.some(isTooDeep)) throw refuseTooDeep();
     if (sumWritten(touched) + (await measureScratch(folder, call.stdin)) > limits.maxWriteBytes)
       return { changes: listUnread(touched, scope), committed: false, error: describeExcess('maxWriteBytes', limits) };
+    if (touched.length === 0) return { changes, committed: false };
 
-    const real = touched.length > 0 ? await findRealChanges(touched, snapshot.open(), scope) : [];
-    changes = toFileChanges(real);
-    if (real.length === 0 || (failure && call.commit !== 'always')) return { changes, committed: false };
+    const base = snapshot.open();
+    const real = await findRealChanges({ changes: touched, since }, base, { scope, fileTimes });
+    changes = toFileChanges(real.changes);
+    if (failure && call.commit !== 'always') return { changes, committed: false };
 
-    await checkScope(real, snapshot.open(), scope);
+    await checkScope(real.changes, snapshot.open(), scope, () => listProgramFolders(spec));
     if (call.commit === 'never' || failure?.limit === 'maxWriteBytes') return { changes, committed: false };
 
-    await commit({ changes: real, since }, terms);
-    return { changes, committed: true };
+    const notices = await listNotices(touched, { base, scope, workingDir: layout.workingDir });
+    if (real.changes.length + real.times.length > 0) await commit({ ...real, since }, terms);
+    return { changes, committed: real.changes.length > 0, notices };
   } catch (error) {
     return { changes, committed: false, error: toToolError(error) };
   }
@@ -72,6 +80,11 @@ function commit(set: ChangeSet, { call, target, facts }: Terms): Promise<void> {
     },
     isLate ? AbortSignal.timeout(LATE_COMMIT_MS) : call.signal,
   );
+}
+
+/** A virtualenv links to the interpreter that made it, or to the one behind that. */
+function listProgramFolders({ executables }: CellSetup['spec']): string[] {
+  return [...[...executables, ...executables.map(findRealPath)].map((file) => dirname(file)), ...SYSTEM_PATH];
 }
 
 function sumWritten(changes: Change[]): number {

@@ -21,5 +21,7 @@ export interface ResultFacts {
   changes: FileChange[];
   /** Whether changes were kept: in the directory, or in the draft. */
   committed: boolean;
+  /** What went otherwise than the tool may think, though the call stands. */
+  notices: string[];
   sandbox: { isolation: string | null; staging: string | null; warm: boolean; unenforced: Guarantee[] };
 }

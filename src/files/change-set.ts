@@ -30,6 +30,8 @@ export interface Change {
 export interface ChangeSet {
   /** Sorted by path. A deleted folder's contents are listed one by one. */
   changes: Change[];
+  /** Files that are as they were but for their time. */
+  times?: Change[];
   /** The file clock's time when the call began. A commit that landed later must not touch the same paths. */
   since?: number;
 }

@@ -2,7 +2,10 @@ import { InlineToolError } from '../base/errors.js';
 import { compileGlobs, spellGlob } from './matcher.js';
 
 /** The host later runs or trusts what these hold. */
-const PROTECTED = ['.git', '.husky', '.envrc', '.vscode', '.mcp.json', '.claude', '.assay', '.aiwg'];
+const PROTECTED = ['.git'];
+/** These too, but in an installed package: nobody opens one as a project, and many are published with them. */
+const PROTECTED_IN_PROJECTS = ['.husky', '.envrc', '.vscode', '.mcp.json', '.claude', '.assay', '.aiwg'];
+const INSIDE_PACKAGES = /(?<=(?:^|\/)(?:node_modules|site-packages|dist-packages))\/.*/s;
 const IGNORED = ['__pycache__', '.pytest_cache', '**/node_modules/.cache'];
 /** What `git status` refreshes. Where tools may write `.git`, the index is one of their changes. */
 const GIT_INDEX = ['**/.git/index', '**/.git/index.lock', '**/.git/modules/**/index', '**/.git/worktrees/*/index'];
@@ -28,7 +31,7 @@ export function createScope(
   return {
     writePaths,
     isWritable: writePaths ? compile([], writePaths, { anyDepth: false, nocase: false }) : () => true,
-    isProtected: compile(PROTECTED, protectPaths, { anyDepth: true, nocase: true }),
+    isProtected: compile(PROTECTED, protectPaths, { anyDepth: true, nocase: true, inProjects: PROTECTED_IN_PROJECTS }),
     isIgnored: compile(ignored, ignorePaths, { anyDepth: true, nocase: false }),
   };
 }
@@ -36,17 +39,22 @@ export function createScope(
 function compile(
   defaults: string[],
   entries: string[],
-  { anyDepth, nocase }: { anyDepth: boolean; nocase: boolean },
+  { anyDepth, nocase, inProjects = [] }: { anyDepth: boolean; nocase: boolean; inProjects?: string[] },
 ): (path: string) => boolean {
   const spell = (glob: string): string => spellGlob(glob, anyDepth);
   const listed = [...defaults, ...entries.filter((glob) => !glob.startsWith('!'))].map(spell);
+  const narrow = inProjects.map(spell);
   const negated = entries.filter((glob) => glob.startsWith('!')).map((glob) => spell(glob.slice(1)));
   const lifts = (negation: string, glob: string): boolean => glob === negation || glob === `**/${negation}`;
 
   const cover = (globs: string[]): ((path: string) => boolean) => compileGlobs(globs, nocase);
-  const isListed = cover(listed.filter((glob) => !negated.some((negation) => lifts(negation, glob))));
-  const isExcepted = cover(negated.filter((negation) => !listed.some((glob) => lifts(negation, glob))));
-  return (path) => isListed(path) && !isExcepted(path);
+  const isInForce = (glob: string): boolean => !negated.some((negation) => lifts(negation, glob));
+  const isListed = cover(listed.filter(isInForce));
+  const isListedInProjects = cover(narrow.filter(isInForce));
+  const isExcepted = cover(negated.filter((negation) => ![...listed, ...narrow].some((glob) => lifts(negation, glob))));
+  return (path) =>
+    (isListed(path) || (narrow.length > 0 && isListedInProjects(path.replace(INSIDE_PACKAGES, '')))) &&
+    !isExcepted(path);
 }
 
 function dropRoot(glob: string, roots: string[]): string {

@@ -46,6 +46,7 @@ const REPORT_SCHEMA = {
     changes: { type: 'array', items: { type: 'object', properties: { path: text, kind: text } } },
     changesLeftOut: { type: 'integer' },
     committed: { ...flag, description: 'Whether the changes were kept.' },
+    notices: { type: 'array', items: text },
     truncated: flag,
   },
   required: ['success'],

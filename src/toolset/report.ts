@@ -16,22 +16,27 @@ export interface Report {
   changesLeftOut?: number;
   /** Whether the changes were kept. */
   committed?: boolean;
+  /** What went otherwise than the tool may think. */
+  notices?: string[];
   truncated?: true;
 }
 
 export const MAX_REPORT_BYTES = 24 * 1024;
 const MAX_MESSAGE_BYTES = 2048;
 const MAX_CHANGES_BYTES = 4096;
+const MAX_NOTICES = 8;
+const MAX_NOTICE_BYTES = 512;
 /** The keys, commas and flags that are added after the room has been shared out. */
 const FRAME_BYTES = 128;
 
 export function reportResult(result: ToolResult): Report {
   const error = result.error && reportRefusal(result.error).error;
   const changes = reportChanges(result);
+  const notices = result.notices.slice(0, MAX_NOTICES).map((notice) => clip(notice, MAX_NOTICE_BYTES));
   const value = result.success && result.value !== null ? JSON.stringify(result.value) : '';
   const texts = [value, result.stdout, result.stderr, result.error?.traceback ?? ''];
   const sizes = texts.map((text, index) => (index === 0 ? Buffer.byteLength(text) : measure(text)));
-  const rooms = share(MAX_REPORT_BYTES - FRAME_BYTES - measure({ error, changes }), sizes);
+  const rooms = share(MAX_REPORT_BYTES - FRAME_BYTES - measure({ error, changes, notices }), sizes);
   const isCut = sizes.map((size, index) => size > (rooms[index] ?? 0));
   const [valuePreview, stdout, stderr, traceback] = texts.map((text, index) =>
     isCut[index] ? clip(text, rooms[index] ?? 0) : text,
@@ -43,6 +48,7 @@ export function reportResult(result: ToolResult): Report {
     ...(stdout && { stdout }),
     ...(stderr && { stderr }),
     ...changes,
+    ...(notices.length > 0 && { notices }),
     ...((result.truncated || isCut.includes(true)) && { truncated: true }),
   };
 }

@@ -1,39 +1,58 @@
 import { quotePaths, Refusal, type ToolError } from '../base/errors.js';
 import { advise } from '../base/hints.js';
 import { CAPS } from '../base/limits.js';
-import { assignOwners, type Change, refuseTooManyChanges } from '../files/change-set.js';
-import { type Content, isSameContent, isSameVersion } from '../files/entry.js';
+import { assignOwners, type Change, type ChangeSet, refuseTooManyChanges } from '../files/change-set.js';
+import { type Content, type Entry, isSameContent, isSameVersion } from '../files/entry.js';
 import { hashFile, hashIfReadable } from '../files/file-bytes.js';
 import { createPace } from '../files/pace.js';
-import { byPath, childOf, listNewAncestors, parentOf } from '../files/paths.js';
-import { resolveInside } from '../files/resolve-inside.js';
+import { byPath, listNewAncestors } from '../files/paths.js';
 import type { Scope } from '../files/scope.js';
 import { createFinder, type Tree } from '../files/tree.js';
+import type { FileTimes } from './file-times.js';
 import { dropIgnored } from './ignored.js';
+import { disguisesPython, type LinkRules, mayLinkLand } from './links.js';
 
-/** Narrows what a tool touched to what it changed, and fills in digests and owners. */
-export async function findRealChanges(touched: Change[], base: Tree, scope: Scope): Promise<Change[]> {
+/** A copy's time went through a floating-point number of seconds. */
+const SAME_TIME_MS = 0.01;
+
+/** Narrows what a tool touched to what it changed and what only got a new time, and fills in digests and owners. */
+export async function findRealChanges(
+  { changes: touched, since }: ChangeSet,
+  base: Tree,
+  { scope, fileTimes }: { scope: Scope; fileTimes: FileTimes },
+): Promise<Required<Pick<ChangeSet, 'changes' | 'times'>>> {
   const pace = createPace();
   const candidates = await dropIgnored(touched.sort(byPath), base, scope);
   if (candidates.length > CAPS.changedFiles) throw refuseTooManyChanges();
-  const changes = [];
-  for (const change of candidates) {
-    const { before, after, source } = change;
+  const [changes, times]: [Change[], Change[]] = [[], []];
+  const find = createFinder(base);
+  for (const candidate of candidates) {
+    const change = candidate.stale
+      ? forgiveNewTime(candidate, find(candidate.path), fileTimes, since)
+      : { ...candidate };
+    const { path, before, after, source } = change;
     if (after?.type === 'file' && source) {
       // Set-user-ID and set-group-ID bits never land.
       change.after = { ...after, mode: after.mode & 0o777, sha256: await hashFile(source) };
       if (before?.type === 'file' && !change.stale) await hashBefore(change, before, base);
     }
     if (change.stale || !change.before || !change.after || !isSameContent(change.before, change.after))
-      changes.push(change);
+      changes.push({ ...change, stale: candidate.stale === true || change.stale });
+    else if (source && Math.abs(change.after.mtimeMs - change.before.mtimeMs) > SAME_TIME_MS)
+      if (scope.isWritable(path) && !scope.isProtected(path)) times.push(change);
     await pace();
   }
-  assignOwners(changes, createFinder(base));
-  return changes;
+  assignOwners(changes, find);
+  return { changes, times };
 }
 
 /** Throws unless every change may land. This is the one place that decides it. */
-export async function checkScope(changes: Change[], base: Tree, scope: Scope): Promise<void> {
+export async function checkScope(
+  changes: Change[],
+  base: Tree,
+  scope: Scope,
+  pythonFolders: LinkRules['pythonFolders'],
+): Promise<void> {
   const pace = createPace();
   const refuse = async (
     isWrong: (change: Change) => boolean,
@@ -73,19 +92,25 @@ export async function checkScope(changes: Change[], base: Tree, scope: Scope): P
     'FIFOs, sockets and devices cannot be committed',
     { hint: 'Make them under $TMPDIR, or remove them before the tool ends.' },
   );
-  const find = createOutcomeFinder(changes, base);
+  const rules = { root: base.root, pythonFolders, find: createOutcomeFinder(changes, base) };
   await refuse(
-    ({ path, after }) => after?.target !== undefined && !staysInside(base.root, path, after.target, find),
+    ({ path, after }) => after?.target !== undefined && !mayLinkLand(path, after.target, rules),
     'the link points outside the sandbox, or could come to',
     { hint: 'Link to a path inside the sandbox, with ".." only at the start, or copy the file.' },
   );
+  await refuse(
+    ({ path, after }) => after?.target !== undefined && disguisesPython(path, after.target),
+    "the link could come to point outside the sandbox, by way of a virtualenv's interpreter",
+    { hint: 'Give the link a name such as "python3". If it leads to a folder, end its target with "/".' },
+  );
 }
 
-/** A ".." after a name climbs from wherever that name leads, so a later call could turn the link outward. */
-function staysInside(root: string, path: string, target: string, find: (path: string) => Content | undefined): boolean {
-  const names = target.split('/').filter((name) => name !== '.');
-  if (names.some((name, index) => name === '..' && index > 0 && names[index - 1] !== '..')) return false;
-  return resolveInside(root, target.startsWith('/') ? target : childOf(parentOf(path), target), find) !== undefined;
+/** Two calls that write a file's own bytes back are no rivals, though the first one's time has landed meanwhile. */
+function forgiveNewTime(change: Change, current: Entry | undefined, fileTimes: FileTimes, since?: number): Change {
+  const first = current && fileTimes.findFirst(change.path, current);
+  if (!first || change.before?.ino !== first.ino) return { ...change };
+  const isOlderThanCall = since === undefined ? first.ctimeMs <= (change.before.ctimeMs ?? 0) : first.ctimeMs < since;
+  return isOlderThanCall ? { ...change, before: current, stale: false } : { ...change };
 }
 
 function createOutcomeFinder(changes: Change[], base: Tree): (path: string) => Content | undefined {

@@ -13,6 +13,7 @@ import { Journal } from './commit/journal.js';
 import { recover } from './commit/recovery.js';
 import { transact } from './commit/transaction.js';
 import { writerHelper } from './commit/writer-helper.js';
+import { FileTimes } from './file-times.js';
 import type { CallSummary, Invocation } from './invocation.js';
 
 const MAX_RECORDS = 10_000;
@@ -39,6 +40,7 @@ export class Workspace {
   readonly lifetime = new Lifetime('The skill context is closed; open a new one.');
   readonly records: Invocation[] = [];
   readonly journal: Journal;
+  readonly fileTimes = new FileTimes();
   private readonly tree: DiskTree;
   private readonly lock: DirectoryLock;
   private held?: Promise<Lease>;
@@ -84,7 +86,11 @@ export class Workspace {
     };
     const recoverAndWork = async (): Promise<T> => {
       await recover(tree, journal);
-      return work(tree, (set, call) => transact(set, { tree, journal, keepHistory, isTemporary }, call));
+      return work(tree, async (set, call) => {
+        if (set.changes.length > 0 || !set.times)
+          await transact(set, { tree, journal, keepHistory, isTemporary }, call);
+        if (set.times) await this.fileTimes.land(set.times, tree);
+      });
     };
     return this.lock.run(prepare, recoverAndWork, signal);
   }

@@ -10,8 +10,13 @@ const NOTHING_KEPT = { note: 'Its file changes were not kept.' };
 export function judgeResult(result: ToolResult | undefined, { budget, settings }: TurnParts): Verdict {
   const { deadline } = budget;
   if (!result) return interrupt(deadline, NOTHING_KEPT);
-  const { stdout, stderr, truncated, changes, committed, error } = result;
-  const output = { ...(stdout && { stdout }), ...(stderr && { stderr }), ...(truncated && { truncated }) };
+  const { stdout, stderr, truncated, changes, committed, notices, error } = result;
+  const output = {
+    ...(stdout && { stdout }),
+    ...(stderr && { stderr }),
+    ...(truncated && { truncated }),
+    ...(notices.length > 0 && { notices }),
+  };
   const details = { ...output, ...(changes.length > 0 && NOTHING_KEPT) };
   // What was committed has happened, on time or not, and must be told.
   if (deadline.check() && !committed) return interrupt(deadline, details);

@@ -24,11 +24,15 @@ export function dress(file: string, content: Content): void {
   const path = encodePath(file);
   withParentAccess([file], () => {
     setOwner(path, content);
-    // A Date, because utimes takes a negative number of seconds to mean "now".
-    const time = content.mtimeMs < 0 ? new Date(content.mtimeMs) : content.mtimeMs / 1000;
-    if (content.type === 'file') fs.utimesSync(path, time, time);
+    if (content.type === 'file') setTime(file, content.mtimeMs);
     if (content.type !== 'symlink') fs.chmodSync(path, content.mode);
   });
+}
+
+export function setTime(file: string, mtimeMs: number): void {
+  // A Date, because utimes takes a negative number of seconds to mean "now".
+  const time = mtimeMs < 0 ? new Date(mtimeMs) : mtimeMs / 1000;
+  withParentAccess([file], () => fs.lutimesSync(encodePath(file), time, time));
 }
 
 export function setMode(file: string, mode: number): void {

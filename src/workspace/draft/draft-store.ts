@@ -19,6 +19,8 @@ import type { Workspace } from '../workspace.js';
 import { type DraftChange, DraftTree, type Manifest } from './draft-tree.js';
 import { buildLayer, isLayerWhole } from './layer.js';
 
+type Update = Change & Pick<DraftChange, 'isTimeOnly'>;
+
 const CLOSED = 'The draft has been committed or discarded; start a new one.';
 
 /** What is behind a Draft: a list of changes in memory, and their bytes in the context's lease. */
@@ -50,7 +52,7 @@ export class DraftStore implements Target {
   }
 
   list(): DraftChange[] {
-    return [...this.manifest.values()].sort(byPath);
+    return [...this.manifest.values()].filter(({ isTimeOnly }) => !isTimeOnly).sort(byPath);
   }
 
   snapshot(): Snapshot {
@@ -66,7 +68,7 @@ export class DraftStore implements Target {
   }
 
   /** Hands the changes to `land`. If that succeeds, an edit that was waiting its turn is refused and not lost. */
-  seal<T>(land: (changes: Change[]) => Promise<T>): Promise<T> {
+  seal<T>(land: (set: Required<Pick<ChangeSet, 'changes' | 'times'>>) => Promise<T>): Promise<T> {
     return this.edit(async () => {
       const changes = this.list();
       const pace = createPace();
@@ -74,7 +76,7 @@ export class DraftStore implements Target {
         if (after && source && !(await isSound(source, after))) throw refuseDamaged(path, source);
         await pace();
       }
-      const result = await land(changes);
+      const result = await land({ changes, times: [...this.manifest.values()].filter(({ isTimeOnly }) => isTimeOnly) });
       this.isSealed = true;
       return result;
     });
@@ -96,7 +98,8 @@ export class DraftStore implements Target {
   }
 
   private async apply(set: ChangeSet, tree: Tree): Promise<void> {
-    const updates = await this.store(await checkConflicts(set.changes, tree));
+    const changes = await checkConflicts(set.changes, tree);
+    const updates = await this.store([...changes, ...this.acceptTimes(set.times ?? [], tree)]);
     if (this.latest) this.manifest = new Map(this.manifest);
     this.retireSnapshot();
     for (const { change, isVoid } of updates) {
@@ -109,21 +112,32 @@ export class DraftStore implements Target {
     if (this.lifetime.workCount <= 1) await this.dropOutdated().catch(() => undefined);
   }
 
+  /** A new time is no conflict: it is dropped where the file has changed meanwhile. */
+  private acceptTimes(times: Change[], tree: Tree): Update[] {
+    const find = createFinder(tree);
+    return times.flatMap((change) => {
+      const [current, known] = [find(change.path), this.manifest.get(change.path)];
+      if (!current || !change.before || !change.after || !isSameVersion(current, change.before)) return [];
+      const after = { ...change.after, uid: current.uid, gid: current.gid };
+      return [{ ...change, after, hidden: known?.hidden, isTimeOnly: known ? known.isTimeOnly : true }];
+    });
+  }
+
   /** Copies the bytes in. Nothing of the draft changes until all of them are there. */
-  private async store(changes: Change[]): Promise<{ change: DraftChange; isVoid: boolean }[]> {
+  private async store(changes: Update[]): Promise<{ change: DraftChange; isVoid: boolean }[]> {
     const pace = createPace();
     const findOnDisk = createFinder(this.disk);
     const updates = [];
     fs.mkdirSync(this.folder, { recursive: true });
-    for (const { path, before: previous, after, source, hidden } of changes) {
+    for (const { path, before: previous, after, source, hidden, isTimeOnly } of changes) {
       const { before } = this.manifest.get(path) ?? { before: previous };
       const ino = -++this.count;
       const copy = after?.type === 'file' ? join(this.folder, String(-ino)) : undefined;
       if (after && copy) await create(copy, after, source);
-      const isVoid = await this.leadsBack({ path, before, after }, findOnDisk(path));
+      const isVoid = !isTimeOnly && (await this.leadsBack({ path, before, after }, findOnDisk(path)));
       const entry = after && { ...after, ino, ctimeMs: 0, birthtimeMs: 0, nlink: 1 };
       const storedMs = copy === undefined ? undefined : fs.statSync(copy).mtimeMs;
-      updates.push({ change: { path, before, after: entry, source: copy, storedMs, hidden }, isVoid });
+      updates.push({ change: { path, before, after: entry, source: copy, storedMs, hidden, isTimeOnly }, isVoid });
       await pace();
     }
     return updates;

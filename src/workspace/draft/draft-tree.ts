@@ -9,6 +9,8 @@ export interface DraftChange extends Change {
   after?: Entry;
   /** The time that `source` had when it was stored. */
   storedMs?: number;
+  /** The file is the directory's but for its time. */
+  isTimeOnly?: boolean;
 }
 
 /** A draft's changes by path, each with the directory's own state as its `before`. */

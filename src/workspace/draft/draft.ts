@@ -40,13 +40,13 @@ export function createDraftMethods(store: DraftStore) {
     commit: async ({ toolName = 'draft', signal, onCommit }: CommitTerms = {}): Promise<Invocation> => {
       await lifetime.waitForWork();
       const invocation = await whileOpen(() =>
-        store.seal(async (changes) => {
+        store.seal(async ({ changes, times }) => {
           const call = { ...summarizeHostCall(start), toolName };
-          if (changes.length > 0) {
+          if (changes.length + times.length > 0) {
             await workspace.edit((_, apply) => {
               if (signal?.aborted) throw new InlineToolError('cancelled', 'The commit was cancelled.');
               onCommit?.();
-              return apply({ changes }, call);
+              return apply({ changes, times }, call);
             }, signal);
           }
           return { ...call, changes: toFileChanges(changes), committed: changes.length > 0 };
