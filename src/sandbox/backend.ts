@@ -83,6 +83,8 @@ export interface Backend {
   facilities: { unixSockets: boolean; sharedMemory: boolean; supervisor?: true };
   /** True if a cell sees a bound view at the host's path, and still has it after the host has renamed that folder. */
   followsRenames?: true;
+  /** True if a cell cannot make a hard link without an inotify event for the old name. Else its copy has to be walked. */
+  announcesLinks?: true;
   /** Absent if it cannot mount an overlay, so that writing calls work on a copy. */
   supportOverlays?(runtime: RuntimeFolder): OverlaySupport;
   /** Where a cell with this policy will see the sandbox and our files. */

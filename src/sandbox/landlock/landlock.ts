@@ -72,6 +72,7 @@ function createBackend(python: string, abi: number): Backend {
     programs: [fs.realpathSync(python)],
     facilities: { unixSockets: abi >= SINCE.unixSockets, sharedMemory: false, supervisor: true },
     followsRenames: true,
+    announcesLinks: true,
     locate: locateInPlace,
     wrap: (policy, argv, env) => {
       const { runtime, folder, network } = policy;

@@ -7,10 +7,11 @@ export const SINCE = { moves: 2, truncation: 3, deviceIoctls: 5, signals: 6, uni
 
 const METADATA: Syscall[] = ['chmod', 'fchmod', 'fchmodat', 'fchmodat2', 'utimensat'];
 const REGROUPING: Syscall[] = ['setsid', 'setpgid'];
-const MOVES: Syscall[] = ['rename', 'renameat', 'renameat2', 'link', 'linkat'];
+const MOVES: Syscall[] = ['rename', 'renameat', 'renameat2'];
+const LINKS: Syscall[] = ['link', 'linkat'];
 const SIGNALS: Syscall[] = ['kill', 'tkill', 'tgkill', 'rt_sigqueueinfo', 'rt_tgsigqueueinfo'];
 /** Every call that may be left to the supervisor. */
-export const SUPERVISED: Syscall[] = [...METADATA, ...REGROUPING, ...MOVES, ...SIGNALS, 'truncate', 'fcntl'];
+export const SUPERVISED: Syscall[] = [...METADATA, ...REGROUPING, ...MOVES, ...LINKS, ...SIGNALS, 'truncate', 'fcntl'];
 
 const [O_ACCMODE, O_TRUNC, F_SETOWN, F_SETOWN_EX, NEW_LISTENER] = [3, 0o1000, 8, 15, 1 << 3];
 /** FIOSETOWN and SIOCSPGRP, which name whom a socket signals. */
@@ -34,7 +35,7 @@ export function buildLandlockFilter({ abi, network, ask }: { abi: number; networ
       filterIoctls({ terminals: abi >= SINCE.deviceIoctls, refused: abi < SINCE.signals ? OWNER_IOCTLS : [] }),
     ],
     [['socket'], filterSockets({ internet: network, unix: abi >= SINCE.unixSockets })],
-    [[...METADATA, ...REGROUPING], ask],
+    [[...METADATA, ...REGROUPING, ...LINKS], ask],
     // A listener's verdict outranks a tracer's, so with one of its own a tool could answer for the supervisor.
     [['seccomp'], matchAnyBit(argument(1), NEW_LISTENER, fail('EBUSY'), ALLOW)],
     [['utime', 'utimes', 'futimesat'], fail('EPERM')],

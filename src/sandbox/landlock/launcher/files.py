@@ -44,6 +44,7 @@ def make_call(caller: Caller, name: str, args: list[int]) -> None:
         folder, last = caller.open_parent(args[2], args[3])
         flags = args[4] & AT_EMPTY_PATH | (0 if args[4] & AT_SYMLINK_FOLLOW else AT_SYMLINK_NOFOLLOW)
         source = caller.open(args[0], caller.read_path(args[1]), flags, refusal=errno.EXDEV)
+        announce(source)
         kernel.call("linkat", AT_FDCWD, name_handle(source), folder, last, AT_SYMLINK_FOLLOW)
     elif name in ("renameat", "renameat2"):
         flags = args[4] if name == "renameat2" else 0
@@ -113,6 +114,13 @@ def set_mode(target: int, mode: int) -> None:
     if stat.S_ISLNK(os.fstat(target).st_mode):
         raise OSError(errno.EOPNOTSUPP, "")
     os.chmod(name_handle(target), mode & 0o7777)
+
+
+def announce(target: int) -> None:
+    """Raises an event in the file's folder. A new link raises none there, and nor does a write through that link."""
+    mode = os.fstat(target).st_mode
+    if stat.S_ISREG(mode):
+        os.chmod(name_handle(target), mode & 0o7777)
 
 
 def truncate(target: int, length: int, pid: int) -> None:
