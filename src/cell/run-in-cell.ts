@@ -1,5 +1,6 @@
 import { unlessCancelled } from '../base/abort.js';
 import { toToolError } from '../base/errors.js';
+import type { Cell } from './cell.js';
 import type { CellSource } from './cell-factory.js';
 import type { CellPool } from './cell-pool.js';
 import type { CellSetup } from './cell-setup.js';
@@ -32,10 +33,7 @@ export async function runInCell(
   try {
     if (cell) {
       const { setup, isReady: wasWarm } = cell;
-      await setup.stage.begin(snapshot, setup.layout.workingDir);
-      const run = await cell.run(job).catch((error: unknown) => {
-        if (toToolError(error).code !== 'unavailable') throw error;
-      });
+      const run = await runInSpare(cell, source, snapshot, job);
       if (run?.hasStarted || run?.stoppedBy) return { run, setup, wasWarm, [Symbol.asyncDispose]: dispose };
       // The spare died before it took the job, so it has run none of it.
       void cell.dispose();
@@ -53,4 +51,15 @@ export async function runInCell(
     await dispose();
     throw error;
   }
+}
+
+/** Gives nothing if the spare did not come up. */
+async function runInSpare(cell: Cell, { staging }: CellSource, snapshot: Snapshot, job: Job): Promise<Run | undefined> {
+  const unlessUnavailable = (error: unknown): undefined => {
+    if (toToolError(error).code !== 'unavailable') throw error;
+  };
+  // A cell that is starting has yet to open its stage, by the path that it was given.
+  if (staging.moves && !(await unlessCancelled(cell.ready, job.signal).catch(unlessUnavailable))) return undefined;
+  await cell.setup.stage.begin(snapshot, cell.setup.layout.workingDir);
+  return cell.run(job).catch(unlessUnavailable);
 }

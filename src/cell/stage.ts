@@ -5,12 +5,13 @@ import type { View } from '../sandbox/backend.js';
 
 /** Keeps one call's writes off the real directory until the call has ended. `workspace/staging` has the kinds. */
 export interface Stage {
+  /** It may change in `begin`, if the staging `moves`. */
   readonly view: View;
   /** Called once the cell has started, with the path at which the host can reach the cell's own view. */
   attach?(mounted: string): void;
   /** False once a cell that started on this stage would no longer see the sandbox, or could not write. */
   isIntact(): boolean;
-  /** Called just before the job. `workingDir` is where the cell sees the sandbox. */
+  /** Called just before the job. `workingDir` is where the cell would see the sandbox, should the stage not move. */
   begin(snapshot: Snapshot, workingDir: string): Promise<void>;
   /** Called as the job is handed over. From here on only `collect` can tell what the stage holds. */
   markStarted?(): void;
@@ -28,6 +29,8 @@ export interface Stage {
 export interface Staging {
   mode: 'overlay' | 'copy' | null;
   key: string;
+  /** Its stages get another path as they begin, so a cell that has been started must be ready by then. */
+  moves?: boolean;
   /** Ends when stages made from this are of no more use. */
   lifetime?: Lifetime;
   create(): Promise<Stage>;

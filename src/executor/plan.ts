@@ -51,6 +51,8 @@ export async function planCell(
 
   const { atStart, allowsSpare } = splitEnvironment(settings.env, env);
   const readPaths = [...permissions.readPaths, ...[own, ...companions].flatMap((each) => each.readPaths)];
+  // A spare's PATH would name a companion in the sandbox by a path that its stage then leaves.
+  const fixedAtStart = staging.moves ? [own, ...companions] : [own];
   const spec: CellSpec = {
     runner: language.runner,
     executables: [own.executable, ...companions.map(({ executable }) => executable)],
@@ -60,7 +62,7 @@ export async function planCell(
     readPaths,
     network,
     env: atStart,
-    canWait: allowsSpare && !isInside(own.executable, sandboxDir),
+    canWait: allowsSpare && !fixedAtStart.some(({ executable }) => isInside(executable, sandboxDir)),
     identities: [`${cells.lease.id}:${repairs}`, staging.key, ...readPaths.map(identify)],
   };
   return { spec, source: { factory: cells, backend, staging }, unenforced };

@@ -12,6 +12,8 @@ export interface Tree {
   list(folder: string, max?: number): string[];
   /** Where a file's bytes are on disk. */
   locate(path: string): string;
+  /** The paths at which it may differ from the real directory. */
+  listOverlaid?(): string[];
 }
 
 /** Visits everything below a folder, parents first. `visit` returns false to stay out of a folder. */

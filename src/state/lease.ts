@@ -24,7 +24,7 @@ export class Lease {
   ) {}
 
   static async take(stateDir: string): Promise<Lease> {
-    const id = process.pid.toString(16).padStart(6, '0') + randomBytes(3).toString('hex');
+    const id = createLeaseId();
     const folder = join(stateDir, 'hosts', id);
     try {
       // The folder gets its name only once the socket listens, or a sweep could take it for a dead host's.
@@ -88,6 +88,10 @@ export async function askLease(stateDir: string, id: string): Promise<'alive' | 
 export async function isLeaseAlive(stateDir: string, id: string): Promise<boolean> {
   const answer = await askLease(stateDir, id);
   return answer === 'unsure' ? isRunning(processOf(id)) : answer === 'alive';
+}
+
+export function createLeaseId(): string {
+  return process.pid.toString(16).padStart(6, '0') + randomBytes(3).toString('hex');
 }
 
 export function processOf(leaseId: string): number {

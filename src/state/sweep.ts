@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { DiskTree } from '../files/disk-tree.js';
 import { removeTree } from '../files/remove-tree.js';
 import { isLeaseAlive, type Lease } from './lease.js';
+import { clearIfAbandoned, isPlace } from './stand-ins.js';
 
 export const TEMPORARY_PREFIX = 'inline-tool-sandbox';
 
@@ -14,18 +15,24 @@ const MAX_PARKED_MIRRORS = 8;
 /** Removes what dead hosts left in a state folder, and mirrors that nobody came back for. */
 export async function sweep(stateDir: string): Promise<void> {
   const hosts = new DiskTree(join(stateDir, 'hosts'));
+  const living = new Set<string>();
   for (const name of hosts.list('').filter((each) => /^[0-9a-f]{12}(\.new)?$/.test(each))) {
     const isDead = name.endsWith('.new')
       ? ageOf(hosts, name) > UNFINISHED_LEASE_MS
       : !(await isLeaseAlive(stateDir, name));
-    if (!isDead) continue;
+    if (!isDead) {
+      living.add(name);
+      continue;
+    }
     const sandbox = hosts.stat(`${name}/${TEMPORARY_NOTE}`)?.target;
     if (sandbox && basename(sandbox).startsWith(TEMPORARY_PREFIX)) await tryToRemove(sandbox);
     await tryToRemove(hosts.locate(name));
   }
 
   const mirrors = new DiskTree(join(stateDir, 'mirrors'));
-  const parked = mirrors.list('').filter((name) => /^[0-9a-f]{32}$/.test(name));
+  const names = mirrors.list('');
+  for (const name of names.filter(isPlace)) await clearIfAbandoned(stateDir, mirrors.locate(name), living);
+  const parked = names.filter((name) => /^[0-9a-f]{32}$/.test(name));
   const newestFirst = parked.map((name) => ({ name, ageMs: ageOf(mirrors, name) })).sort((a, b) => a.ageMs - b.ageMs);
   for (const [rank, { name, ageMs }] of newestFirst.entries()) {
     if (rank < MAX_PARKED_MIRRORS && ageMs < PARKED_MIRROR_MS) continue;

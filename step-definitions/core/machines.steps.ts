@@ -30,6 +30,7 @@ defineChoice<(scenario: Scenario) => HostTrait | Promise<HostTrait>>('hostMachin
   'has a tmpfs at "mounted" in the sandbox': (scenario) => ({ within: withTmpfs(scenario.locate('mounted'), 1e6) }),
   'has a seccomp listener': () => underFilter('has a seccomp listener'),
   'has a seccomp listener and refuses ptrace': () => underFilter('has a seccomp listener, refuses ptrace'),
+  'has no inotify watches left': () => underFilter('has no watches'),
   'refuses ptrace': () => underFilter('refuses ptrace'),
   'refuses connect with EPERM': () => underFilter('refuses connect'),
 });

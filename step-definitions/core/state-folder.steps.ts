@@ -17,7 +17,7 @@ const HARMS: Record<string, (file: string) => void> = {
 const PARTS: Record<string, string> = {
   'sockets and empty folders': '-type s -o -type d -empty',
   'old files': '-type f -mtime +7',
-  "the stages' files": '-type f ( -path */stage[0-9]* -o -path */mirror[0-9]* )',
+  "the stages' files": '-type f ( -path */stage[0-9]* -o -path */mirror[0-9]* -o -path */mirrors/at-* )',
   "the draft's bytes": '-type f -path */draft[0-9]*',
   "the runtime's files": '-type f -path */runtime[0-9]*',
   'the undo data': '-name *.old',

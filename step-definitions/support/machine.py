@@ -1,4 +1,4 @@
-"""Runs a command as on a machine that "refuses ptrace", "refuses connect" or "has a seccomp listener"."""
+"""Runs a command as on a machine that "refuses ptrace" or "connect", "has a seccomp listener" or "has no watches"."""
 
 import ctypes
 import errno
@@ -7,6 +7,7 @@ import struct
 import sys
 
 SECCOMP, PTRACE, CONNECT = {"x86_64": (317, 101, 42), "aarch64": (277, 117, 203)}[os.uname().machine]
+ADD_WATCH = {"x86_64": 254, "aarch64": 27}[os.uname().machine]
 NO_NEW_PRIVILEGES, SET_FILTER, NEW_LISTENER = 38, 1, 8
 ALLOW, FAIL = 0x7FFF0000, 0x50000
 
@@ -15,6 +16,8 @@ steps = [(0x20, 0, 0, 0)]
 for trait, call in {"refuses ptrace": PTRACE, "refuses connect": CONNECT}.items():
     if trait in traits:
         steps += [(0x15, 0, 1, call), (6, 0, 0, FAIL | errno.EPERM)]
+if "has no watches" in traits:
+    steps += [(0x15, 0, 1, ADD_WATCH), (6, 0, 0, FAIL | errno.ENOSPC)]
 steps.append((6, 0, 0, ALLOW))
 program = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
 flags = NEW_LISTENER if "has a seccomp listener" in traits else 0

@@ -27,9 +27,8 @@ export function followWrites({ folders, stdin, state, limits }: WatchedJob): () 
     // The tool can tell when a folder is opened up, so that waits until the disk has lost enough to need explaining.
     const isSuspect = maxFreeBytes - bfree * bsize > limits.maxWriteBytes;
     const measure = async (path: string, root: string, sinceMs: number, nesting: number): Promise<void> => {
-      const tree = new DiskTree(path, false);
+      const tree = new RunningTree(path, state);
       const visit = (inner: string, entry: Entry): boolean | Promise<boolean> => {
-        if (readState(state) !== 'running') return false;
         if (entry.ctimeMs >= sinceMs && isTooDeep({ path: inner })) throw refuseTooDeep();
         if (entry.type === 'file' && entry.ctimeMs >= sinceMs) sizes.set(entry.ino, entry.size);
         if (!isShutOut || !isDirectory(entry) || (entry.mode & CAN_LIST) === CAN_LIST) return true;
@@ -44,6 +43,24 @@ export function followWrites({ folders, stdin, state, limits }: WatchedJob): () 
     for (const { path, sinceMs } of folders) await measure(path, path, sinceMs, 0).catch(unlessSwapped);
     return [...sizes.values()].reduce((sum, size) => sum + size, measureAppended(stdin));
   };
+}
+
+/** Is empty once the job is over, so that a walk of many files ends with it and takes no core from the next call. */
+class RunningTree extends DiskTree {
+  constructor(
+    root: string,
+    private readonly state: Int32Array,
+  ) {
+    super(root, false);
+  }
+
+  override stat(path: string): Entry | undefined {
+    return readState(this.state) === 'running' ? super.stat(path) : undefined;
+  }
+
+  override list(folder: string): string[] {
+    return readState(this.state) === 'running' ? super.list(folder) : [];
+  }
 }
 
 /** A tool can open its stdin again, for writing. */

@@ -49,6 +49,10 @@ export class DraftTree implements Tree {
     return change.source;
   }
 
+  listOverlaid(): string[] {
+    return [...this.manifest.keys()];
+  }
+
   private groupNames(): Map<string, string[]> {
     const groups = new Map<string, string[]>();
     for (const { path, after } of this.manifest.values()) {

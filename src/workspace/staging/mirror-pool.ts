@@ -5,7 +5,9 @@ import { isTreePath } from '../../files/paths.js';
 import { removeTree } from '../../files/remove-tree.js';
 import type { Lease } from '../../state/lease.js';
 import { keyOf } from '../../state/state-folder.js';
-import { Mirror, type Pair } from './mirror.js';
+import { createFeedHelper } from './change-feed.js';
+import { Mirror } from './mirror.js';
+import type { Pair } from './mirror-index.js';
 
 const MAX_IDLE = 16;
 /** A parked mirror is a cache: one that another release wrote is thrown away, not migrated. */
@@ -14,6 +16,7 @@ const INDEX_FILE = 'index-1';
 /** Mirrors between calls. When the pool closes it parks one for each directory, for any later executor to adopt. */
 export class MirrorPool {
   private idle: Mirror[] = [];
+  private readonly helper = createFeedHelper();
   /** Mirrors on their way back, which are worth waiting for: a new one means copying everything. */
   private readonly returning = new Map<Promise<boolean>, string>();
 
@@ -43,26 +46,27 @@ export class MirrorPool {
       });
     this.returning.set(returned, mirror.sandboxDir);
     const surplus = (await returned) ? this.idle.splice(0, this.idle.length - MAX_IDLE) : [mirror];
-    for (const { folder } of surplus) await removeTree(folder);
+    await destroy(surplus);
   }
 
   async drop(sandboxDir: string): Promise<void> {
     await Promise.all(this.returning.keys());
     const dropped = this.idle.filter((mirror) => mirror.sandboxDir === sandboxDir);
     this.idle = this.idle.filter((mirror) => !dropped.includes(mirror));
-    for (const { folder } of dropped) await removeTree(folder);
+    await destroy(dropped);
   }
 
-  park(isWorthKeeping: (sandboxDir: string) => boolean): void {
+  async close(isWorthKeeping: (sandboxDir: string) => boolean): Promise<void> {
     for (const { folder, sandboxDir, index } of this.idle.splice(0).sort((a, b) => b.index.size - a.index.size)) {
       if (index.size === 0 || !isWorthKeeping(sandboxDir) || fs.existsSync(this.parkingOf(sandboxDir))) continue;
       try {
-        fs.writeFileSync(join(folder, INDEX_FILE), serialize(index));
+        fs.writeFileSync(join(folder, INDEX_FILE), serialize(index.pairs));
         fs.renameSync(folder, this.parkingOf(sandboxDir));
       } catch {
         // The disk is full, or another host parked first. The mirror goes with the lease.
       }
     }
+    await this.helper.stop();
   }
 
   private async adopt(sandboxDir: string): Promise<Mirror> {
@@ -72,15 +76,22 @@ export class MirrorPool {
       const index = deserialize(fs.readFileSync(join(folder, INDEX_FILE))) as Map<string, Pair>;
       // Its first `sync` checks the copy against the index.
       if ([...index].every(([path, { source, copy }]) => isTreePath(path) && source.type === copy.type))
-        return new Mirror(folder, sandboxDir, index);
+        return new Mirror(folder, sandboxDir, this.helper, index);
     } catch {
       // None is parked, or its index is damaged.
     }
     await removeTree(folder);
-    return new Mirror(folder, sandboxDir);
+    return new Mirror(folder, sandboxDir, this.helper);
   }
 
   private parkingOf(sandboxDir: string): string {
     return join(this.stateDir, 'mirrors', keyOf(sandboxDir));
+  }
+}
+
+async function destroy(mirrors: Mirror[]): Promise<void> {
+  for (const mirror of mirrors) {
+    mirror.close();
+    await removeTree(mirror.folder);
   }
 }

@@ -10,23 +10,30 @@ import { removeTree } from '../../files/remove-tree.js';
 import { createFinder, type Tree, walk } from '../../files/tree.js';
 import { create, removeFile, setMode } from '../commit/edits.js';
 import { foldCase } from '../commit/letter-case.js';
+import type { PythonHelper } from '../helper/python-helper.js';
 import { Canary } from './canary.js';
+import { ChangeFeed, EVERYTHING } from './change-feed.js';
+import { MirrorIndex, type Pair } from './mirror-index.js';
+import { hasSameNames } from './same-names.js';
 
 /** Up to this many, a look at every copy before each call costs next to nothing. */
 const FEW_PATHS = 64;
+/** Up to this many, copying costs little, and two walks hardly more than asking a feed. */
+const MAX_SMALL_PATHS = 200;
 
-/** A path as it was in the directory, and as its copy was left. */
-export interface Pair {
-  source: Entry;
-  copy: Entry;
-  /** The source changed so recently that a second change might carry the same time. */
-  isUnsure?: boolean;
-}
+type Visit = Parameters<typeof walk>[2];
 
 /** A private copy of a directory, with an index that tells what has to be copied again and what a call touched. */
 export class Mirror {
+  readonly index: MirrorIndex;
+  /** The folder that holds nothing but the copy's root. It may be lent out between a `sync` and a `reset`. */
+  readonly holder: string;
   readonly tree: DiskTree;
   private readonly canary: Canary;
+  private readonly feeds: { directory: ChangeFeed; copy: ChangeFeed };
+  private followsCopy = false;
+  /** Paths to look at whatever the feeds say: in the directory by the next `sync`, in the copy by `listTouched`. */
+  private readonly due = { directory: new Set<string>(), copy: new Set<string>() };
   private workingDir = '';
   /** On the file clock: when the last `sync` began and ended. */
   private synced = { from: 0, until: 0 };
@@ -34,46 +41,141 @@ export class Mirror {
   constructor(
     readonly folder: string,
     readonly sandboxDir: string,
-    readonly index = new Map<string, Pair>(),
+    helper: PythonHelper,
+    pairs?: Map<string, Pair>,
   ) {
+    this.index = new MirrorIndex(sandboxDir, pairs);
+    this.holder = join(folder, 'copy');
     // Tools see this name where nothing can be mounted, and some name their output after it.
-    this.tree = new DiskTree(join(folder, 'copy', basename(sandboxDir)));
+    this.tree = new DiskTree(join(this.holder, basename(sandboxDir)));
     this.canary = new Canary(folder);
+    this.feeds = {
+      directory: new ChangeFeed(helper, 'directory', sandboxDir),
+      copy: new ChangeFeed(helper, 'copy', sandboxDir),
+    };
   }
 
-  /** Brings the copy up to date with one walk of the source. */
-  async sync(base: Tree, workingDir: string): Promise<void> {
-    const { index, tree } = this;
+  get isLarge(): boolean {
+    return this.index.size > MAX_SMALL_PATHS;
+  }
+
+  /**
+   * Brings the copy up to date. A write through a new hard link raises no event at the old name, so the copy's own feed
+   * is used only for a cell that `announcesLinks`.
+   */
+  async sync(base: Tree, workingDir: string, announcesLinks: boolean): Promise<void> {
+    const { index, tree, due } = this;
     const now = await tickFileClock(this.folder);
+    const wasLarge = this.isLarge;
+    this.followsCopy = announcesLinks;
     await this.repair();
     this.workingDir = workingDir;
-    const seen = new Set<string>();
-    await walk(base, '', (path, source) => {
-      if (source.type === 'special') return false;
-      seen.add(path);
-      const known = index.get(path);
-      if (known && this.isCurrent(known, source)) return true;
-      return this.refresh(path, source, base, now);
-    });
-    if (seen.size < index.size) await this.forget([...index.keys()].filter((path) => !seen.has(path)));
+    const overlaid = base.listOverlaid?.() ?? [];
+    const fed = await this.ask(this.feeds.directory, this.sandboxDir);
+    const paths = [...fed, ...due.directory, ...overlaid, ...index.sharedFiles, ...index.inwardLinks];
+    const hasNewLink = await this.update(base, paths, now);
+    // A feed tells only of what happens after its start.
+    const isNewlyLarge = this.isLarge && !wasLarge;
+    if (isNewlyLarge) await this.ask(this.feeds.directory, this.sandboxDir);
+    // Nothing says where a file's other names are.
+    if (isNewlyLarge || (hasNewLink && !fed.includes(''))) await this.update(base, EVERYTHING, now);
+    due.directory = new Set(overlaid);
     setMode(tree.root, (base.stat('')?.mode ?? 0) | 0o700);
+    // This has the new folders watched before the tool can write in them.
+    for (const path of await this.askOfCopy(tree)) due.copy.add(path);
     // Whatever the call writes from here on carries a later time than the copy it replaces.
     this.synced = { from: now, until: await tickFileClock(this.folder) };
   }
 
+  /** For a cell that will see the copy at another path than `sync` was told. */
+  async relink(base: Tree, workingDir: string): Promise<void> {
+    if (this.index.inwardLinks.size > 0) await this.sync(base, workingDir, this.followsCopy);
+    this.workingDir = workingDir;
+  }
+
+  close(): void {
+    this.feeds.directory.close();
+    this.feeds.copy.close();
+  }
+
   /** Whether something other than the call had a hand in what `listTouched` found. */
-  isHarmed(touched: Change[]): boolean {
+  isHarmed(touched: Change[], copy: Tree): boolean {
     const isOlderThanCall = ({ path, after }: Change): boolean => {
-      const entry = after?.type === 'file' && this.index.has(path) ? this.tree.stat(path) : undefined;
+      const entry = after?.type === 'file' && this.index.get(path) ? copy.stat(path) : undefined;
       // A file that came with a moved folder is old too, but is another inode.
       return entry !== undefined && entry.ino === this.index.get(path)?.copy.ino && entry.ctimeMs < this.synced.until;
     };
     return touched.length > 0 && (!this.canary.isPresent() || touched.some(isOlderThanCall));
   }
 
-  /** What differs from the last `sync`, with one walk of the copy. */
-  async listTouched(base: Tree): Promise<Change[]> {
-    const { index, tree } = this;
+  /** What differs from the last `sync`. `copy` is where the copy is now. */
+  async listTouched(base: Tree, copy: Tree): Promise<Change[]> {
+    const paths = [...this.due.copy, ...(await this.askOfCopy(copy))];
+    this.due.copy.clear();
+    // If a file that the tool opened has changed with no event, no further call reads the old bytes.
+    if (!paths.includes('')) for (const path of paths) this.due.directory.add(path);
+    return this.compare(base, copy, paths);
+  }
+
+  /** Takes out what a call touched, so that the next `sync` copies it afresh. */
+  async reset(touched: Change[]): Promise<void> {
+    const gone = [];
+    for (const { path, before, after } of touched) {
+      const pair = this.index.get(path);
+      if (pair && after && isDirectory(before) && isDirectory(after)) pair.copy = { ...pair.copy, mode: after.mode };
+      else gone.push(path);
+      this.due.directory.add(path);
+    }
+    await this.forget(gone);
+  }
+
+  private async ask(feed: ChangeFeed, root: string, isWanted = true): Promise<readonly string[]> {
+    if (isWanted && this.isLarge) return feed.take(root);
+    feed.close();
+    return EVERYTHING;
+  }
+
+  private askOfCopy({ root }: Tree): Promise<readonly string[]> {
+    return this.ask(this.feeds.copy, root, this.followsCopy);
+  }
+
+  /** Drops what happened to the copy since its last call, which would pass for the next call's doing. */
+  private async repair(): Promise<void> {
+    const { index, tree, synced, due } = this;
+    const fed = await this.askOfCopy(tree);
+    // It stands for copies of any age.
+    const isWhole = this.canary.isPresent();
+    if (!isWhole) this.canary.plant();
+    const paths = isWhole ? [...due.copy, ...fed] : EVERYTHING;
+    const isKnown = isWhole && synced.until > 0 && index.size > FEW_PATHS;
+    due.copy.clear();
+    if (paths.includes('') && isKnown && (await hasSameNames(tree, index, synced.from))) due.copy.add('');
+    else await this.reset(await this.compare(tree, tree, paths));
+  }
+
+  /** Copies what differs at and below `paths`. Returns whether it met a hard link that the index did not know. */
+  private async update(base: Tree, paths: readonly string[], now: number): Promise<boolean> {
+    const { index } = this;
+    const tops = index.findTops(paths);
+    const seen = new Set<string>();
+    let hasNewLink = false;
+    await walkFrom(base, tops, (path, source) => {
+      if (source.type === 'special') return false;
+      seen.add(path);
+      const known = index.get(path);
+      if (known && this.isCurrent(known, source)) return true;
+      if (source.type === 'file' && source.nlink > 1)
+        hasNewLink ||= known?.source.ino !== source.ino || known.source.nlink < source.nlink;
+      return this.refresh(path, source, base, now);
+    });
+    await this.forget(index.listFrom(tops).filter((path) => !seen.has(path)));
+    return hasNewLink;
+  }
+
+  /** What differs between the copy and the index, at and below `paths`. */
+  private async compare(base: Tree, copy: Tree, paths: readonly string[]): Promise<Change[]> {
+    const { index } = this;
+    const tops = index.findTops(paths);
     const find = createFinder(base);
     const changes: Change[] = [];
     const seen = new Set<string>();
@@ -85,64 +187,24 @@ export class Mirror {
         entry?.target === undefined
           ? entry
           : { ...entry, target: rebase(entry.target, this.workingDir, this.sandboxDir) };
-      changes.push({ path, before, after, source: entry?.type === 'file' ? tree.locate(path) : undefined, stale });
+      changes.push({ path, before, after, source: entry?.type === 'file' ? copy.locate(path) : undefined, stale });
     };
-    await walk(tree, '', (path, entry) => {
-      if (index.has(path)) seen.add(path);
+    await walkFrom(copy, tops, (path, entry) => {
+      const isKnown = index.get(path) !== undefined;
+      if (isKnown) seen.add(path);
       if (this.isTouched(path, entry)) note(path, entry);
-      return index.has(path) || !isTooDeep({ path });
+      return isKnown || !isTooDeep({ path });
     });
-    if (seen.size < index.size) for (const path of index.keys()) if (!seen.has(path)) note(path);
+    if (seen.size < index.size) for (const path of index.listFrom(tops)) if (!seen.has(path)) note(path);
     return changes;
-  }
-
-  /** Takes out what a call touched, so that the next `sync` copies it afresh. */
-  async reset(touched: Change[]): Promise<void> {
-    const gone = [];
-    for (const { path, before, after } of touched) {
-      const pair = this.index.get(path);
-      if (pair && after && isDirectory(before) && isDirectory(after)) pair.copy = { ...pair.copy, mode: after.mode };
-      else gone.push(path);
-    }
-    await this.forget(gone);
-  }
-
-  /** Drops what happened to the copy since its last call, which would pass for the next call's doing. */
-  private async repair(): Promise<void> {
-    const isKnown = this.synced.until > 0 && this.index.size > FEW_PATHS;
-    // It stands for copies of any age.
-    if (!this.canary.isPresent()) this.canary.plant();
-    else if (isKnown && (await this.hasSameNames())) return;
-    await this.reset(await this.listTouched(this.tree));
-  }
-
-  /** Costs a look at each folder, whose time moves when a name in it comes or goes. */
-  private async hasSameNames(): Promise<boolean> {
-    const pace = createPace();
-    const unmet = new Map<string, Set<string>>();
-    const visit = (folder: string): boolean => {
-      const entry = this.tree.stat(folder);
-      if (entry?.type !== 'directory') return false;
-      if (entry.ctimeMs >= this.synced.from) unmet.set(folder, new Set(this.tree.list(folder)));
-      return true;
-    };
-    if (!visit('')) return false;
-    // The index has a folder before all that it holds.
-    for (const [path, { copy }] of this.index) {
-      if (unmet.get(parentOf(path))?.delete(path.slice(path.lastIndexOf('/') + 1)) === false) return false;
-      if (!isDirectory(copy)) continue;
-      if (!visit(path)) return false;
-      await pace();
-    }
-    return [...unmet.values()].every((names) => names.size === 0);
   }
 
   private isCurrent({ source, copy, isUnsure }: Pair, now: Entry): boolean {
     if (source.type !== now.type) return false;
     if (now.target !== undefined) return copy.target === rebase(now.target, this.sandboxDir, this.workingDir);
-    return isDirectory(now)
-      ? copy.mode === now.mode && source.mode === now.mode
-      : !isUnsure && isSameVersion(source, now);
+    if (isDirectory(now)) return copy.mode === now.mode && source.mode === now.mode;
+    // Each draft numbers its files from the start, so only their digests and modes tell two drafts' files apart.
+    return !isUnsure && isSameVersion(source, now) && source.sha256 === now.sha256 && source.mode === now.mode;
   }
 
   private isTouched(path: string, entry: Entry): boolean {
@@ -204,9 +266,19 @@ export class Mirror {
 
   /** Takes a path out with all that the index knows below it. */
   private async remove(path: string): Promise<void> {
-    const below: string[] = [];
-    if (isDirectory(this.index.get(path)?.copy)) await walk(this.tree, path, (each) => below.push(each) > 0);
-    await this.forget([path, ...below]);
+    await this.forget([path, ...this.index.listFrom([path])]);
+  }
+}
+
+/** Visits each of `tops` that the tree has, and all below it. */
+async function walkFrom(tree: Tree, tops: readonly string[], visit: Visit): Promise<void> {
+  if (tops.includes('')) return walk(tree, '', visit);
+  const pace = createPace();
+  const find = createFinder(tree);
+  for (const path of tops) {
+    const entry = find(path);
+    if (entry && (await visit(path, entry)) !== false && isDirectory(entry)) await walk(tree, path, visit);
+    await pace();
   }
 }
 

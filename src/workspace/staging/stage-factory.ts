@@ -6,6 +6,7 @@ import { remember } from '../../base/remember.js';
 import type { Snapshot, Stage, Staging } from '../../cell/stage.js';
 import type { Backend, OverlaySupport } from '../../sandbox/backend.js';
 import type { Lease } from '../../state/lease.js';
+import { StandIns } from '../../state/stand-ins.js';
 import type { Workspace } from '../workspace.js';
 import { CopyStage } from './copy-stage.js';
 import { MirrorPool } from './mirror-pool.js';
@@ -20,6 +21,7 @@ const MAX_WAITING_UNMOUNTS = 64;
 /** Chooses and makes the stages of one executor in one state folder. */
 export class StageFactory {
   private readonly mirrors: MirrorPool;
+  private readonly standIns: StandIns;
   private readonly unmounts = pLimit(1);
   private readonly surveys = new Map<string, Promise<string | undefined>>();
   private readonly mountTrials = new Map<number, Promise<string | undefined>>();
@@ -30,6 +32,7 @@ export class StageFactory {
     private readonly lease: Lease,
   ) {
     this.mirrors = new MirrorPool(stateDir, lease);
+    this.standIns = new StandIns(stateDir, lease);
   }
 
   /** `canShow` is false where the backend cannot let a cell read the directory in place. */
@@ -40,9 +43,11 @@ export class StageFactory {
       writable,
       canShow,
       overlays,
+      backend,
     }: { writable: boolean; canShow: boolean; overlays?: OverlaySupport; backend: Backend },
   ): Promise<Staging> {
-    const { sandboxDir, staging, isTemporary } = workspace.settings;
+    const { sandboxDir, staging, isTemporary, journalDir } = workspace.settings;
+    const standIns = backend.followsRenames && this.standIns;
     await this.lease.repair();
     const root = statSandbox(sandboxDir);
     const lifetime = isTemporary ? this.follow(workspace) : undefined;
@@ -53,11 +58,14 @@ export class StageFactory {
     const isForeign = process.geteuid?.() === 0 && root.uid !== 0;
     if (!writable && !snapshot.layer && !isForeign && canShow) {
       const view = { kind: 'bind', source: sandboxDir, writable } as const;
+      // Only a directory with a history can hold a path that a call stored.
+      const redirect =
+        standIns && (async () => (fs.existsSync(journalDir) ? standIns.redirect(sandboxDir) : undefined));
       return {
         mode: null,
         key: `direct:${identity}`,
         lifetime,
-        create: () => Promise.resolve(createReadOnlyStage(view, sandboxDir)),
+        create: () => Promise.resolve(createReadOnlyStage(view, sandboxDir, redirect)),
       };
     }
 
@@ -83,9 +91,9 @@ export class StageFactory {
         hint: "Open the context with staging: 'auto' or 'copy'.",
       });
     }
-    const create = async (): Promise<Stage> =>
-      new CopyStage(await this.mirrors.take(sandboxDir), this.mirrors, writable);
-    return { mode: 'copy', key: `copy:${writable}:${identity}`, lifetime, create };
+    const terms = { writable, standIns, announcesLinks: backend.announcesLinks === true };
+    const create = async (): Promise<Stage> => new CopyStage(await this.mirrors.take(sandboxDir), this.mirrors, terms);
+    return { mode: 'copy', moves: standIns !== undefined, key: `copy:${writable}:${identity}`, lifetime, create };
   }
 
   /** An overlay fails so on a file whose owner has changed. The next call then looks at all owners again. */
@@ -93,9 +101,9 @@ export class StageFactory {
     if (/EACCES|EPERM|EOVERFLOW|Permission denied|Value too large/.test(`${errno} ${message}`)) this.surveys.clear();
   }
 
-  close(): void {
-    this.mirrors.park((sandboxDir) => !this.temporary.has(sandboxDir) && fs.existsSync(sandboxDir));
+  async close(): Promise<void> {
     for (const unfollow of this.temporary.values()) unfollow();
+    await this.mirrors.close((sandboxDir) => !this.temporary.has(sandboxDir) && fs.existsSync(sandboxDir));
   }
 
   private async findObstacle(
