@@ -14,17 +14,23 @@ function writeAmong(executor, context) {
   return { before: () => executor.warm(context), run };
 }
 
-export async function largeDirectory({ createExecutor, openContext, rounds, isolation }) {
+export async function largeDirectory({ createExecutor, openContext, rounds }) {
   const executor = createExecutor();
   const [small, large] = [await openContext('ten'), await openContext('large')];
   fillFolder(small.sandboxDir, 10);
   if (fs.readdirSync(large.sandboxDir).length === 0) fillFolder(large.sandboxDir, 100_000);
-  const times = await race(
-    { large: writeAmong(executor, large), small: writeAmong(executor, small) },
-    isolation === 'bubblewrap' ? rounds : rounds / 5,
-  );
+  const times = await race({ large: writeAmong(executor, large), small: writeAmong(executor, small) }, rounds);
+  let count = 0;
+  const inARow = (context) => async () => {
+    for (let calls = 0; calls < 10; calls++) {
+      const { committed } = await expectSuccess(executor.execute(WRITE, context, { input: count++ }));
+      if (!committed) throw new Error('Nothing was committed.');
+    }
+  };
+  const rows = await race({ large: inARow(large), small: inARow(small) }, rounds / 2);
   return [
     compare('one committed write among 100,000 files, over the same among 10', times.large, times.small, { most: 1.3 }),
+    compare('the same, ten calls back to back', rows.large, rows.small, { most: 1.3 }),
   ];
 }
 

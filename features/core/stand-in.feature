@@ -39,7 +39,7 @@ Feature: The path of a directory's stand-in
 
     @needs-bash @slow
     Scenario: A virtualenv that one call made works in the next
-      When I run the bash tool `python3 -m venv --without-pip --copies .venv`
+      When I run the bash tool `python3 -m venv --without-pip .venv`
       And I run the bash tool `. .venv/bin/activate; test "$(python -c 'import sys; print(sys.prefix)')" = "$PWD/.venv"`
       Then the call succeeds
 
