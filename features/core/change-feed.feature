@@ -1,6 +1,6 @@
 Feature: Copies of large directories
-  The copy of a directory with more than 200 paths is not walked for each call. The kernel says which paths changed, in
-  the directory and in the copy. Where it cannot say, the walk is back.
+  Under Landlock, a directory of more than 200 paths is not walked for each call. The kernel says which paths changed,
+  in the directory and in its copy. Where it cannot say, the walk is back.
 
   Background:
     Given the file "docs/deep/old.txt" with "old"
@@ -53,6 +53,21 @@ Feature: Copies of large directories
         | in a folder that it then closes      | open("docs/deep/old.txt", "w"); os.chmod("docs/deep", 0)                                                                 | modified docs/deep, modified docs/deep/old.txt  |
         | by truncating a path                 | os.truncate("notes.txt", 1)                                                                                              | modified notes.txt                              |
         | a link where a folder was            | os.rename("docs/deep", tmp + "/d"); os.symlink("../more", "docs/deep")                                                   | modified docs/deep, deleted docs/deep/old.txt   |
+
+    @needs-second-file-system
+    Scenario Outline: A tool writes through a mapping on a tmpfs, where that moves no time, among <count> paths
+      Given the state folder lies on a tmpfs
+      And someone runs `<preparation>`
+      And a followed copy
+      And the call has { commit: never }
+      When I run the python tool `import mmap; f = open("notes.txt", "r+b"); m = mmap.mmap(f.fileno(), 0); m[0] -= 32`
+      Then the changes are "modified notes.txt"
+      And the next call sees the directory as it is
+
+      Examples:
+        | count | preparation |
+        | few   | rm -r more  |
+        | many  | :           |
 
     @every-backend
     Scenario: A tool writes through a link that it removes again
@@ -137,30 +152,23 @@ Feature: Copies of large directories
       And something deletes every "deep" in the state folder
       Then the next call sees the directory as it is
 
-  @needs-bwrap
+  @needs-landlock
   Rule: Where there is no feed, the walks remain
 
     @slow
-    Scenario Outline: The machine <lack>
-      Given the host's machine <lack>
+    Scenario: The machine has no inotify watches left
+      Given the host's machine has no inotify watches left
       When a host runs:
         """
-        fs.mkdirSync(`${sandboxDir}/mounted`, { recursive: true });
         const context = await SkillContext.open({ sandboxDir, writable: true, staging: 'copy' });
-        const executor = new InlineToolExecutor({ spares: 0 });
+        const executor = new InlineToolExecutor({ isolation: 'landlock', spares: 0 });
         for (const text of ['a', 'b', 'c']) {
-          fs.writeFileSync(`${sandboxDir}/mounted/in`, text);
-          const code = `const fs = await import('node:fs'); fs.appendFileSync('notes.txt', fs.readFileSync('mounted/in'))`;
-          await executor.execute({ language: 'javascript', code }, context);
+          fs.writeFileSync(`${sandboxDir}/docs/in`, text);
+          await executor.execute({ code: 'open("notes.txt", "a").write(open("docs/in").read())' }, context);
         }
         console.log(String(await context.read('notes.txt')));
         """
       Then the host prints "firstabc"
-
-      Examples:
-        | lack                                  |
-        | has no system Python                  |
-        | has no inotify watches left       |
 
     @slow @needs-user-namespaces
     Scenario: Something is mounted in the directory between calls
@@ -168,7 +176,7 @@ Feature: Copies of large directories
       When a host runs:
         """
         const context = await SkillContext.open({ sandboxDir, writable: true, staging: 'copy' });
-        const executor = new InlineToolExecutor({ isolation, spares: 0 });
+        const executor = new InlineToolExecutor({ isolation: 'landlock', spares: 0 });
         const list = async () => (await executor.execute({ code: 'import os; return len(os.listdir("docs"))' }, context)).value;
         const before = await list();
         (await import('node:child_process')).execFileSync('mount', ['--bind', `${sandboxDir}/more`, `${sandboxDir}/docs`]);

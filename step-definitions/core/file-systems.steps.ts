@@ -30,3 +30,9 @@ Given('the sandbox and the folder outside lie on an uncached share', function (t
   Object.assign(this.names, { sandbox: join(folder, 'app'), outside: join(folder, 'outside') });
   this.defer(() => fs.rmSync(folder, { recursive: true }));
 });
+
+Given('the state folder lies on a tmpfs', function (this: Scenario) {
+  const folder = fs.mkdtempSync(join(OTHER_FILE_SYSTEM, 'state-'));
+  this.setVariable('XDG_STATE_HOME', folder);
+  this.defer(() => fs.rmSync(folder, { recursive: true }));
+});

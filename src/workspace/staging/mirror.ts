@@ -3,6 +3,7 @@ import { hasCode } from '../../base/errors.js';
 import { type Change, isTooDeep } from '../../files/change-set.js';
 import { DiskTree } from '../../files/disk-tree.js';
 import { type Entry, isDirectory, isSameVersion } from '../../files/entry.js';
+import { hashIfReadable } from '../../files/file-bytes.js';
 import { tickFileClock } from '../../files/file-clock.js';
 import { createPace } from '../../files/pace.js';
 import { childOf, isInside, parentOf } from '../../files/paths.js';
@@ -14,6 +15,7 @@ import type { PythonHelper } from '../helper/python-helper.js';
 import { Canary } from './canary.js';
 import { ChangeFeed, EVERYTHING } from './change-feed.js';
 import { MirrorIndex, type Pair } from './mirror-index.js';
+import { isOnTmpfs } from './overlay-survey.js';
 import { hasSameNames } from './same-names.js';
 
 /** Up to this many, a look at every copy before each call costs next to nothing. */
@@ -31,7 +33,8 @@ export class Mirror {
   readonly tree: DiskTree;
   private readonly canary: Canary;
   private readonly feeds: { directory: ChangeFeed; copy: ChangeFeed };
-  private followsCopy = false;
+  private mayFollow = false;
+  private isOnTmpfs = false;
   /** Paths to look at whatever the feeds say: in the directory by the next `sync`, in the copy by `listTouched`. */
   private readonly due = { directory: new Set<string>(), copy: new Set<string>() };
   private workingDir = '';
@@ -60,14 +63,15 @@ export class Mirror {
   }
 
   /**
-   * Brings the copy up to date. A write through a new hard link raises no event at the old name, so the copy's own feed
-   * is used only for a cell that `announcesLinks`.
+   * Brings the copy up to date. A write through a new hard link raises no event at the old name, so feeds
+   * are used only for a cell that `announcesLinks`.
    */
   async sync(base: Tree, workingDir: string, announcesLinks: boolean): Promise<void> {
     const { index, tree, due } = this;
     const now = await tickFileClock(this.folder);
     const wasLarge = this.isLarge;
-    this.followsCopy = announcesLinks;
+    this.mayFollow = announcesLinks;
+    this.isOnTmpfs = isOnTmpfs(this.folder);
     await this.repair();
     this.workingDir = workingDir;
     const overlaid = base.listOverlaid?.() ?? [];
@@ -75,21 +79,21 @@ export class Mirror {
     const paths = [...fed, ...due.directory, ...overlaid, ...index.sharedFiles, ...index.inwardLinks];
     const hasNewLink = await this.update(base, paths, now);
     // A feed tells only of what happens after its start.
-    const isNewlyLarge = this.isLarge && !wasLarge;
-    if (isNewlyLarge) await this.ask(this.feeds.directory, this.sandboxDir);
+    const isNewlyFollowed = this.mayFollow && this.isLarge && !wasLarge;
+    if (isNewlyFollowed) await this.ask(this.feeds.directory, this.sandboxDir);
     // Nothing says where a file's other names are.
-    if (isNewlyLarge || (hasNewLink && !fed.includes(''))) await this.update(base, EVERYTHING, now);
+    if (isNewlyFollowed || (hasNewLink && !paths.includes(''))) await this.update(base, EVERYTHING, now);
     due.directory = new Set(overlaid);
     setMode(tree.root, (base.stat('')?.mode ?? 0) | 0o700);
     // This has the new folders watched before the tool can write in them.
-    for (const path of await this.askOfCopy(tree)) due.copy.add(path);
+    for (const path of await this.ask(this.feeds.copy, tree.root)) due.copy.add(path);
     // Whatever the call writes from here on carries a later time than the copy it replaces.
     this.synced = { from: now, until: await tickFileClock(this.folder) };
   }
 
   /** For a cell that will see the copy at another path than `sync` was told. */
   async relink(base: Tree, workingDir: string): Promise<void> {
-    if (this.index.inwardLinks.size > 0) await this.sync(base, workingDir, this.followsCopy);
+    if (this.index.inwardLinks.size > 0) await this.sync(base, workingDir, this.mayFollow);
     this.workingDir = workingDir;
   }
 
@@ -101,20 +105,23 @@ export class Mirror {
   /** Whether something other than the call had a hand in what `listTouched` found. */
   isHarmed(touched: Change[], copy: Tree): boolean {
     const isOlderThanCall = ({ path, after }: Change): boolean => {
-      const entry = after?.type === 'file' && this.index.get(path) ? copy.stat(path) : undefined;
-      // A file that came with a moved folder is old too, but is another inode.
-      return entry !== undefined && entry.ino === this.index.get(path)?.copy.ino && entry.ctimeMs < this.synced.until;
+      const known = this.index.get(path)?.copy;
+      const entry = after?.type === 'file' && known ? copy.stat(path) : undefined;
+      // A file that came with a moved folder is old too, but is another inode. One that only its digest gave away is as it was.
+      if (!entry || entry.ino !== known?.ino || isSameVersion(entry, known)) return false;
+      return entry.ctimeMs < this.synced.until;
     };
     return touched.length > 0 && (!this.canary.isPresent() || touched.some(isOlderThanCall));
   }
 
   /** What differs from the last `sync`. `copy` is where the copy is now. */
   async listTouched(base: Tree, copy: Tree): Promise<Change[]> {
-    const paths = [...this.due.copy, ...(await this.askOfCopy(copy))];
-    this.due.copy.clear();
+    const fed = await this.ask(this.feeds.copy, copy.root);
     // If a file that the tool opened has changed with no event, no further call reads the old bytes.
-    if (!paths.includes('')) for (const path of paths) this.due.directory.add(path);
-    return this.compare(base, copy, paths);
+    for (const path of fed) this.due.directory.add(path);
+    const paths = [...this.due.copy, ...fed];
+    this.due.copy.clear();
+    return this.compare(base, copy, paths, true);
   }
 
   /** Takes out what a call touched, so that the next `sync` copies it afresh. */
@@ -129,20 +136,16 @@ export class Mirror {
     await this.forget(gone);
   }
 
-  private async ask(feed: ChangeFeed, root: string, isWanted = true): Promise<readonly string[]> {
-    if (isWanted && this.isLarge) return feed.take(root);
+  private async ask(feed: ChangeFeed, root: string): Promise<readonly string[]> {
+    if (this.mayFollow && this.isLarge) return feed.take(root);
     feed.close();
     return EVERYTHING;
-  }
-
-  private askOfCopy({ root }: Tree): Promise<readonly string[]> {
-    return this.ask(this.feeds.copy, root, this.followsCopy);
   }
 
   /** Drops what happened to the copy since its last call, which would pass for the next call's doing. */
   private async repair(): Promise<void> {
     const { index, tree, synced, due } = this;
-    const fed = await this.askOfCopy(tree);
+    const fed = await this.ask(this.feeds.copy, tree.root);
     // It stands for copies of any age.
     const isWhole = this.canary.isPresent();
     if (!isWhole) this.canary.plant();
@@ -150,7 +153,7 @@ export class Mirror {
     const isKnown = isWhole && synced.until > 0 && index.size > FEW_PATHS;
     due.copy.clear();
     if (paths.includes('') && isKnown && (await hasSameNames(tree, index, synced.from))) due.copy.add('');
-    else await this.reset(await this.compare(tree, tree, paths));
+    else await this.reset(await this.compare(tree, tree, paths, false));
   }
 
   /** Copies what differs at and below `paths`. Returns whether it met a hard link that the index did not know. */
@@ -173,12 +176,13 @@ export class Mirror {
   }
 
   /** What differs between the copy and the index, at and below `paths`. */
-  private async compare(base: Tree, copy: Tree, paths: readonly string[]): Promise<Change[]> {
+  private async compare(base: Tree, copy: Tree, paths: readonly string[], isAfterCall: boolean): Promise<Change[]> {
     const { index } = this;
     const tops = index.findTops(paths);
     const find = createFinder(base);
     const changes: Change[] = [];
     const seen = new Set<string>();
+    const toRead: [string, Entry][] = [];
     const note = (path: string, entry?: Entry): void => {
       const before = index.get(path)?.source;
       const current = before?.type === 'file' ? find(path) : undefined;
@@ -193,8 +197,11 @@ export class Mirror {
       const isKnown = index.get(path) !== undefined;
       if (isKnown) seen.add(path);
       if (this.isTouched(path, entry)) note(path, entry);
+      else if (isAfterCall && this.needsDigest(entry)) toRead.push([path, entry]);
       return isKnown || !isTooDeep({ path });
     });
+    for (const [path, entry] of toRead)
+      if ((await hashIfReadable(copy.locate(path))) !== index.get(path)?.copy.sha256) note(path, entry);
     if (seen.size < index.size) for (const path of index.listFrom(tops)) if (!seen.has(path)) note(path);
     return changes;
   }
@@ -203,8 +210,14 @@ export class Mirror {
     if (source.type !== now.type) return false;
     if (now.target !== undefined) return copy.target === rebase(now.target, this.sandboxDir, this.workingDir);
     if (isDirectory(now)) return copy.mode === now.mode && source.mode === now.mode;
+    if (copy.sha256 === undefined && this.needsDigest(copy)) return false;
     // Each draft numbers its files from the start, so only their digests and modes tell two drafts' files apart.
     return !isUnsure && isSameVersion(source, now) && source.sha256 === now.sha256 && source.mode === now.mode;
+  }
+
+  /** On a tmpfs, a write through a mapping moves no time if the page was read first. Mapping so takes both rights. */
+  private needsDigest({ type, mode }: Entry): boolean {
+    return this.isOnTmpfs && type === 'file' && (mode & 0o600) === 0o600;
   }
 
   private isTouched(path: string, entry: Entry): boolean {
@@ -238,6 +251,7 @@ export class Mirror {
       if (!(source.mode & 0o400)) source = base.stat(path) ?? source;
     }
     const copy = this.tree.stat(path);
+    if (copy && this.needsDigest(copy)) copy.sha256 = await hashIfReadable(file);
     // Some file systems keep whole seconds, and FAT keeps even ones.
     const isUnsure = source.ctimeMs >= now - (source.ctimeMs % 1000 === 0 ? 2000 : 0);
     if (copy) this.index.set(path, { source, copy, isUnsure });

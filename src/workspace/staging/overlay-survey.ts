@@ -46,6 +46,10 @@ export function isOnLocalFileSystem(path: string): boolean {
   return FILE_SYSTEMS.has(fs.statfsSync(encodePath(path)).type >>> 0);
 }
 
+export function isOnTmpfs(path: string): boolean {
+  return FILE_SYSTEMS.get(fs.statfsSync(encodePath(path)).type >>> 0) === 'tmpfs';
+}
+
 export function isOwn({ uid, gid }: { uid: number; gid: number }): boolean {
   return uid === process.geteuid?.() && gid === process.getegid?.();
 }
