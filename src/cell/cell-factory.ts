@@ -15,6 +15,7 @@ import { PipePool } from './pipe-pool.js';
 import { keepCache, locateCache } from './runner-cache.js';
 import { spawnProcess } from './spawn-process.js';
 import type { Snapshot, Stage, Staging } from './stage.js';
+import { listStandIns } from './stand-ins.js';
 import { Watchdog } from './watchdog/watchdog.js';
 
 const IDLE_MS = 60_000;
@@ -42,6 +43,7 @@ export class CellFactory {
   ) {
     this.lifetime.onEnd(() => lease.release());
     this.runtime = new RuntimeFolder(lease, this.lifetime);
+    this.runtime.install(listStandIns());
     this.pipes = new PipePool(lease);
     const folders = new Set([stateDir, ...listDefaultStateFolders().map((folder) => tracePath(folder) ?? folder)]);
     this.hiddenPaths = [...folders].flatMap(listStateParts);

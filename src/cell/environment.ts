@@ -2,8 +2,10 @@ import fs from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { dirname } from 'node:path';
 import { SYSTEM_PATH } from '../files/find-program.js';
+import { isInside } from '../files/paths.js';
 import type { Layout } from '../sandbox/backend.js';
 import { type CellSpec, toCellPath } from './cell-spec.js';
+import { listStandIns } from './stand-ins.js';
 
 /** Each of a numerical library's threads reserves memory, and it would start one for every core of the host. */
 const MAX_MATH_THREADS = 4;
@@ -34,19 +36,44 @@ export function splitEnvironment(
 /** A cell's whole environment. None of the host's own variables is in it. */
 export function buildEnvironment(spec: CellSpec, layout: Layout): Record<string, string> {
   const threads = String(Math.min(availableParallelism(), MAX_MATH_THREADS));
+  const path = spec.env.PATH?.split(':') ?? SYSTEM_PATH;
   return {
     HOME: `${layout.scratch}/home`,
     TMPDIR: `${layout.scratch}/tmp`,
     LANG: 'C.UTF-8',
-    // Under Landlock git can see that this file exists, and stops when it cannot read it.
-    GIT_CONFIG_NOSYSTEM: '1',
+    ...steerPrograms(spec, layout),
     PYTHONUNBUFFERED: '1',
     PYTHONDONTWRITEBYTECODE: '1',
     ...Object.fromEntries(MATH_THREADS.map((name) => [name, threads])),
     ...(userName ??= nameUnlistedUser()),
     ...spec.env,
-    PATH: [...new Set([...listBinDirs(spec, layout), ...(spec.env.PATH?.split(':') ?? SYSTEM_PATH)])].join(':'),
+    // For the Pythons that a tool starts, where /dev/shm may be closed.
+    ...(!layout.aliases.includes('/dev/shm') && {
+      PYTHONPATH: [`${layout.runtime}/python/site`, spec.env.PYTHONPATH].filter(Boolean).join(':'),
+    }),
+    PATH: [...new Set([...listBinDirs(spec, layout), ...path, `${layout.runtime}/bin`])].join(':'),
     TOOL_INPUT: `${layout.job}/input.json`,
+  };
+}
+
+/**
+ * Turns programs away from settings that may hold credentials, unless `readPaths` has them. Under Landlock a program
+ * sees that such a file exists, and stops when it cannot read it.
+ */
+function steerPrograms({ readPaths }: CellSpec, { runtime, scratch }: Layout): Record<string, string> {
+  const standIns = listStandIns();
+  const isClosed = (file: string): boolean => !readPaths.some((path) => isInside(file, path));
+  const git: Record<string, string> = standIns.gitconfig
+    ? { GIT_CONFIG_SYSTEM: `${runtime}/gitconfig` }
+    : { GIT_CONFIG_NOSYSTEM: '1' };
+  // Java reads neither HOME nor TMPDIR. JAVA_TOOL_OPTIONS would reach every JVM, but each would say so on stderr.
+  const maven = [`-Duser.home=${scratch}/home`, `-Djava.io.tmpdir=${scratch}/tmp`];
+  if (isClosed('/etc/maven/settings.xml')) maven.push(`-Dmaven.conf=${runtime}/maven`);
+  return {
+    ...(isClosed('/etc/gitconfig') && git),
+    ...(isClosed('/etc/gitattributes') && { GIT_ATTR_NOSYSTEM: '1' }),
+    ...(isClosed('/etc/wgetrc') && { SYSTEM_WGETRC: '/dev/null' }),
+    ...('maven/logging/simplelogger.properties' in standIns && { MAVEN_OPTS: maven.join(' ') }),
   };
 }
 

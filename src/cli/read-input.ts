@@ -12,6 +12,20 @@ const NOTE_AFTER_MS = 3000;
 /** Reads `--input`: JSON, or `@` and the path of a JSON file. */
 export async function readInput(given: string): Promise<unknown> {
   const text = given.startsWith('@') ? (await readTextFile(given.slice(1), MAX_BYTES)).text : given;
+  const input = parse(text);
+  // Only numbers are looked at, but strings have to be matched to be passed over.
+  for (const [token] of /\d{16}/.test(text) ? text.replace(/\\./g, '').matchAll(/"[^"]*"|[-\d][-+.\deE]*/g) : []) {
+    if (/^-?\d{16,}$/.test(token) && !isExact(token))
+      throw refuseUsage(`--input: ${token.slice(0, 60)} is beyond 2^53 and would lose digits. Put it in quotes.`);
+  }
+  return input;
+}
+
+function isExact(integer: string): boolean {
+  return String(Number(integer)) === integer;
+}
+
+function parse(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {

@@ -5,11 +5,12 @@ import { advise } from '../base/hints.js';
 import { CAPS, formatBytes } from '../base/limits.js';
 import { DiskTree } from '../files/disk-tree.js';
 import { type Entry, isDirectory } from '../files/entry.js';
-import { hashFile } from '../files/file-bytes.js';
+import { readBytes } from '../files/file-bytes.js';
 import { isInside } from '../files/paths.js';
 import { findRealPath } from '../files/real-path.js';
 import type { Tree } from '../files/tree.js';
 import { tracePath } from '../sandbox/visible-paths.js';
+import { cleanScript } from '../tool/clean-script.js';
 import { cleanSource } from '../tool/clean-source.js';
 import type { InlineTool } from '../tool/inline-tool.js';
 import { locate } from '../workspace/target.js';
@@ -19,6 +20,8 @@ export interface ToolBody {
   root?: string;
   script?: string;
   code?: string;
+  /** What to run in place of a script that was saved with other line ends, a BOM or in UTF-16. */
+  cleaned?: Buffer;
   sha256: string;
 }
 
@@ -49,7 +52,8 @@ export async function findBody(tool: InlineTool, sandbox: Tree, readPaths: strin
       ...advise({ host: 'Move its data into files beside it.' }),
     });
   }
-  return { root, script: path, sha256: await hashFile(bytesAt) };
+  const bytes = await readBytes(bytesAt);
+  return { root, script: path, cleaned: cleanScript(bytes), sha256: hash('sha256', bytes) };
 }
 
 function findRoot(given: string, sandbox: Tree, readPaths: string[]): string {

@@ -43,6 +43,8 @@ export interface RunnerStart {
 /** A job as its runner gets it, with every path as the cell sees it. */
 export interface RunnerJob {
   file: string;
+  /** Where its text is read from, if not from `file`. */
+  cleanedFile?: string;
   /** False for `code`, which is UTF-8 whatever it says of itself. */
   isScript: boolean;
   entry?: string;

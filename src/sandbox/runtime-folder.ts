@@ -40,7 +40,7 @@ export class RuntimeFolder {
       const file = join(this.folder, name);
       fs.mkdirSync(dirname(file), { recursive: true });
       fs.rmSync(file, { recursive: true, force: true });
-      fs.writeFileSync(file, content, { flag: 'wx' });
+      fs.writeFileSync(file, content, { flag: 'wx', mode: name.startsWith('bin/') ? 0o755 : 0o666 });
       this.stamps.set(name, this.stamp(name));
     }
   }

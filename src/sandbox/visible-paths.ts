@@ -3,25 +3,19 @@ import { dirname, join } from 'node:path';
 import { DiskTree } from '../files/disk-tree.js';
 import { isInside } from '../files/paths.js';
 import type { Policy } from './backend.js';
+import { listSystemSettings } from './system-settings.js';
 
 const MAX_LINKS = 40;
 
-// Not all of /usr, where container images keep the application and its secrets, and of /etc only what programs need:
-// a root host's tool reads root's files even without capabilities.
+// Not all of /usr, where container images keep the application and its secrets.
 const PROGRAM_FOLDERS = ['bin', 'sbin', 'lib', 'lib32', 'lib64', 'libexec', 'share', 'include'];
-const SETTINGS = [
-  ...['alternatives', 'ld.so.cache', 'passwd', 'group', 'nsswitch.conf', 'hosts', 'localtime', 'os-release'],
-  ...['ssl/certs', 'ssl/cert.pem', 'pki/tls/certs', 'pki/ca-trust/extracted', 'ca-certificates/extracted'],
-  ...['ssl/openssl.cnf', 'pki/tls/openssl.cnf', 'crypto-policies', 'fonts', 'matplotlibrc', 'mime.types', 'timezone'],
-];
-const NETWORK_SETTINGS = ['resolv.conf', 'services', 'protocols', 'gai.conf'];
 
 /** The system's programs and libraries, which every tool may read. */
 export function listSystemPaths(network: boolean): string[] {
   return [
     ...['/usr', '/usr/local'].flatMap((prefix) => PROGRAM_FOLDERS.map((name) => `${prefix}/${name}`)),
     ...['/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store'],
-    ...[...SETTINGS, ...(network ? NETWORK_SETTINGS : [])].map((name) => `/etc/${name}`),
+    ...listSystemSettings(network),
   ];
 }
 

@@ -1,11 +1,16 @@
 /**
- * Undoes what happens to code on its way through a chat or a template literal: a BOM, CRLF, a Markdown fence and
+ * Undoes what happens to code on its way through a chat or a template literal: a BOM, line ends, a Markdown fence and
  * indentation of the whole. No line moves, so line numbers in errors are those of the text that was given.
  */
 export function cleanSource(code: string): string {
-  const lines = code.replace(/^\uFEFF/, '').split(/\r?\n/);
+  const lines = splitLines(code.replace(/^\uFEFF/, ''));
   blankFence(lines);
   return dedent(lines).join('\n');
+}
+
+/** At LF, CRLF, and CRLF that was converted twice. A bare CR ends a line only in a text with no LF, as it may be data. */
+export function splitLines(text: string): string[] {
+  return text.split(text.includes('\n') ? /\r{0,2}\n/ : '\r');
 }
 
 function blankFence(lines: string[]): void {

@@ -17,6 +17,28 @@ export interface ToolInput {
 
 /** A script takes `args` and `stdin`, unless it has a schema or an entry. Any other tool takes its input. */
 export function describeInput(tool: InlineTool): ToolInput {
+  const input = describeForm(tool);
+  return { ...input, read: (given) => refuseRounded(given) ?? input.read(given) };
+}
+
+/** A model's JSON was parsed before it came here. An integer that is this long has most likely lost digits in that. */
+function refuseRounded(given: unknown): { error: ToolError } | undefined {
+  const values = new Set([given]);
+  for (const value of values) {
+    if (typeof value === 'object') for (const inner of Object.values(value ?? {})) values.add(inner);
+    else if (
+      typeof value === 'number' &&
+      Math.abs(value) >= 2 ** 53 &&
+      /^-?\d{15,20}[1-9]0{0,5}$/.test(String(value))
+    ) {
+      const message = `Invalid input. An integer beyond 2^53 has lost digits (it arrived as ${value}).`;
+      return { error: { code: 'invalid-input', message, hint: 'Pass it as a string.' } };
+    }
+  }
+  return undefined;
+}
+
+function describeForm(tool: InlineTool): ToolInput {
   if (tool.script !== undefined && tool.inputSchema === undefined && tool.entry === undefined) {
     return { jsonSchema: toJsonSchema(scriptArguments), read: readScriptArguments };
   }

@@ -15,7 +15,7 @@ export interface ChangeTracker {
   readonly records: readonly Invocation[];
   /** The directory's commits, oldest first, across restarts. */
   history(): Promise<Invocation[]>;
-  /** A commit as a patch that `git apply` accepts. */
+  /** A commit as a patch that `git apply` accepts. In a subfolder of a repository, that needs `--directory`. */
   diff(id: string): Promise<string>;
   /** Takes a commit back, as a commit of its own. Throws `conflict` if that would destroy a later edit. */
   revert(id: string): Promise<Invocation>;

@@ -8,6 +8,8 @@ defineChoice<(text: string) => string | Buffer>('savedForm', {
   'with a BOM': (text) => `\uFEFF${text}`,
   'with a BOM and CRLF': (text) => `\uFEFF${withCrlf(text)}`,
   'with CRLF': withCrlf,
+  'with CRLF after line 1': (text) => withCrlf(text).replace('\r', ''),
+  'with CRLF converted twice': (text) => withCrlf(withCrlf(text)),
   'with CR': (text) => text.replaceAll('\n', '\r'),
   'as UTF-16': (text) => Buffer.from(`\uFEFF${withCrlf(text)}`, 'utf16le'),
   'as big-endian UTF-16': (text) => Buffer.from(`\uFEFF${text}`, 'utf16le').swap16(),

@@ -7,7 +7,7 @@ import type { Failure } from '../reports.js';
 /** What a cell is handed once it is up: one tool's code, with its input and its limits. Every path is the host's. */
 export interface Job {
   language: LanguageName;
-  body: { root?: string; script?: string; code?: string };
+  body: { root?: string; script?: string; code?: string; cleaned?: Buffer };
   entry?: string;
   inputJson: string;
   args: string[];

@@ -14,6 +14,7 @@ export function writeJob(job: Job, { spec, backend, folder, layout }: CellSetup)
   const [root, script] = [body.root, body.script].map((path) => path && toCellPath(path, spec, layout));
   const forRunner: RunnerJob = {
     file: script ?? `${layout.job}/${language.codeFile}`,
+    cleanedFile: body.cleaned && `${layout.job}/${language.codeFile}`,
     isScript: script !== undefined,
     entry: job.entry,
     args: job.args,
@@ -28,6 +29,7 @@ export function writeJob(job: Job, { spec, backend, folder, layout }: CellSetup)
   const files = {
     'input.json': job.inputJson,
     ...(body.code !== undefined && { [language.codeFile]: body.code }),
+    ...(body.cleaned && { [language.codeFile]: body.cleaned }),
     ...language.prepare?.(forRunner),
   };
   for (const [name, text] of Object.entries(files)) fs.writeFileSync(`${folder}/job/${name}`, text);

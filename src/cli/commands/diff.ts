@@ -1,7 +1,9 @@
+import fs from 'node:fs';
+import { dirname, join, relative } from 'node:path';
 import type { Command } from 'commander';
 import { listExamples } from '../help.js';
 import { DIR_OPTION, findCommit, withTracker } from '../history.js';
-import { printJson } from '../print.js';
+import { printJson, printProblem } from '../print.js';
 import { printDiff } from '../show-changes.js';
 
 export function addDiffCommand(program: Command): void {
@@ -18,6 +20,15 @@ export function addDiffCommand(program: Command): void {
         const diff = await tracker.diff(id);
         if (json) printJson({ id, diff });
         else printDiff(diff);
+        const prefix = diff && findPrefix(fs.realpathSync(dir));
+        if (prefix && !json)
+          printProblem('hint', `git passes over this patch unless told its folder: git apply --directory=${prefix}`);
       }),
     );
+}
+
+/** Where a folder lies in its git repository, if it is in one. */
+function findPrefix(folder: string, top = folder): string | undefined {
+  if (fs.existsSync(join(top, '.git'))) return relative(top, folder);
+  return top === '/' ? undefined : findPrefix(folder, dirname(top));
 }

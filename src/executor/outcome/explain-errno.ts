@@ -1,24 +1,19 @@
 import fs from 'node:fs';
-import { relative } from 'node:path';
+import { dirname, relative } from 'node:path';
 import type { ToolError } from '../../base/errors.js';
 import { advise } from '../../base/hints.js';
-import type { CellSetup } from '../../cell/cell-setup.js';
 import { isInside } from '../../files/paths.js';
-import type { Guarantee, Layout } from '../../sandbox/backend.js';
+import type { Layout } from '../../sandbox/backend.js';
 import { listSystemPaths, tracePath } from '../../sandbox/visible-paths.js';
 import type { Permissions } from '../permissions.js';
+import type { Confinement } from './confinement.js';
+import { lacksProc, lacksTmp, NO_PROC, NO_TMP, NO_UNIX_SOCKETS } from './explain-lack.js';
 
 /** A system call that failed, with each path as the tool wrote it and as it resolves. */
 export interface FailedCall {
   errno: string;
   paths: [given: string, real: string][];
   onSocket?: boolean;
-}
-
-/** What a call was held to, and where its cell saw things. */
-export interface Confinement extends Pick<CellSetup, 'spec' | 'backend' | 'layout'> {
-  permissions: Permissions;
-  unenforced: Guarantee[];
 }
 
 const REFUSED = ['EROFS', 'EACCES', 'EPERM'];
@@ -29,11 +24,11 @@ const STAY_INSIDE = 'Use a path relative to the working directory, which is the 
 /** Words a failed system call as the refusal that it was, if it was one. This only explains: the kernel decided. */
 export function explainErrno(failed: FailedCall, confinement: Confinement): Partial<ToolError> | undefined {
   const { errno, paths } = failed;
-  const { permissions, unenforced } = confinement;
+  const { permissions, backend, unenforced } = confinement;
   if (errno === 'EXDEV')
     return advise(
       { tool: 'An overlay cannot rename a folder in one step. Use mv.', option: 'staging' },
-      "open the context with staging: 'copy'",
+      `open the context with staging: 'copy'${backend.name === 'namespaces' ? '' : ", or use isolation: 'namespaces'"}`,
     );
   const { network } = permissions.withheld;
   // Seatbelt refuses a connection in the words that it has for anything else.
@@ -49,7 +44,10 @@ export function explainErrno(failed: FailedCall, confinement: Confinement): Part
   if (unenforced.includes('files')) return undefined;
   if (errno === 'EAFNOSUPPORT') {
     const message = 'Socket denied: a tool can use TCP and UDP only, and no Unix socket of the host.';
-    return { code: 'denied', capability: 'network', message, hint: 'Use pipes, a socket pair, or a host function.' };
+    const advice = backend.facilities.unixSockets
+      ? { hint: 'Use pipes, a socket pair, or a host function.' }
+      : NO_UNIX_SOCKETS;
+    return { code: 'denied', capability: 'network', message, ...advice };
   }
   if (paths.length === 0) return explainPathless(errno, permissions);
   return paths.map((path) => explainPath(errno, path, confinement)).find(Boolean);
@@ -101,15 +99,24 @@ function explainPath(
     ...[...listSystemPaths(false), ...readPaths].map((path) => tracePath(path) ?? path),
   ]);
   const denied = { code: 'denied' as const, paths: [given] };
+  if (isRefused && /^\/proc\/(self|thread-self|\d+)(\/|$)/.test(real) && lacksProc(confinement))
+    return { ...denied, message: `Access to ${JSON.stringify(given)} denied.`, ...NO_PROC };
+  const isTemporary = ['/tmp', '/var/tmp', '/dev/shm'].includes(dirname(real)) && lacksTmp(confinement);
   // Landlock refuses a read and a write in the same words, but a name that does not exist was being made.
-  if (errno === 'EROFS' || (isRefused && !isIn(['/proc', '/dev', sandboxDir]) && (isReadable || !tracePath(real)))) {
+  if (
+    errno === 'EROFS' ||
+    (isRefused &&
+      (isTemporary ? !tracePath(real) : !isIn(['/proc', '/dev', sandboxDir]) && (isReadable || !tracePath(real))))
+  ) {
     return {
       ...denied,
       capability: 'writes',
       message: `Write to ${JSON.stringify(given)} denied: it is outside the sandbox.`,
       ...(errno === 'EACCES' && backend.foreignMountAdvice && isOnAnotherFileSystem(real, layout)
         ? advise({ tool: STAY_INSIDE, host: backend.foreignMountAdvice })
-        : { hint: STAY_INSIDE }),
+        : isTemporary
+          ? NO_TMP
+          : { hint: STAY_INSIDE }),
     };
   }
   // Where there are mounts, what a tool may not read is simply not there.

@@ -4,11 +4,14 @@ import type { Run } from '../../cell/job/job.js';
 import { describeExcess, describeThreadExcess } from '../../cell/job/limit-errors.js';
 import { LANGUAGES } from '../../languages/languages.js';
 import { refuseDepth, refuseForm, refuseSize } from '../../tool/json-value.js';
-import { type Confinement, explainErrno } from './explain-errno.js';
+import type { Confinement } from './confinement.js';
+import { explainErrno } from './explain-errno.js';
+import { explainLack } from './explain-lack.js';
 import { explainStderr, findLastWords, suppose } from './explain-stderr.js';
 
 /** What V8 prints as it aborts. */
 const HEAP_IS_FULL = /JavaScript heap out of memory|Fatal (process|JavaScript) (OOM|out of memory)|std::bad_alloc/;
+const MAX_SAID_CHARS = 4000;
 
 /**
  * How a run ended. What the host saw itself outranks what the runner reports of a failed system call, and that outranks
@@ -24,8 +27,12 @@ export function explainRun(run: Run, confinement: Confinement): { exitCode: numb
   if (exitCode === 0 && !run.failure) return { exitCode };
 
   const error = describeFailure(run, signal, confinement);
-  const isOpen = error.code === 'exception' || error.code === 'exit';
-  return { exitCode, error: { ...error, ...(isOpen && findCause(run, error, signal, confinement)) } };
+  if (error.code !== 'exception' && error.code !== 'exit') return { exitCode, error };
+  const cause = findCause(run, error, signal, confinement);
+  // A limit or a path that was refused says more than a program's complaint, which may have been only a warning.
+  const isSettled = cause?.limit !== undefined || cause?.paths !== undefined || cause?.capability === 'network';
+  const said = [run.stderr.slice(-MAX_SAID_CHARS), run.failure?.said].join('\n');
+  return { exitCode, error: { ...error, ...cause, ...(!isSettled && explainLack(said, confinement)) } };
 }
 
 function findCause(

@@ -3,7 +3,8 @@ import { dirname, resolve } from 'node:path';
 import type { ToolError } from '../../base/errors.js';
 import { describeExcess } from '../../cell/job/limit-errors.js';
 import { isInside } from '../../files/paths.js';
-import { type Confinement, explainErrno } from './explain-errno.js';
+import type { Confinement } from './confinement.js';
+import { explainErrno } from './explain-errno.js';
 
 /** As the C library, Node and Go word a call that failed on a path. */
 const ON_A_PATH: Record<string, string> = {

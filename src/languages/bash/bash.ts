@@ -27,20 +27,19 @@ function writeStart(job: RunnerJob): string {
   checkArguments(job.args);
   const variables = Object.entries(job.env).map(([name, value]) => `${name}=${value}`);
   const isPlain = Object.keys(job.env).every((name) => /^[A-Za-z_]\w*$/.test(name));
-  const run = isPlain ? 'exec "$BASH"' : `exec /usr/bin/env -- ${variables.map(quoteForShell).join(' ')} "$BASH"`;
+  const { cleanedFile } = job;
+  const passed = [...(isPlain ? [] : variables), ...(cleanedFile ? [`BASH_SOURCE=${job.file}`] : [])];
+  const run =
+    passed.length > 0 ? `exec /usr/bin/env -- ${passed.map(quoteForShell).join(' ')} "$BASH"` : 'exec "$BASH"';
+  // Bash takes BASH_SOURCE from its environment, so a cleaned script still finds the files beside it.
+  const evaluate = cleanedFile && `export -n BASH_SOURCE; eval "$(< ${quoteForShell(cleanedFile)})"`;
   return [
     `set -o posix; ${toUlimitCommands(job)} set +o posix`,
     `cd -- ${quoteForShell(job.workingDir)} || exit`,
     'unset OLDPWD',
     ...(isPlain ? variables.map((variable) => `export ${quoteForShell(variable)}`) : []),
     `set -- ${[job.file, ...job.args].map(quoteForShell).join(' ')}`,
-    // A script saved on Windows, with a BOM or CRLF, runs from its cleaned text.
-    `IFS= read -r _first < "$1"`,
-    `if [[ $_first == *$'\\r' || $_first == $'\\xef\\xbb\\xbf'* ]]; then`,
-    `  _text=$(< "$1")$'\\n'; _text=\${_text#$'\\xef\\xbb\\xbf'}`,
-    `  ${run} -c "\${_text//$'\\r\\n'/$'\\n'}" "$@"`,
-    'fi',
-    `${run} -- "$@"`,
+    evaluate ? `${run} -c ${quoteForShell(evaluate)} "$@"` : `${run} -- "$@"`,
   ].join('\n');
 }
 

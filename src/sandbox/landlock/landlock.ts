@@ -14,6 +14,8 @@ import { findVisiblePaths, splitAround } from '../visible-paths.js';
 const DEVICES = ['null', 'zero', 'full', 'random', 'urandom'].map((name) => `/dev/${name}`);
 /** The rest of /proc would show the command lines of the host's processes. */
 const PROC = ['self', 'cpuinfo', 'meminfo', 'stat', 'loadavg', 'uptime', 'version'].map((name) => `/proc/${name}`);
+/** joblib reads its share of the processors from whichever of these exist. */
+const QUOTAS = ['cpu.max', 'cpu/cpu.cfs_quota_us', 'cpu/cpu.cfs_period_us'].map((name) => `/sys/fs/cgroup/${name}`);
 
 /** Landlock and seccomp, set by a launcher in Python. It needs no privilege and no namespace. */
 export async function probeLandlock(site: ProbeSite): Promise<Probed> {
@@ -102,7 +104,7 @@ function listRules(policy: Policy): string[] {
   const { roots, holes } = findVisiblePaths(policy);
   const isWritable = policy.view.kind === 'bind' && policy.view.writable;
   return [
-    ...[...splitAround(roots, holes), ...PROC, job, runtime, workingDir].map((path) => `read ${path}`),
+    ...[...splitAround(roots, holes), ...PROC, ...QUOTAS, job, runtime, workingDir].map((path) => `read ${path}`),
     ...[scratch, ...(isWritable ? [workingDir] : [])].map((path) => `write ${path}`),
     ...DEVICES.map((path) => `device ${path}`),
   ];

@@ -45,7 +45,7 @@ function describe(error: Error, message: string, file: string): string {
 
 function readLines(file: string): string[] {
   try {
-    return fs.readFileSync(file, 'utf8').split(/\r?\n/);
+    return fs.readFileSync(file, 'utf8').split(/\r{0,2}\n|\r/);
   } catch {
     return [];
   }

@@ -43,10 +43,8 @@ export async function runTool(job: RunnerJob, input: unknown): Promise<unknown> 
   return (found as (input: unknown) => unknown).call(found === exported?.[entry] ? exported : undefined, input);
 }
 
-function compile({ file, entry }: RunnerJob): Script {
-  const bytes = fs.readFileSync(file);
-  const text = bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8');
-  const source = text.replace(/^\uFEFF/, '').replace(/^(\s*)#!/, '$1//');
+function compile({ file, cleanedFile, entry }: RunnerJob): Script {
+  const source = fs.readFileSync(cleanedFile ?? file, 'utf8').replace(/^(\s*)#!/, '$1//');
   // Looking the entry up fails softly, as its name may be a keyword or belong to an export alone.
   const ending = entry && entry !== 'default' ? `try { __tool.local = eval(${JSON.stringify(entry)}); } catch {}` : '';
   // Our own words take a line 0, and the outer function lets the code declare a `require` of its own.

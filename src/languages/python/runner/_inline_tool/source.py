@@ -22,13 +22,12 @@ LOOPS = (_ast.For, _ast.AsyncFor, _ast.While)
 
 def execute(job: dict[str, Any], names: dict[str, Any]) -> object:
     path = job["file"]
-    with open(path, "rb") as file:
+    with open(job.get("cleanedFile") or path, "rb") as file:
         data = file.read()
-    is_wide = data[:2] in (b"\xff\xfe", b"\xfe\xff")
-    text = data.decode("utf-16") if is_wide else data if job["isScript"] else data.decode()
+    text = data if job["isScript"] else data.decode()
     flags = _ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     tree: Any = text
-    if is_wide or b"return" in data:
+    if b"return" in data:
         tree = compile(text, path, "exec", flags | _ast.PyCF_ONLY_AST, dont_inherit=True)
         allow_return(tree)
     code = compile(tree, path, "exec", flags, dont_inherit=True)

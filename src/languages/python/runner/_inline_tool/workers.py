@@ -21,9 +21,10 @@ def adapt(job: dict[str, Any]) -> None:
     elif not job["facilities"]["sharedMemory"]:
         use_abstract_sockets()
     if not job["facilities"]["sharedMemory"]:
-        from . import semaphores
+        from . import descriptors, semaphores
 
-        semaphores.install()
+        if semaphores.install():
+            descriptors.install()
 
 
 def teach_spawn(job: dict[str, Any]) -> None:
@@ -33,7 +34,8 @@ def teach_spawn(job: dict[str, Any]) -> None:
     def get_preparation_data(name: str) -> dict[str, Any]:
         data = original(name)
         data.pop("init_main_from_name", None)
-        os.environ["INLINE_TOOL_JOB"] = repr({key: job[key] for key in ("file", "isScript", "inputFile", "facilities")})
+        keys = ("file", "cleanedFile", "isScript", "inputFile", "facilities")
+        os.environ["INLINE_TOOL_JOB"] = repr({key: job.get(key) for key in keys})
         return {**data, "init_main_from_path": os.path.join(os.path.dirname(os.path.dirname(__file__)), "worker.py")}
 
     package.spawn.get_preparation_data = get_preparation_data

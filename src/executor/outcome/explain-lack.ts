@@ -1,0 +1,134 @@
+import fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { type Advice, advise } from '../../base/hints.js';
+import type { Confinement } from './confinement.js';
+
+const MOUNTS = "use isolation: 'namespaces' or 'bubblewrap'";
+const NAMESPACES = "use isolation: 'namespaces'";
+
+export const NO_UNIX_SOCKETS = advise(
+  {
+    tool: 'This backend has no Unix sockets. Use pipes, a socket pair or TCP on 127.0.0.1; for tsx, "node --import tsx".',
+    option: 'isolation',
+  },
+  NAMESPACES,
+);
+export const NO_TMP = advise(
+  {
+    tool: 'This backend has no private /tmp. Write scratch files under $TMPDIR, as tempfile and mktemp do; give Java -Djava.io.tmpdir="$TMPDIR".',
+    option: 'isolation',
+  },
+  MOUNTS,
+);
+export const NO_PROC = advise(
+  {
+    tool: "On this backend only the tool's first process can read its own /proc. Start the program with exec, or do without.",
+    option: 'isolation',
+  },
+  MOUNTS,
+);
+
+interface Lack {
+  /** How programs complain of it. */
+  words: RegExp;
+  /** Whether this call really lacks it. */
+  applies(confinement: Confinement): boolean;
+  advice: Advice;
+}
+
+const LACKS: Lack[] = [
+  {
+    words: /\/etc\/chromium\.d\/|process_singleton_posix/,
+    applies: ({ backend }) => backend.name !== 'namespaces' && backend.refusal !== undefined,
+    advice: advise(
+      { tool: 'Chromium needs Unix sockets and a /proc of its own, so do without it.', option: 'isolation' },
+      NAMESPACES,
+    ),
+  },
+  {
+    words: /address family not supported|EAFNOSUPPORT/i,
+    applies: ({ backend }) => !backend.facilities.unixSockets,
+    advice: NO_UNIX_SOCKETS,
+  },
+  {
+    words: /AF_UNIX path too long|socket path too long|listen EINVAL: invalid argument \//i,
+    applies: ({ layout }) => !layout.aliases.includes('/tmp'),
+    advice: advise(
+      { tool: "A socket's path holds 107 bytes, and $TMPDIR is long here. Give a relative path.", option: 'isolation' },
+      NAMESPACES,
+    ),
+  },
+  {
+    words: /SemLock\([^]*PermissionError/,
+    applies: ({ backend }) => !backend.facilities.sharedMemory,
+    advice: advise(
+      {
+        tool: 'This backend has no /dev/shm. For multiprocessing, add to PYTHONPATH without replacing it, and leave out -I, -E and -S.',
+        option: 'isolation',
+      },
+      MOUNTS,
+    ),
+  },
+  {
+    words: /AccessDeniedException: \/tmp\/|Permission denied[^]{0,400}createTempFile/,
+    applies: lacksTmp,
+    advice: NO_TMP,
+  },
+  {
+    words:
+      /uv_resident_set_memory|\/proc\/(self|\d+)\b.*permission denied|permission denied.*\/proc\/(self|\d+)\b|mount -t proc/i,
+    applies: lacksProc,
+    advice: NO_PROC,
+  },
+  {
+    words: /not a git repository/,
+    applies: ({ spec }) => fs.lstatSync(join(spec.sandboxDir, '.git'), { throwIfNoEntry: false })?.isFile() === true,
+    advice: advise(
+      {
+        tool: "This repository's data lies outside the sandbox, so work on the files without git.",
+        option: 'readPaths',
+      },
+      'add the folder that "git rev-parse --git-common-dir" names to readPaths',
+    ),
+  },
+  {
+    words: /not a git repository/,
+    applies: ({ spec }) => !fs.existsSync(join(spec.sandboxDir, '.git')) && isInRepository(dirname(spec.sandboxDir)),
+    advice: advise(
+      { tool: 'The sandbox is only a part of its repository, so work on the files without git.', option: 'sandboxDir' },
+      "make the repository's top the sandboxDir, and narrow it with writePaths",
+    ),
+  },
+  {
+    words: /unable to open database file|attempt to write a readonly database/,
+    applies: ({ permissions, unenforced }) =>
+      permissions.withheld.writes !== undefined && !unenforced.includes('files'),
+    advice: advise(
+      {
+        tool:
+          'This call cannot write, and even reading a database in WAL mode makes files beside it. ' +
+          'Copy it and its -wal to $TMPDIR; one with no -wal also opens as the URI "file:NAME?immutable=1".',
+        option: 'writable',
+      },
+      'To let it write, open the context with writable: true.',
+    ),
+  },
+];
+
+/** The cure for something that ordinary programs count on, if one complains of it and this call does lack it. */
+export function explainLack(said: string, confinement: Confinement): Advice | undefined {
+  return LACKS.find((lack) => lack.words.test(said) && lack.applies(confinement))?.advice;
+}
+
+export function lacksTmp({ layout, unenforced }: Confinement): boolean {
+  return !layout.aliases.includes('/tmp') && !unenforced.includes('files');
+}
+
+/** A backend that mounts nothing has only the host's. */
+export function lacksProc({ layout, unenforced }: Confinement): boolean {
+  return layout.aliases.length === 0 && !unenforced.includes('files');
+}
+
+function isInRepository(folder: string): boolean {
+  return fs.existsSync(join(folder, '.git')) || (folder !== '/' && isInRepository(dirname(folder)));
+}
