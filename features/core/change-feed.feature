@@ -29,6 +29,11 @@ Feature: Copies of large directories
       Then the call prints "second"
       And a call that writes a file looks at nothing in "more"
 
+    Scenario: Calls that follow each other at once share one copy
+      Given an executor with { isolation: landlock }
+      And a writable skill context
+      Then five calls in a row find the same copy of "notes.txt"
+
     Scenario: A small directory starts no helper
       Given someone runs `rm -r more`
       And a followed copy under landlock

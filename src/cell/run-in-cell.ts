@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { unlessCancelled } from '../base/abort.js';
 import { toToolError } from '../base/errors.js';
 import type { Cell } from './cell.js';
@@ -22,6 +23,8 @@ export async function runInCell(
   snapshot: Snapshot,
   job: Job,
 ): Promise<FinishedJob> {
+  // The last call's spare is about to be started. Were this call to overtake it, the two would need a copy each.
+  if (source.staging.isAwaited?.()) await setImmediate();
   let cell = await pool.take(spec);
   const dispose = async (): Promise<void> => {
     // A cell that is still alive here never had its job, and is not left behind for the caller to find.

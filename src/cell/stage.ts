@@ -33,6 +33,8 @@ export interface Staging {
   moves?: boolean;
   /** Ends when stages made from this are of no more use. */
   lifetime?: Lifetime;
+  /** Whether the last call's stage is on its way back, and a second one would cost a large copy. */
+  isAwaited?(): boolean;
   create(): Promise<Stage>;
 }
 

@@ -32,6 +32,12 @@ Then('a call that writes a file looks at nothing in {path}', async function (thi
   assert.equal(paths.filter((path) => path.includes(`/${folder}/`)).length, 0);
 });
 
+Then('five calls in a row find the same copy of {path}', async function (this: Scenario, input) {
+  const tool = { code: 'import os; open("out.txt", "a").write("x"); return os.stat(input_data).st_ino' };
+  for (let calls = 0; calls < 5; calls++) assert.equal((await this.execute(tool, { input })).error, undefined);
+  assert.equal(new Set(this.results.map(({ value }) => value)).size, 1);
+});
+
 Then('the next call sees the directory as it is', function (this: Scenario) {
   return compareViews(this);
 });

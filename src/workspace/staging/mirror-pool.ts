@@ -18,7 +18,7 @@ export class MirrorPool {
   private idle: Mirror[] = [];
   private readonly helper = createFeedHelper();
   /** Mirrors on their way back, which are worth waiting for: a new one means copying everything. */
-  private readonly returning = new Map<Promise<boolean>, string>();
+  private readonly returning = new Map<Promise<boolean>, Mirror>();
 
   constructor(
     private readonly stateDir: string,
@@ -29,10 +29,16 @@ export class MirrorPool {
     for (;;) {
       const index = this.idle.findLastIndex((mirror) => mirror.sandboxDir === sandboxDir);
       if (index >= 0) return this.idle.splice(index, 1)[0] as Mirror;
-      const coming = [...this.returning].filter(([, each]) => each === sandboxDir).map(([promise]) => promise);
+      const coming = [...this.returning]
+        .filter(([, each]) => each.sandboxDir === sandboxDir)
+        .map(([promise]) => promise);
       if (coming.length === 0) return this.adopt(sandboxDir);
       await Promise.race(coming);
     }
+  }
+
+  awaitsLarge(sandboxDir: string): boolean {
+    return [...this.returning.values()].some((mirror) => mirror.sandboxDir === sandboxDir && mirror.isLarge);
   }
 
   /** A mirror that cannot be made clean is destroyed. */
@@ -44,7 +50,7 @@ export class MirrorPool {
         this.returning.delete(returned);
         return isClean;
       });
-    this.returning.set(returned, mirror.sandboxDir);
+    this.returning.set(returned, mirror);
     const surplus = (await returned) ? this.idle.splice(0, this.idle.length - MAX_IDLE) : [mirror];
     await destroy(surplus);
   }

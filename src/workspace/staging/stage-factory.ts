@@ -93,7 +93,15 @@ export class StageFactory {
     }
     const terms = { writable, standIns, announcesLinks: backend.announcesLinks === true };
     const create = async (): Promise<Stage> => new CopyStage(await this.mirrors.take(sandboxDir), this.mirrors, terms);
-    return { mode: 'copy', moves: standIns !== undefined, key: `copy:${writable}:${identity}`, lifetime, create };
+    const isAwaited = (): boolean => this.mirrors.awaitsLarge(sandboxDir);
+    return {
+      mode: 'copy',
+      moves: standIns !== undefined,
+      isAwaited,
+      key: `copy:${writable}:${identity}`,
+      lifetime,
+      create,
+    };
   }
 
   /** An overlay fails so on a file whose owner has changed. The next call then looks at all owners again. */
