@@ -43,7 +43,10 @@ export class StandIns {
     const place = dirname(root);
     const tag = `${this.lease.id}.${basename(this.lease.name('tag'))}`;
     fs.closeSync(fs.openSync(join(holder, tag), 'w'));
-    if (!(await this.occupy(place, holder))) return void fs.rmSync(join(holder, tag), { force: true });
+    if (!(await this.occupy(place, holder))) {
+      fs.rmSync(join(holder, tag), { force: true });
+      return undefined;
+    }
     const holds = (): boolean => fs.existsSync(join(place, tag));
     const release = async (): Promise<boolean> => {
       const isBack = holds() && attempt(() => fs.renameSync(place, holder));

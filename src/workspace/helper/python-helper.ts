@@ -38,12 +38,13 @@ export class PythonHelper {
     return this.inTurn(async () => {
       if (sandboxDir !== undefined) this.start(sandboxDir);
       if (!this.running) return '';
-      const { child, answers } = this.running;
+      const { child, answers, ended } = this.running;
       const timer = setTimeout(() => child.kill('SIGKILL'), this.answerMs);
       try {
         child.stdin?.write(`${question}\n`);
         const { value } = await answers.next();
-        if (value === undefined && this.running?.child === child) await this.stop();
+        // The next question is then put to a new one.
+        if (value === undefined) await ended;
         return value ?? '';
       } finally {
         clearTimeout(timer);
