@@ -7,7 +7,14 @@ import typescript from 'typescript-eslint';
 const CORE = ['base', 'files', 'state', 'tool', 'sandbox', 'languages', 'cell', 'workspace', 'executor'];
 const PARTS = ['toolset', 'skills', 'ai', 'mcp', 'harness', 'gate', 'suite', 'cli'];
 /** What an optional part may import of the core, besides src/index.ts. */
-const OPEN_TO_PARTS = ['base/', 'files/', 'tool/', 'languages/typescript/', 'workspace/open-tree.js'];
+const OPEN_TO_PARTS = [
+  'base/',
+  'files/',
+  'tool/',
+  'languages/typescript/',
+  'languages/javascript/runner/memory-usage.js',
+  'workspace/open-tree.js',
+];
 
 const noMock = {
   regex: '(^|/)(testing|mock-adapter)(\\.js)?$',

@@ -14,6 +14,7 @@ embed('javascript-runner', {
   'javascript/hooks.mjs': bundle('hooks', { format: 'esm' }),
   'javascript/transform.cjs': bundle('transform', { format: 'cjs', minify: true }),
 });
+embed('node-child', { 'javascript/child.cjs': bundle('child', { format: 'cjs' }) });
 embed('watchdog-thread', {
   'thread.cjs': bundle('thread', { entryPoints: ['src/cell/watchdog/thread.ts'], format: 'cjs' }),
 });

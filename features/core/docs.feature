@@ -20,6 +20,10 @@ Feature: The manual's examples run
       Then every example in "docs/security.md" runs
 
     @slow
+    Scenario: The page on ordinary programs
+      Then every example in "docs/programs.md" runs
+
+    @slow
     Scenario: The page on performance
       Then every example in "docs/performance.md" runs
 

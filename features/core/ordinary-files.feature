@@ -8,11 +8,11 @@ Feature: What ordinary programs leave behind
   @needs-bash
   Rule: A virtualenv's link to its interpreter lands, and no other link that leads out
 
-    @every-backend @slow
+    @every-backend @needs-steady-path @slow
     Scenario: One call makes a virtualenv, and the next one uses it
       When I run the bash tool `python3 -m venv --without-pip .venv`
       Then the call succeeds
-      When I run the bash tool `.venv/bin/python -c 'import os, sys; print(os.path.relpath(sys.prefix))'`
+      When I run the bash tool `. .venv/bin/activate; python -c 'import os, sys; print(os.path.relpath(sys.prefix))'`
       Then the call prints ".venv"
       When I try to read ".venv/bin/python"
       Then it throws "denied"
@@ -29,15 +29,15 @@ Feature: What ordinary programs leave behind
       And the result's error.paths is [<path>]
 
       Examples:
-        | why                             | path             | code                                                        |
-        | it is in no virtualenv          | other/bin/python | ln -s $real other/bin/python                                |
-        | it has another name             | env/bin/pip      | ln -s $real env/bin/pip                                     |
-        | it leads to another program     | env/bin/python   | ln -s /bin/sh env/bin/python                                |
-        | its Python is not the host's    | env/bin/python   | ln -s {outside}/python3 env/bin/python                      |
-        | it takes a detour               | env/bin/python   | ln -s /proc/self/root$real env/bin/python                   |
-        | its target could be made later  | env/bin/python   | ln -s /usr/bin/python3.999 env/bin/python                   |
-        | it leads out by way of that one | out.txt          | ln -s $real env/bin/python; ln -s env/bin/python out.txt    |
-        | it could come to, a call later  | out.txt          | ln -s later/bin/python out.txt                              |
+        | why                             | path             | code                                                     |
+        | it is in no virtualenv          | other/bin/python | ln -s $real other/bin/python                             |
+        | it has another name             | env/bin/pip      | ln -s $real env/bin/pip                                  |
+        | it leads to another program     | env/bin/python   | ln -s /bin/sh env/bin/python                             |
+        | its Python is not the host's    | env/bin/python   | ln -s {outside}/python3 env/bin/python                   |
+        | it takes a detour               | env/bin/python   | ln -s /proc/self/root$real env/bin/python                |
+        | its target could be made later  | env/bin/python   | ln -s /usr/bin/python3.999 env/bin/python                |
+        | it leads out by way of that one | out.txt          | ln -s $real env/bin/python; ln -s env/bin/python out.txt |
+        | it could come to, a call later  | out.txt          | ln -s later/bin/python out.txt                           |
 
     Scenario: A link to a folder of that name lands if it ends in a slash, which no file can match
       When I run the bash tool `mkdir python; ln -s python/ latest`

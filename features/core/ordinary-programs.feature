@@ -1,7 +1,7 @@
 @needs-bash
 Feature: Ordinary programs
   A tool starts compilers, package managers and browsers that know nothing of a sandbox. They do what they do without
-  one, and where a backend cannot let them, the error's hint names the cure.
+  one. Its code runs as it was meant, however an editor saved it.
 
   Rule: Programs find the system's settings, and none of its credentials
 
@@ -53,12 +53,12 @@ Feature: Ordinary programs
       Then the call prints "3"
 
       Examples:
-        | language | code                                                                          |
-        | bash     | python -c 'import sys; print(sys.version_info[0])'                            |
+        | language | code                                                                       |
+        | bash     | python -c 'import sys; print(sys.version_info[0])'                         |
         | python   | import os; os.system("python -c 'import sys; print(sys.version_info[0])'") |
 
   @every-backend
-  Rule: Processes share locks and memory, in any Python
+  Rule: The Pythons and Nodes that a tool starts work as the tool's own does
 
     Background:
       Given a read-only skill context with { interpreters: { python: /usr/bin/python3 } }
@@ -93,71 +93,9 @@ Feature: Ordinary programs
       When I run the python tool `import joblib, os; return os.getpid() in joblib.Parallel(2)(joblib.delayed(os.getpid)() for _ in range(4))`
       Then the result has { value: false, stderr: "" }
 
-  Rule: What a backend cannot do gets a hint that names the cure
-
-    @needs-landlock
-    Scenario Outline: Landlock has no /tmp and no /proc of the tool's own
-      Given an executor with { isolation: landlock }
-      And a writable skill context
-      When I run the <language> tool `<code>`
-      Then the result's error.hint contains "<words>"
-      And the result's error.hint contains "isolation: 'namespaces'"
-
-      Examples:
-        | language | code                                                                   | words           |
-        | python   | open("/tmp/inline-tool-never-made", "w")                               | no private /tmp |
-        | bash     | mkdir /tmp/inline-tool-never-made                                      | no private /tmp |
-        | bash     | cat /proc/self/status; exit                                            | /proc           |
-        | bash     | node -e 'process.memoryUsage()'; exit                                  | /proc           |
-        | bash     | PYTHONPATH= python3 -c 'import multiprocessing as m; m.Lock()' | PYTHONPATH      |
-
-    @needs-overlay
-    Scenario Outline: Bubblewrap has no Unix sockets, and its overlay renames no folder
-      Given an executor with { isolation: bubblewrap }
-      And a writable skill context holding "a/file" with "x"
-      When I run the <language> tool `<code>`
-      Then the result's error.hint contains "<words>"
-      And the result's error.hint contains "isolation: 'namespaces'"
-
-      Examples:
-        | language | code                                                      | words       |
-        | python   | import socket; socket.socket(socket.AF_UNIX)              | Unix socket |
-        | bash     | node -e 'net.createServer().listen(os.tmpdir() + "/s")'   | Unix socket |
-        | bash     | python3 -c 'import socket; socket.socket(socket.AF_UNIX)' | Unix socket |
-        | bash     | node -e 'fs.renameSync("a", "b")'                         | Use mv      |
-
-    @every-backend @needs-chromium @slow
-    Scenario: A headless Chromium shows a page, or ends with a hint
-      Given a writable skill context holding "a.html" with "<script>document.write(6 * 7)</script>"
-      When I run the bash tool `chromium --headless --no-sandbox --disable-gpu --disable-background-networking --disable-component-update --no-first-run --host-resolver-rules='MAP * ~NOTFOUND' --dump-dom a.html`
-      Then the call prints "42" under namespaces, and elsewhere ends with a hint that names that backend
-
-    @every-backend @needs-git @slow
-    Scenario: git in a linked worktree, whose data lies outside the sandbox
-      Given someone runs `cd {outside}; git init -q; git -c user.name=a -c user.email=a@example.invalid commit -q --allow-empty -m a; git worktree add -q -b side {sandbox}`
-      And a read-only skill context
-      When I run the bash tool `git branch --show-current`
-      Then the result's error.hint contains "git rev-parse --git-common-dir"
-      And the result's error.remedy.option is readPaths
-      Given the call has { readPaths: ["{outside}/.git"] }
-      When I run the bash tool `git status --short --branch`
-      Then the call prints "## side"
-
-    @needs-git
-    Scenario: git in a subfolder of a repository
-      Given someone runs `git init -q; mkdir sub`
-      And a read-only skill context with { sandboxDir: "{sandbox}/sub" }
-      When I run the bash tool `git status`
-      Then the result's error.remedy.option is sandboxDir
-
-    @every-backend
-    Scenario: Reading a database in WAL mode, where nothing may be written
-      Given someone runs `python3 -c "import sqlite3; c = sqlite3.connect('a.db'); c.executescript('pragma journal_mode=wal; create table t(a)'); c.close()"`
-      And a read-only skill context
-      When I run the python tool `import sqlite3; sqlite3.connect("a.db").execute("select * from t")`
-      Then the result's error.hint contains "immutable=1"
-      When I run the python tool `import sqlite3; return sqlite3.connect("file:a.db?immutable=1", uri=True).execute("select * from t").fetchall()`
-      Then the call returns []
+    Scenario: A Node that a tool starts can measure its memory, without which Vitest's workers never answer
+      When I run the bash tool `node -p 'process.memoryUsage().rss > 0'; exit`
+      Then the call prints "true"
 
   Rule: Code runs alike with the line ends of any editor
 
@@ -179,13 +117,13 @@ Feature: Ordinary programs
       And the result's stderr contains "<place>"
 
       Examples:
-        | file | form                    | comment | print                      | end | fail                                     | place     |
-        | a.SH | with CR                 | #       | echo -e ''                 |     | nothing                                  | line 4    |
-        | a.sh | with CRLF after line 1  | #       | echo -e ''                 |     | echo "in ${BASH_SOURCE[0]##*/}." >&2     | in a.sh.  |
-        | a.sh | as UTF-16               | #       | echo -e ''                 |     | nothing                                  | line 4    |
-        | a.py | with CRLF converted twice | #     | print(                     | )   | nothing                                  | line 4    |
-        | a.js | as big-endian UTF-16    | //      | console.log(               | )   | nothing                                  | a.js:4    |
-        | a.TS | with CR                 | //      | console.log(<string>       | )   | nothing                                  | a.TS:4    |
+        | file | form                      | comment | print                | end | fail                                 | place    |
+        | a.SH | with CR                   | #       | echo -e ''           |     | nothing                              | line 4   |
+        | a.sh | with CRLF after line 1    | #       | echo -e ''           |     | echo "in ${BASH_SOURCE[0]##*/}." >&2 | in a.sh. |
+        | a.sh | as UTF-16                 | #       | echo -e ''           |     | nothing                              | line 4   |
+        | a.py | with CRLF converted twice | #       | print(               | )   | nothing                              | line 4   |
+        | a.js | as big-endian UTF-16      | //      | console.log(         | )   | nothing                              | a.js:4   |
+        | a.TS | with CR                   | //      | console.log(<string> | )   | nothing                              | a.TS:4   |
 
     Scenario Outline: A bare carriage return ends a line of code, unless there are other line ends
       Given the tool is { language: <language>, code: "<code>" }
@@ -193,10 +131,10 @@ Feature: Ordinary programs
       Then the call prints "1"
 
       Examples:
-        | language | code                            |
-        | bash     | # a comment\recho 1\r |
-        | bash     | a='\r'\\necho ${#a} |
-        | python   | ```\r  x = 1\r  print(x)\r```   |
+        | language | code                          |
+        | bash     | # a comment\recho 1\r         |
+        | bash     | a='\r'\\necho ${#a}           |
+        | python   | ```\r  x = 1\r  print(x)\r``` |
 
   Rule: Nothing is lost in silence on the way in or out
 

@@ -47,10 +47,7 @@ export function buildEnvironment(spec: CellSpec, layout: Layout): Record<string,
     ...Object.fromEntries(MATH_THREADS.map((name) => [name, threads])),
     ...(userName ??= nameUnlistedUser()),
     ...spec.env,
-    // For the Pythons that a tool starts, where /dev/shm may be closed.
-    ...(!layout.aliases.includes('/dev/shm') && {
-      PYTHONPATH: [`${layout.runtime}/python/site`, spec.env.PYTHONPATH].filter(Boolean).join(':'),
-    }),
+    ...adaptChildren(spec, layout),
     PATH: [...new Set([...listBinDirs(spec, layout), ...path, `${layout.runtime}/bin`])].join(':'),
     TOOL_INPUT: `${layout.job}/input.json`,
   };
@@ -72,8 +69,18 @@ function steerPrograms({ readPaths }: CellSpec, { runtime, scratch }: Layout): R
   return {
     ...(isClosed('/etc/gitconfig') && git),
     ...(isClosed('/etc/gitattributes') && { GIT_ATTR_NOSYSTEM: '1' }),
-    ...(isClosed('/etc/wgetrc') && { SYSTEM_WGETRC: '/dev/null' }),
+    ...(isClosed('/etc/wgetrc') && { SYSTEM_WGETRC: `${runtime}/empty` }),
     ...('maven/logging/simplelogger.properties' in standIns && { MAVEN_OPTS: maven.join(' ') }),
+  };
+}
+
+/** A backend that mounts nothing leaves the Pythons and Nodes that a tool starts without /dev/shm and /proc. */
+function adaptChildren({ env }: CellSpec, { runtime, aliases }: Layout): Record<string, string> {
+  if (aliases.length > 0) return {};
+  const preload = `--require ${JSON.stringify(`${runtime}/javascript/child.cjs`)}`;
+  return {
+    PYTHONPATH: [`${runtime}/python/site`, env.PYTHONPATH].filter(Boolean).join(':'),
+    NODE_OPTIONS: [preload, env.NODE_OPTIONS].filter(Boolean).join(' '),
   };
 }
 

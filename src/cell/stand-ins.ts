@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { NODE_CHILD } from '../generated/node-child.js';
 import { PYTHON_RUNNER } from '../generated/python-runner.js';
 
 const MAX_SETTINGS_BYTES = 64 * 1024;
@@ -24,7 +25,9 @@ export function listStandIns(): Record<string, string> {
   );
   return (standIns = {
     'bin/python': '#!/bin/sh\nexec python3 "$@"\n',
+    empty: '',
     ...Object.fromEntries(forChildren),
+    ...NODE_CHILD,
     ...(git && { gitconfig: git }),
     ...(mavenLog && { 'maven/logging/simplelogger.properties': mavenLog }),
   });

@@ -37,8 +37,8 @@ export async function listNotices(touched: Change[], { base, scope, workingDir }
       `The change to git's index (${quotePaths(indexes)}) was not kept, as .git is protected: nothing was staged or unstaged.`,
     privileged.length > 0 && `The setuid or setgid bit of ${quotePaths(privileged)} was not kept.`,
     environment !== undefined &&
-      `The virtualenv's "activate" and its other scripts name the stand-in that this call worked in, not the sandbox. ` +
-        `${quotePaths([join(dirname(environment), 'bin/python -m MODULE')])} works from anywhere.`,
+      `The virtualenv's "activate" and its other scripts name the stand-in for the sandbox that this call worked in. ` +
+        `They do not work outside a tool; ${quotePaths([join(dirname(environment), 'bin/python -m MODULE')])} works anywhere.`,
   ].filter((notice) => notice !== false);
 }
 

@@ -4,12 +4,16 @@ import { type DataTable, Given, Then, When } from '@cucumber/cucumber';
 import { startHost } from '../support/host-program.js';
 import { assertContains, show } from '../support/matching.js';
 import { appliesIf, needsProgram, succeeds } from '../support/requirements.js';
-import type { Scenario } from '../support/world.js';
+import { BACKEND, type Scenario } from '../support/world.js';
 
 needsProgram('@needs-pip', 'pip for /usr/bin/python3', () => succeeds('/usr/bin/python3', '-c', 'import pip'));
-needsProgram('@needs-joblib', 'joblib and psutil for /usr/bin/python3', () => succeeds('/usr/bin/python3', '-c', 'import joblib, psutil'));
+needsProgram('@needs-joblib', 'joblib and psutil for /usr/bin/python3', () =>
+  succeeds('/usr/bin/python3', '-c', 'import joblib, psutil'),
+);
 needsProgram('@needs-java', "Debian's JDK and Maven", () => ['/usr/bin/javac', '/usr/bin/mvn'].every(fs.existsSync));
+needsProgram('@needs-gcc', 'gcc', () => fs.existsSync('/usr/bin/gcc'));
 needsProgram('@needs-chromium', "Debian's Chromium", () => fs.existsSync('/usr/bin/chromium'));
+appliesIf('@needs-steady-path', 'under sandbox-runtime the working directory moves', () => BACKEND !== 'sandbox-runtime');
 appliesIf('@needs-own-mounts', 'the host cannot mount here', () => succeeds('unshare', '--mount', 'mount', '-V'));
 
 Given('host.meanwhile\\() runs the {language} tool {code}', function (this: Scenario, language, code) {

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { type Advice, advise } from '../../base/hints.js';
+import type { ToolError } from '../../base/errors.js';
+import { advise } from '../../base/hints.js';
 import type { Confinement } from './confinement.js';
 
 const MOUNTS = "use isolation: 'namespaces' or 'bubblewrap'";
@@ -8,21 +9,21 @@ const NAMESPACES = "use isolation: 'namespaces'";
 
 export const NO_UNIX_SOCKETS = advise(
   {
-    tool: 'This backend has no Unix sockets. Use pipes, a socket pair or TCP on 127.0.0.1; for tsx, "node --import tsx".',
+    tool: 'This backend has no Unix sockets. Use pipes, a socket pair or TCP on 127.0.0.1 (for tsx, "node --import tsx").',
     option: 'isolation',
   },
   NAMESPACES,
 );
 export const NO_TMP = advise(
   {
-    tool: 'This backend has no private /tmp. Write scratch files under $TMPDIR, as tempfile and mktemp do; give Java -Djava.io.tmpdir="$TMPDIR".',
+    tool: 'This backend has no private /tmp. Write scratch files under $TMPDIR (in Java, -Djava.io.tmpdir="$TMPDIR").',
     option: 'isolation',
   },
   MOUNTS,
 );
 export const NO_PROC = advise(
   {
-    tool: "On this backend only the tool's first process can read its own /proc. Start the program with exec, or do without.",
+    tool: "On this backend only the tool's first process can read its own /proc. Start the program with exec.",
     option: 'isolation',
   },
   MOUNTS,
@@ -33,7 +34,7 @@ interface Lack {
   words: RegExp;
   /** Whether this call really lacks it. */
   applies(confinement: Confinement): boolean;
-  advice: Advice;
+  advice: Pick<ToolError, 'hint' | 'remedy'>;
 }
 
 const LACKS: Lack[] = [
@@ -81,6 +82,32 @@ const LACKS: Lack[] = [
     advice: NO_PROC,
   },
   {
+    words: /\/etc\/(?!profile\b)\S.{0,200}permission denied/i,
+    applies: ({ backend }) => backend.refusal === 'EACCES',
+    advice: advise(
+      {
+        tool: 'Settings in /etc that may hold credentials are closed. Tell the program to do without them.',
+        option: 'readPaths',
+      },
+      'To open a file that holds none, add it to readPaths.',
+    ),
+  },
+  {
+    words: /ReserveShadowMemoryRange|Sanitizer failed to allocate/,
+    applies: ({ unenforced }) => !unenforced.includes('resources'),
+    advice: { hint: 'This sanitizer reserves terabytes, which the memory limit forbids. Build without it.' },
+  },
+  {
+    words: /ptrace.{0,80}operation not permitted/i,
+    applies: isFiltered,
+    advice: { hint: 'No tool may trace a process, so debuggers and strace do not work. Use logging or a traceback.' },
+  },
+  {
+    words: /fallocate failed: Operation not supported/,
+    applies: isFiltered,
+    advice: { hint: 'No tool may reserve disk space. Use "truncate -s".' },
+  },
+  {
     words: /not a git repository/,
     applies: ({ spec }) => fs.lstatSync(join(spec.sandboxDir, '.git'), { throwIfNoEntry: false })?.isFile() === true,
     advice: advise(
@@ -116,7 +143,7 @@ const LACKS: Lack[] = [
 ];
 
 /** The cure for something that ordinary programs count on, if one complains of it and this call does lack it. */
-export function explainLack(said: string, confinement: Confinement): Advice | undefined {
+export function explainLack(said: string, confinement: Confinement): Lack['advice'] | undefined {
   return LACKS.find((lack) => lack.words.test(said) && lack.applies(confinement))?.advice;
 }
 
@@ -127,6 +154,10 @@ export function lacksTmp({ layout, unenforced }: Confinement): boolean {
 /** A backend that mounts nothing has only the host's. */
 export function lacksProc({ layout, unenforced }: Confinement): boolean {
   return layout.aliases.length === 0 && !unenforced.includes('files');
+}
+
+function isFiltered({ unenforced }: Confinement): boolean {
+  return process.platform === 'linux' && !unenforced.includes('files');
 }
 
 function isInRepository(folder: string): boolean {

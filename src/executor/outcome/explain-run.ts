@@ -31,8 +31,11 @@ export function explainRun(run: Run, confinement: Confinement): { exitCode: numb
   const cause = findCause(run, error, signal, confinement);
   // A limit or a path that was refused says more than a program's complaint, which may have been only a warning.
   const isSettled = cause?.limit !== undefined || cause?.paths !== undefined || cause?.capability === 'network';
-  const said = [run.stderr.slice(-MAX_SAID_CHARS), run.failure?.said].join('\n');
-  return { exitCode, error: { ...error, ...cause, ...(!isSettled && explainLack(said, confinement)) } };
+  const said = [run.stderr, run.failure?.said].map((text) => text?.slice(-MAX_SAID_CHARS)).join('\n');
+  const lack = isSettled ? undefined : explainLack(said, confinement);
+  const explained = { ...error, ...cause };
+  if (lack) delete explained.remedy;
+  return { exitCode, error: { ...explained, ...lack } };
 }
 
 function findCause(

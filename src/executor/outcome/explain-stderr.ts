@@ -42,7 +42,10 @@ export function findLastWords(stderr: string): string {
   const panic = lines.some((line) => /^goroutine \d+ \[/.test(line))
     ? lines.findLast((line) => /^(panic|fatal error): /.test(line))
     : undefined;
-  return thrown ?? panic ?? lines.findLast((line) => !POSTSCRIPT.test(line)) ?? lines.at(-1)?.trim() ?? '';
+  const at = lines.findLastIndex((line) => !POSTSCRIPT.test(line));
+  // Cargo and other Rust programs indent the cause below this heading.
+  const last = lines[at] === 'Caused by:' ? lines[at + 1]?.trim() : lines[at];
+  return thrown ?? panic ?? last ?? lines.at(-1)?.trim() ?? '';
 }
 
 /**
@@ -60,6 +63,8 @@ export function explainStderr(
     const { phrase = '', path } = FORMS.map((form) => form.exec(line)?.groups).find(Boolean) ?? {};
     const errno = ON_A_PATH[phrase.toLowerCase()];
     if (!path || !errno || (errno !== 'ENOENT' && errno !== backend.refusal)) continue;
+    // A login shell complains of this one, and goes on.
+    if (path === '/etc/profile') continue;
     const real = resolve(layout.workingDir, path);
     // With no sandbox at all, a path in a folder that is not there would have failed too, if it is a path.
     if (!isInside(real, layout.workingDir) && !fs.existsSync(dirname(real))) continue;

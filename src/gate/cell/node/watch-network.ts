@@ -3,7 +3,7 @@ import dgram from 'node:dgram';
 import { errorMonitor, type EventEmitter } from 'node:events';
 import net from 'node:net';
 import { REFUSAL_NOTE } from '../../runners/refusal-note.js';
-import { mendMemoryUsage } from './memory-usage.js';
+import { mendMemoryUsage } from '../../../languages/javascript/runner/memory-usage.js';
 import { writeAll } from './write-all.js';
 
 const REFUSALS = /^(ENETUNREACH|EHOSTUNREACH|ECONNREFUSED|EADDRNOTAVAIL|EAFNOSUPPORT|ENOTFOUND|EAI_\w+)$/;

@@ -1,4 +1,5 @@
-import { getHeapStatistics } from 'node:v8';
+import { createRequire } from 'node:module';
+import type * as V8 from 'node:v8';
 
 /**
  * Under Landlock only a cell's first process can read its own /proc entry, so in the others `process.memoryUsage()`
@@ -10,6 +11,8 @@ export function mendMemoryUsage(): void {
   } catch {
     const rss = (): number => process.resourceUsage().maxRSS * 1024;
     const measure = (): NodeJS.MemoryUsage => {
+      // Loading it would slow the start of every process.
+      const { getHeapStatistics } = createRequire(process.execPath)('node:v8') as typeof V8;
       const { total_heap_size: heapTotal, used_heap_size: heapUsed, external_memory: external } = getHeapStatistics();
       return { rss: rss(), heapTotal, heapUsed, external, arrayBuffers: 0 };
     };
