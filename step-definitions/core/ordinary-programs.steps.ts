@@ -13,7 +13,11 @@ needsProgram('@needs-joblib', 'joblib and psutil for /usr/bin/python3', () =>
 needsProgram('@needs-java', "Debian's JDK and Maven", () => ['/usr/bin/javac', '/usr/bin/mvn'].every(fs.existsSync));
 needsProgram('@needs-gcc', 'gcc', () => fs.existsSync('/usr/bin/gcc'));
 needsProgram('@needs-chromium', "Debian's Chromium", () => fs.existsSync('/usr/bin/chromium'));
-appliesIf('@needs-steady-path', 'under sandbox-runtime the working directory moves', () => BACKEND !== 'sandbox-runtime');
+appliesIf(
+  '@needs-steady-path',
+  'under sandbox-runtime the working directory moves',
+  () => BACKEND !== 'sandbox-runtime',
+);
 appliesIf('@needs-own-mounts', 'the host cannot mount here', () => succeeds('unshare', '--mount', 'mount', '-V'));
 
 Given('host.meanwhile\\() runs the {language} tool {code}', function (this: Scenario, language, code) {

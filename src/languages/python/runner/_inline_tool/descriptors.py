@@ -21,7 +21,7 @@ class ListDirectory:
     """A class, as a function would be bound to any class that keeps it, and the built-in is not."""
 
     __module__, __name__ = "os", "listdir"
-    original = os.listdir
+    original: Any = os.listdir
 
     def __call__(self, path: Any = None) -> Any:
         try:

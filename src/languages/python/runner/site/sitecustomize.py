@@ -22,7 +22,7 @@ class Watcher:
 
         spec = PathFinder.find_spec(name, path)
         if spec is not None and spec.loader is not None:
-            execute = spec.loader.exec_module
+            execute = spec.loader.exec_module  # pyright: ignore
             spec.loader.exec_module = lambda module: (execute(module), adapt(module))  # pyright: ignore
         return spec
 
