@@ -1,8 +1,14 @@
 import fs from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
+import { execa } from 'execa';
 
 /** Long enough for the last round's spare to start and its stage to go, so that no contender pays for another. */
 const REST_MS = 120;
+
+/** Without the host's variables, some of which make Node start twice as slowly. */
+export function bare(program, flag, { code }) {
+  return execa(program, [flag, code], { extendEnv: false, env: {} });
+}
 
 /**
  * Times contenders in turn, round after round, so that each meets the same machine. A contender is a function, or

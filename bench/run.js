@@ -8,18 +8,19 @@ import { InlineToolExecutor, SkillContext } from 'inline-tool-executor';
 import { drawChart } from './chart.js';
 import * as calls from './figures/calls.js';
 import * as files from './figures/files.js';
+import * as service from './figures/service.js';
 import * as strain from './figures/strain.js';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
-    backend: { type: 'string', multiple: true, default: ['bubblewrap', 'landlock'] },
+    backend: { type: 'string', multiple: true, default: ['namespaces', 'bubblewrap', 'landlock'] },
     rounds: { type: 'string', default: '40' },
     python: { type: 'string', default: '/usr/bin/python3' },
     chart: { type: 'string' },
   },
 });
-const figures = { ...calls, ...files, ...strain };
+const figures = { ...calls, ...service, ...files, ...strain };
 const unknown = positionals.find((name) => !figures[name]);
 if (unknown) throw new Error(`No figure is named "${unknown}". There are: ${Object.keys(figures).join(', ')}.`);
 
@@ -49,6 +50,7 @@ async function measure(figure, isolation) {
     return await figure({
       isolation,
       python,
+      folder,
       rounds: Number(values.rounds),
       createExecutor: (options) => keep(new InlineToolExecutor({ isolation, interpreters: { python }, ...options })),
       openContext: async (name, options) =>

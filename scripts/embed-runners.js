@@ -5,7 +5,7 @@ import { buildSync } from 'esbuild';
 
 fs.rmSync('src/generated', { recursive: true, force: true });
 fs.mkdirSync('src/generated');
-embed('landlock-launcher', readPython('src/sandbox/landlock/launcher', 'launcher'));
+embed('cell-parent', readPython('src/sandbox/parent/python', 'parent'));
 embed('workspace-helper', readPython('src/workspace/helper', 'helper'));
 embed('python-runner', readPython('src/languages/python/runner', 'python'));
 embed('javascript-runner', {

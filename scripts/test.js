@@ -9,7 +9,7 @@ import { join } from 'node:path';
 import { loadConfiguration, loadSources } from '@cucumber/cucumber/api';
 import { InlineToolExecutor } from 'inline-tool-executor';
 
-const BACKENDS = ['bubblewrap', 'landlock', 'sandbox-runtime'];
+const BACKENDS = ['namespaces', 'bubblewrap', 'landlock', 'sandbox-runtime'];
 
 const chosen = process.env.BACKEND;
 const isAll = process.argv.includes('--all');

@@ -2,16 +2,12 @@ import fs from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { SandboxManager } from '@anthropic-ai/sandbox-runtime';
 import { execa } from 'execa';
-import { compare, expectSuccess, listDescendants, race, summarize } from '../measure.js';
+import { bare, compare, expectSuccess, listDescendants, race, summarize } from '../measure.js';
 
 const PYTHON = { code: 'print("hi")' };
+const IMPORTING = { code: 'import json, re\nprint("hi")' };
 const JAVASCRIPT = { language: 'javascript', code: 'console.log("hi")' };
 const PANDAS = { code: 'import pandas\nprint("hi")' };
-
-/** Without the host's variables, some of which make Node start twice as slowly. */
-function bare(program, flag, { code }) {
-  return execa(program, [flag, code], { extendEnv: false, env: {} });
-}
 
 function warmCall(executor, context, tool) {
   return {
@@ -20,7 +16,7 @@ function warmCall(executor, context, tool) {
   };
 }
 
-export async function latency({ python, createExecutor, openContext, rounds }) {
+export async function latency({ isolation, python, createExecutor, openContext, rounds }) {
   const context = await openContext('calls');
   const [warm, cold] = [createExecutor(), createExecutor({ spares: 0 })];
   const filesystem = { denyRead: [], allowWrite: [context.sandboxDir], denyWrite: [] };
@@ -29,6 +25,8 @@ export async function latency({ python, createExecutor, openContext, rounds }) {
     {
       bare: () => bare(python, '-c', PYTHON),
       warm: warmCall(warm, context, PYTHON),
+      bareImporting: () => bare(python, '-c', IMPORTING),
+      importing: warmCall(warm, context, IMPORTING),
       cold: () => expectSuccess(cold.execute(PYTHON, context), { warm: false }),
       node: () => bare(process.execPath, '-e', JAVASCRIPT),
       warmNode: warmCall(warm, context, JAVASCRIPT),
@@ -40,11 +38,13 @@ export async function latency({ python, createExecutor, openContext, rounds }) {
     rounds,
   );
   await SandboxManager.reset();
+  const isForked = isolation !== 'bubblewrap';
   return [
-    { ...compare('warm Python call, over bare', times.warm, times.bare, { most: 0.35 }), times },
+    { ...compare('warm Python call, over bare', times.warm, times.bare, { most: isForked ? 0.25 : 0.35 }), times },
+    compare('the same with `import json, re`', times.importing, times.bareImporting, isForked && { most: 0.45 }),
     compare('warm JavaScript call, over bare `node`', times.warmNode, times.node, { most: 0.35 }),
     compare('`@anthropic-ai/sandbox-runtime` used directly, over a warm call', times.peer, times.warm, { least: 10 }),
-    compare('cold Python call, over bare', times.cold, times.bare, { most: 1.8 }),
+    compare('call with `spares: 0`, over bare', times.cold, times.bare),
   ];
 }
 

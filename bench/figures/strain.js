@@ -88,7 +88,7 @@ const MIX = [
 ];
 
 export async function soak({ createExecutor, openContext, rounds }) {
-  const [executor, context, total] = [createExecutor({ concurrency: 8 }), await openContext('soak'), 125 * rounds];
+  const [executor, context, total] = [createExecutor({ concurrency: 8 }), await openContext('soak'), 500 * rounds];
   let [next, lost] = [0, 0];
   const work = async (until) => {
     for (let input = next++; input < until; input = next++) {

@@ -1,5 +1,5 @@
 Feature: Backends
-  A backend is the way in which the kernel confines a tool: bubblewrap, Landlock or sandbox-runtime. A host can leave
+  A backend is the way in which the kernel confines a tool: namespaces, bubblewrap, Landlock or sandbox-runtime. A host can leave
   the choice to the library, and always learns what it got and what that does not enforce.
 
   Rule: auto takes the first backend that works, and never falls back on none
@@ -15,7 +15,7 @@ Feature: Backends
       And the diagnosis's unenforced lacks "files"
       And the diagnosis's unenforced lacks "network"
 
-    @needs-bwrap @needs-landlock @slow
+    @needs-namespaces @needs-bwrap @needs-landlock @slow
     Scenario Outline: On a lesser machine, auto moves on and says what to install
       Given the host's machine has no <lack>
       When a host runs:
@@ -28,10 +28,20 @@ Feature: Backends
       And the host's stdout contains "<cure>"
 
       Examples:
-        | lack             | outcome            | cure                       |
-        | bwrap            | landlock undefined | apt-get install bubblewrap |
-        | user namespaces  | landlock undefined | bwrap cannot start         |
-        | bwrap or python3 | null unavailable   | apt-get install python3    |
+        | lack             | outcome              | cure                                      |
+        | python3          | bubblewrap undefined | apt-get install python3                   |
+        | user namespaces  | landlock undefined   | namespaces backend cannot start a sandbox |
+        | bwrap or python3 | null unavailable     | apt-get install bubblewrap                |
+
+    @needs-namespaces @slow
+    Scenario: With nothing installed, auto takes namespaces and an overlay
+      Given the host's machine has no bwrap
+      When a host runs:
+        """
+        const { isolation: found, overlay, advice } = await new InlineToolExecutor().diagnose();
+        console.log(found, overlay, advice.join().includes('bwrap'));
+        """
+      Then the host prints "namespaces true false"
 
   Rule: Other programs' files may come and go while a call starts
 

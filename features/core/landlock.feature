@@ -63,6 +63,25 @@ Feature: Landlock on the machines that people have
       Then the call returns false
       But with no isolation it returns true
 
+  Rule: Docker's default profile leaves a tool its own servers
+
+    @slow
+    Scenario: auto takes Landlock there, and a tool reaches itself and not the host
+      Given Landlock is held to version 4
+      And the host listens on TCP, UDP and Unix sockets
+      And the host's machine has Docker's default profile
+      When a host runs:
+        """
+        const [context, executor] = [await SkillContext.open({ sandboxDir }), new InlineToolExecutor()];
+        for (const address of ['own.getsockname()', '("127.0.0.1", {tcp})']) {
+          const code = `from socket import *; own = create_server(("127.0.0.1", 0)); create_connection(${address})`;
+          const { sandbox, error } = await executor.execute({ code }, context);
+          process.stdout.write(`${sandbox.isolation} ${error?.code ?? 'success'}; `);
+        }
+        """
+      Then the host's stdout contains "landlock success; landlock denied;"
+      And the host was reached 0 times
+
   Rule: The supervisor needs the one seccomp listener, or else ptrace
 
     @slow

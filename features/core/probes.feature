@@ -22,7 +22,7 @@ Feature: Proof of a backend
         """
         import os; exec("try: open('{outside}/settings')\nexcept OSError as error: print(error, flush=True); os._exit(1)")
         """
-      And an executor with { interpreters: { python: "{outside}/venv/bin/python" } }
+      And an executor with { spares: 0, interpreters: { python: "{outside}/venv/bin/python" } }
       When I ask the executor for a diagnosis
       Then the diagnosis's proved is [read, write, truncation, mode, connection, signal]
       And the diagnosis's advice contains "Python tools cannot run with "{outside}/venv/bin/python""
@@ -36,6 +36,7 @@ Feature: Proof of a backend
     @needs-bwrap @needs-landlock @slow
     Scenario Outline: A bwrap that <flaw> is refused by name, and auto moves on
       Given the host's bwrap <flaw>
+      And the host's Python cannot make namespaces
       When a host runs:
         """
         const context = await SkillContext.open({ sandboxDir });
@@ -43,7 +44,7 @@ Feature: Proof of a backend
           const executor = new InlineToolExecutor({ isolation });
           const { stdout, sandbox, error } = await executor.execute({ code: 'print("ran", end="")' }, context);
           const { advice } = await executor.diagnose();
-          console.log(isolation, error?.code ?? sandbox.isolation, `[${stdout}]`, advice[0]);
+          console.log(isolation, error?.code ?? sandbox.isolation, `[${stdout}]`, advice.at(-1));
         }
         """
       Then the host's stdout contains "bubblewrap unavailable [] bubblewrap failed its probe"
@@ -61,6 +62,7 @@ Feature: Proof of a backend
     @needs-bwrap @slow
     Scenario: The same stand-in for bwrap passes when it changes nothing
       Given the host's bwrap has no flaw
+      And the host's Python cannot make namespaces
       When a host runs:
         """
         const executor = new InlineToolExecutor();

@@ -43,6 +43,7 @@ Feature: Spares
       When I run the python tool `pass`
       Then 1 spare is waiting
       And within a minute, 0 spares are waiting
+      And 0 parents are running
 
     Scenario: Spares are capped across the executor
       Given an executor with { spares: 2 }

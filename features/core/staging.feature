@@ -42,13 +42,14 @@ Feature: Staging
 
     @needs-overlay @slow
     Scenario Outline: Random file operations, under an overlay
-      Given an executor with { isolation: bubblewrap }
+      Given an executor with { isolation: <backend> }
       Then random operations with overlay staging, <way>, match a plain copy and revert to the original
 
       Examples:
-        | way        |
-        | directly   |
-        | in a draft |
+        | backend    | way        |
+        | namespaces | directly   |
+        | namespaces | in a draft |
+        | bubblewrap | directly   |
 
     @every-backend @slow
     Scenario Outline: Random file operations, on a copy

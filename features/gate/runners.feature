@@ -149,7 +149,7 @@ Feature: Every runner gives the same verdict for the same run
     Scenario Outline: A test's own loopback server never makes it fail
       Given a project for <runner> with a test that serves
       When I ask the gate for a verdict
-      Then the gate says "pass", or "unable_to_evaluate" where the sandbox has no loopback
+      Then the gate says "pass"
 
       Examples:
         | runner      |

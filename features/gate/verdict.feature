@@ -120,7 +120,7 @@ Feature: The verdict follows the run, never the source text
           test('answers', () => fetch(`http://127.0.0.1:${server.address().port}`));
         """
       When I ask the gate for a verdict
-      Then the gate says "pass", or "unable_to_evaluate" where the sandbox has no loopback
+      Then the gate says "pass"
 
   Rule: A pass needs a test that ran, and a run that reached its end
 

@@ -1,19 +1,23 @@
 import { setImmediate } from 'node:timers/promises';
+import { isShortage } from '../base/errors.js';
 import { Lifetime } from '../base/lifetime.js';
 import { removeTree } from '../files/remove-tree.js';
 import { LANGUAGES } from '../languages/languages.js';
-import type { Backend, Layout } from '../sandbox/backend.js';
+import type { Backend, Command, ForkCommand, Layout, Supervision } from '../sandbox/backend.js';
+import { parentsOf } from '../sandbox/parent/parent-pool.js';
 import { RuntimeFolder } from '../sandbox/runtime-folder.js';
 import { tracePath } from '../sandbox/visible-paths.js';
 import { Lease } from '../state/lease.js';
 import { listDefaultStateFolders, listStateParts } from '../state/state-folder.js';
 import { Cell } from './cell.js';
-import { createSetup } from './cell-setup.js';
+import { CellProcess, refuseStart } from './cell-process.js';
+import { type CellSetup, createSetup } from './cell-setup.js';
 import { type CellSpec, toCellPath } from './cell-spec.js';
 import { buildEnvironment } from './environment.js';
+import { wishForParent } from './parent-wish.js';
 import { PipePool } from './pipe-pool.js';
 import { keepCache, locateCache } from './runner-cache.js';
-import { spawnProcess } from './spawn-process.js';
+import { spawnChild } from './spawn-child.js';
 import type { Snapshot, Stage, Staging } from './stage.js';
 import { listStandIns } from './stand-ins.js';
 import { Watchdog } from './watchdog/watchdog.js';
@@ -40,9 +44,10 @@ export class CellFactory {
   private constructor(
     stateDir: string,
     readonly lease: Lease,
+    keepsProcesses: boolean,
   ) {
     this.lifetime.onEnd(() => lease.release());
-    this.runtime = new RuntimeFolder(lease, this.lifetime);
+    this.runtime = new RuntimeFolder(lease, this.lifetime, keepsProcesses);
     this.runtime.install(listStandIns());
     this.pipes = new PipePool(lease);
     const folders = new Set([stateDir, ...listDefaultStateFolders().map((folder) => tracePath(folder) ?? folder)]);
@@ -53,10 +58,10 @@ export class CellFactory {
     });
   }
 
-  static async open(stateDir: string): Promise<CellFactory> {
+  static async open(stateDir: string, keepsProcesses: boolean): Promise<CellFactory> {
     const lease = await Lease.take(stateDir);
     try {
-      return new CellFactory(stateDir, lease);
+      return new CellFactory(stateDir, lease, keepsProcesses);
     } catch (error) {
       await lease.release();
       throw error;
@@ -77,13 +82,13 @@ export class CellFactory {
     try {
       stage = await staging.create();
       folder = runtime.createCellFolder();
-      const { sandboxDir, readPaths, network } = spec;
-      const grants = { sandboxDir, readPaths, hiddenPaths, network, folder, runtime };
+      const { sandboxDir, readPaths, network, maxProcesses } = spec;
+      const grants = { sandboxDir, readPaths, hiddenPaths, network, maxProcesses, folder, runtime };
       const setup = createSetup({ spec, backend, stage, folder, watchdog }, grants);
       if (snapshot) await stage.begin(snapshot, setup.layout.workingDir);
       const [policy, { layout }] = [{ ...grants, view: stage.view }, setup];
       const command = await backend.wrap(policy, buildArgv(spec, layout, !snapshot), buildEnvironment(spec, layout));
-      const process = await spawnProcess(command, `${folder}/stdin`, this.pipes);
+      const process = await this.startProcess(command, setup);
       process.keepHostAlive(snapshot !== undefined);
       const onReady = (): void => keepCache(spec, runtime, folder);
       return new Cell(process, setup, { onReady, release });
@@ -100,6 +105,22 @@ export class CellFactory {
       release();
       this.idleTimer.refresh();
     };
+  }
+
+  /** Its stdin is a file that the job fills, since `cat /dev/stdin` hangs on a spent FIFO. */
+  private async startProcess(command: Command | ForkCommand, setup: CellSetup): Promise<CellProcess> {
+    const stdin = `${setup.folder}/stdin`;
+    const follow = (pid: number): Supervision => command.follow(pid);
+    try {
+      if (!('orders' in command)) return new CellProcess(await spawnChild(command, stdin, this.pipes), follow);
+      const child = await parentsOf(this.runtime).start(command, stdin, wishForParent(setup, this.hiddenPaths));
+      const process = new CellProcess(child, follow);
+      process.supervise();
+      return process;
+    } catch (error) {
+      const { syscall, message } = error as NodeJS.ErrnoException;
+      throw (syscall?.startsWith('spawn') || 'orders' in command) && !isShortage(error) ? refuseStart(message) : error;
+    }
   }
 
   private endIfIdle(): void {

@@ -6,6 +6,9 @@ import type { CellSpec } from './cell-spec.js';
 
 const IDLE_MS = 30_000;
 const MAX_REPLACEMENTS = 3;
+/** After this many specs in a row that came only once, a spec has to come twice to get a spare. */
+const MAX_ONE_OFFS = 3;
+const MAX_REMEMBERED = 256;
 
 /** The spares of one spec, oldest first. */
 interface Group {
@@ -24,6 +27,9 @@ export class CellPool {
   /** Least recently used first. */
   private readonly groups = new Map<string, Group>();
   private readonly ending = new Set<Promise<unknown>>();
+  /** How often each recent spec has come. */
+  private readonly seen = new Map<string, number>();
+  private oneOffs = 0;
   private isClosed = false;
 
   constructor(private readonly maxSpares: number) {}
@@ -46,7 +52,7 @@ export class CellPool {
 
   /** Starting a process blocks the event loop for a moment, so this waits until the caller has its result. */
   restockSoon(spec: CellSpec, source: CellSource): void {
-    if (this.maxSpares > 0) setImmediate(() => this.restock(spec, source));
+    if (this.maxSpares > 0 && this.isLikelyToRecur(spec)) setImmediate(() => this.restock(spec, source));
   }
 
   /** Resolves when one spare is ready, or at once where there can be none. */
@@ -70,6 +76,17 @@ export class CellPool {
     this.isClosed = true;
     for (const key of this.groups.keys()) void this.clear(key);
     await Promise.all(this.ending);
+  }
+
+  /** A service with a directory for each request would pay for a second cell with every call. */
+  private isLikelyToRecur(spec: CellSpec): boolean {
+    const key = JSON.stringify(spec);
+    const count = (this.seen.get(key) ?? 0) + 1;
+    this.seen.delete(key);
+    this.seen.set(key, count);
+    if (this.seen.size > MAX_REMEMBERED) this.seen.delete(this.seen.keys().next().value as string);
+    if (count === 2) this.oneOffs = 0;
+    return count > 1 || ++this.oneOffs <= MAX_ONE_OFFS || this.groups.has(key);
   }
 
   private restock(spec: CellSpec, source: CellSource): Group | undefined {

@@ -1,29 +1,91 @@
 import { Refusal } from '../base/errors.js';
 import { advise } from '../base/hints.js';
 import type { Supervision } from '../sandbox/backend.js';
-import type { Report } from './reports.js';
+import type { Child, Exit } from '../sandbox/child.js';
+import { killTree } from '../sandbox/process-tree.js';
+import { killProcess } from '../sandbox/processes.js';
+import { PipeReader } from './pipe-reader.js';
+import { parseReports, type Report } from './reports.js';
 
-/** The host's handle on a cell's processes, whatever started them. `spawn-process.ts` makes one. */
-export interface CellProcess {
+/** The host's handle on a cell's processes, spawned or forked. */
+export class CellProcess {
   readonly pid: number;
   /** Resolves when every process of the cell is dead and all that they wrote to the host has been read. */
   readonly exited: Promise<Exit>;
   /** True from the moment that the first process ends, which is before `exited` resolves. */
-  readonly hasExited: boolean;
-  readonly wasKilled: boolean;
-  /** Finds the cell's other processes. Called once, when the runner is up. */
-  supervise(): Supervision;
-  /** What the cell has written so far still goes to the listener before this one. */
-  listen(listener: CellListener): void;
-  /** Gives the runner one line on its descriptor 3. */
-  send(line: string, done?: () => void): void;
-  keepHostAlive(keeps: boolean): void;
-  kill(): void;
-}
+  hasExited = false;
+  wasKilled = false;
+  private supervision?: Supervision;
+  private listener?: CellListener;
+  private readonly readers: PipeReader[];
 
-export interface Exit {
-  code: number | null;
-  signal: string | null;
+  constructor(
+    private readonly child: Child,
+    private readonly follow: (pid: number) => Supervision,
+  ) {
+    const [stdout, stderr, reports] = child.readers;
+    const takeReports = parseReports(
+      (report, bytes) => this.listener?.report(report, bytes),
+      (problem) => this.listener?.malformed(problem),
+    );
+    this.pid = child.pid;
+    this.readers = [
+      new PipeReader(stdout, (chunk) => this.listener?.output(chunk, 'stdout')),
+      new PipeReader(stderr, (chunk) => this.listener?.output(chunk, 'stderr')),
+      new PipeReader(reports, takeReports),
+    ];
+    this.exited = this.awaitExit();
+  }
+
+  /** Finds the cell's other processes. For a spawned cell, the runner must be up. */
+  supervise(): Supervision {
+    return (this.supervision ??= this.follow(this.pid));
+  }
+
+  /** What the cell has written so far still goes to the listener before this one. */
+  listen(listener: CellListener): void {
+    if (this.listener) for (const reader of this.readers) reader.drain();
+    this.listener = listener;
+  }
+
+  /** Gives the runner one line on its descriptor 3. */
+  send(line: string, done?: () => void): void {
+    this.child.toRunner?.write(`${line}\n`, done);
+  }
+
+  keepHostAlive(keeps: boolean): void {
+    this.child.keepHostAlive(keeps);
+  }
+
+  kill(): void {
+    if (this.hasExited || this.wasKilled) return;
+    this.wasKilled = true;
+    this.keepHostAlive(true);
+    // Until it is ready, a cell has run nothing of a tool's. Its whole group goes, since bwrap's child would wait for
+    // ever for a parent that was killed early; one that has left the group finds its descriptor 3 closed.
+    if (this.supervision) {
+      this.supervision.killRest?.();
+      killTree(this.supervision.tree);
+    } else killProcess(-this.pid);
+    this.child.toRunner?.destroy();
+  }
+
+  /** Once it has exited and the watchdog has let go of it. */
+  release(): void {
+    this.child.release?.();
+  }
+
+  private async awaitExit(): Promise<Exit> {
+    const exit = await this.child.exit;
+    this.hasExited = true;
+    if (!exit.isAllDead) await this.supervision?.waitForRest().catch(() => undefined);
+    for (const reader of this.readers) {
+      reader.drain();
+      reader.close();
+    }
+    this.child.toRunner?.destroy();
+    return exit;
+  }
 }
 
 export interface CellListener {

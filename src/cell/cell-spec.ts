@@ -12,7 +12,7 @@ export interface CellSpec {
   /** The runner's interpreter, then the others that go on the cell's PATH. */
   executables: [string, ...string[]];
   command: InterpreterCommand;
-  /** What a spare imports while it waits. */
+  /** What a parent or a spare imports ahead of the call. */
   preload: { python?: string[] };
   sandboxDir: string;
   readPaths: string[];
@@ -20,6 +20,10 @@ export interface CellSpec {
   env: Record<string, string>;
   /** False if starting would load files that a tool can write. Such a cell is never a spare. */
   canWait: boolean;
+  /** Present if the interpreter may be a parent's fork: the folders that such a parent may import from. */
+  installation?: string[];
+  /** Present where the backend fixes it as the cell starts. */
+  maxProcesses?: number;
   /** A started cell holds on to folders and files. These change when a path has come to name another. */
   identities: string[];
 }

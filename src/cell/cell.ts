@@ -46,7 +46,10 @@ export class Cell {
 
   /** Never rejects. */
   dispose(): Promise<void> {
-    const { release } = this.hooks;
+    const release = (): Promise<void> => {
+      this.process.release();
+      return this.hooks.release();
+    };
     this.process.kill();
     return (this.disposing ??= this.isDead ? release() : this.process.exited.then(release));
   }

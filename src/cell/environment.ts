@@ -33,23 +33,35 @@ export function splitEnvironment(
   };
 }
 
+/** Whether an interpreter that has already started would miss the variable. A fork renews the two paths. */
+export function isReadAtStart(name: string): boolean {
+  return !['PATH', 'TMPDIR'].includes(name) && (LOADS_FILES.test(name) || READ_AT_START.test(name));
+}
+
 /** A cell's whole environment. None of the host's own variables is in it. */
 export function buildEnvironment(spec: CellSpec, layout: Layout): Record<string, string> {
-  const threads = String(Math.min(availableParallelism(), MAX_MATH_THREADS));
   const path = spec.env.PATH?.split(':') ?? SYSTEM_PATH;
   return {
     HOME: `${layout.scratch}/home`,
     TMPDIR: `${layout.scratch}/tmp`,
-    LANG: 'C.UTF-8',
+    ...listCommonVariables(),
     ...steerPrograms(spec, layout),
-    PYTHONUNBUFFERED: '1',
-    PYTHONDONTWRITEBYTECODE: '1',
-    ...Object.fromEntries(MATH_THREADS.map((name) => [name, threads])),
-    ...(userName ??= nameUnlistedUser()),
     ...spec.env,
     ...adaptChildren(spec, layout),
     PATH: [...new Set([...listBinDirs(spec, layout), ...path, `${layout.runtime}/bin`])].join(':'),
     TOOL_INPUT: `${layout.job}/input.json`,
+  };
+}
+
+/** Those that name no file, and are the same for every cell. */
+export function listCommonVariables(): Record<string, string> {
+  const threads = String(Math.min(availableParallelism(), MAX_MATH_THREADS));
+  return {
+    LANG: 'C.UTF-8',
+    PYTHONUNBUFFERED: '1',
+    PYTHONDONTWRITEBYTECODE: '1',
+    ...Object.fromEntries(MATH_THREADS.map((name) => [name, threads])),
+    ...(userName ??= nameUnlistedUser()),
   };
 }
 

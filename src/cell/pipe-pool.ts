@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import { Refusal } from '../base/errors.js';
 import { runHelper } from '../base/run-helper.js';
 import { findUtility } from '../files/find-program.js';
+import { closeEnd, openEnd } from '../sandbox/pipe-ends.js';
 import type { Lease } from '../state/lease.js';
-import { closeReader, openReader } from './pipe-reader.js';
 
 const BATCH = 48;
 
@@ -26,11 +26,11 @@ export class PipePool {
     for (; name === undefined || !fs.lstatSync(name, { throwIfNoEntry: false })?.isFIFO(); name = this.names.pop()) {
       if (this.names.length === 0) await (this.making ??= this.make().finally(() => (this.making = undefined)));
     }
-    const reader = await openReader(name);
+    const reader = await openEnd(name);
     try {
       return { reader, writer: fs.openSync(name, fs.constants.O_WRONLY) };
     } catch (error) {
-      closeReader(reader);
+      closeEnd(reader);
       throw error;
     } finally {
       fs.rmSync(name, { force: true });

@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import net from 'node:net';
-import { isMainThread } from 'node:worker_threads';
 
 /** One buffer serves every pipe, so a flood of output allocates nothing. Each chunk is lent, not given. */
 const buffer = Buffer.allocUnsafeSlow(64 * 1024);
@@ -40,24 +39,4 @@ export class PipeReader {
   close(): void {
     this.socket.destroy();
   }
-}
-
-/**
- * Opens a FIFO for a `PipeReader`. As a worker thread ends, Node closes each descriptor that `fs.open` gave it and
- * `fs.close` did not take back. A socket closes its own, whose number may by then be another thread's. Node has no
- * public way to a descriptor outside that list, so a worker takes one from a file handle.
- */
-export async function openReader(fifo: string): Promise<number> {
-  const flags = fs.constants.O_RDONLY | fs.constants.O_NONBLOCK;
-  if (isMainThread) return fs.openSync(fifo, flags);
-  const handle = await fs.promises.open(fifo, flags);
-  const { fd } = handle;
-  const key = Object.getOwnPropertySymbols(handle).find(({ description }) => description === 'kHandle');
-  (Reflect.get(handle, key ?? '') as { releaseFD(): void }).releaseFD();
-  return fd;
-}
-
-/** For a descriptor that no `PipeReader` got. A worker's `fs.close` would warn that it never gave it out. */
-export function closeReader(fd: number): void {
-  new net.Socket({ fd, readable: false, writable: false }).destroy();
 }

@@ -25,7 +25,7 @@ export class InlineToolExecutor implements AsyncDisposable {
 
   constructor(options?: ExecutorOptions) {
     const settings = parseExecutorOptions(options);
-    const [factoryCache, pool] = [new FactoryCache(), new CellPool(settings.spares)];
+    const [factoryCache, pool] = [new FactoryCache(settings.spares > 0), new CellPool(settings.spares)];
     const [machine, queue] = [new Machine(settings), new CallQueue(settings.concurrency)];
     this.#state = { settings, machine, queue, factoryCache, pool };
     this.required = settings.require;

@@ -15,6 +15,9 @@ export class FactoryCache {
   private readonly current = new Map<string, Promise<Factories>>();
   private readonly unfinished = new Set<Lifetime>();
 
+  /** `keepsProcesses`: whether any may wait between calls. */
+  constructor(private readonly keepsProcesses: boolean) {}
+
   /** They stay open until the result is disposed of. */
   async open(stateDir: string): Promise<Factories & Disposable> {
     const opening = this.current.get(stateDir) ?? this.create(stateDir);
@@ -32,7 +35,7 @@ export class FactoryCache {
 
   private create(stateDir: string): Promise<Factories> {
     const forget = (): boolean => this.current.get(stateDir) === opening && this.current.delete(stateDir);
-    const opening: Promise<Factories> = CellFactory.open(stateDir).then((cells) => {
+    const opening: Promise<Factories> = CellFactory.open(stateDir, this.keepsProcesses).then((cells) => {
       const { lifetime } = cells;
       const stages = new StageFactory(stateDir, cells.lease);
       lifetime.onEnd(() => stages.close());

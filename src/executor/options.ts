@@ -11,13 +11,13 @@ import { combineLimits, DEFAULT_LIMITS, limitsSchema } from '../tool/limit-optio
 export interface ExecutorOptions {
   limits?: Partial<Limits>;
   /** Default: `"auto"`, the first kernel backend that works here. It never falls back on `"none"`. */
-  isolation?: 'auto' | 'bubblewrap' | 'landlock' | 'sandbox-runtime' | 'none';
+  isolation?: 'auto' | 'namespaces' | 'bubblewrap' | 'landlock' | 'sandbox-runtime' | 'none';
   /** Without these a call is `unavailable`, and not run. Default: files and network; nothing for `"none"`. */
   require?: Guarantee[];
   interpreters?: Interpreters;
-  /** Modules that a spare imports while it waits. */
+  /** Modules that are imported ahead of the calls. Only name those that you trust: a parent imports them unconfined. */
   preload?: { python?: string[] };
-  /** The most idle cells in all; 0 turns them off. Default: 4. */
+  /** The most idle cells in all; with 0, no process waits between calls. Default: 4. */
   spares?: number;
   /** Later calls queue, and their clock starts when they run. Default: the number of cores, at least 8. */
   concurrency?: number;

@@ -63,6 +63,8 @@ export async function planCell(
     network,
     env: atStart,
     canWait: allowsSpare && !fixedAtStart.some(({ executable }) => isInside(executable, sandboxDir)),
+    installation: backend.forks && language.canFork ? own.readPaths : undefined,
+    maxProcesses: backend.capsProcesses && permissions.limits.maxProcesses,
     identities: [`${cells.lease.id}:${repairs}`, staging.key, ...readPaths.map(identify)],
   };
   return { spec, source: { factory: cells, backend, staging }, unenforced };

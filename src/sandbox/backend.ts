@@ -16,6 +16,8 @@ export interface Policy {
   /** Never shown, even inside a path that is. */
   hiddenPaths: string[];
   network: boolean;
+  /** For a backend that `capsProcesses`. */
+  maxProcesses?: number;
   /** The cell's own folder. It may read `job` and write `scratch`; the rest is the backend's to use. */
   folder: string;
   runtime: RuntimeFolder;
@@ -53,6 +55,19 @@ export interface Command {
   follow(pid: number): Supervision;
 }
 
+/** A cell that a parent forks. `parent/python/_inline_parent/cell.py` carries out the orders. */
+export interface ForkCommand {
+  /** A Python that no tool can have written, for the parent of cells that need no other. */
+  python: string;
+  /** Flags of `clone`. */
+  namespaces: number;
+  orders: object;
+  argv: string[];
+  env: Record<string, string>;
+  /** Called as soon as it is forked, with the id of its supervisor. */
+  follow(pid: number): Supervision;
+}
+
 export interface Supervision {
   tree: ProcessTree;
   /** Where the host can reach the cell's own view of the sandbox. */
@@ -81,6 +96,10 @@ export interface Backend {
   foreignMountAdvice?: string;
   /** What a cell has in place of the usual, for runners that have to make up for it. */
   facilities: { unixSockets: boolean; sharedMemory: boolean; supervisor?: true };
+  /** Present if its cells are forked from a parent. `sealsProgram`: only mounts keep a tool from changing a file's mode. */
+  forks?: { sealsProgram: boolean };
+  /** True if it fixes the limit on processes as a cell starts. */
+  capsProcesses?: true;
   /** True if a cell sees a bound view at the host's path, and still has it after the host has renamed that folder. */
   followsRenames?: true;
   /** True if a cell cannot make a hard link without an inotify event for the old name. Else its copy has to be walked. */
@@ -90,7 +109,7 @@ export interface Backend {
   /** Where a cell with this policy will see the sandbox and our files. */
   locate(policy: Policy): Layout;
   /** The command that runs `argv` with `env`, confined to the policy. */
-  wrap(policy: Policy, argv: string[], env: Record<string, string>): Command | Promise<Command>;
+  wrap(policy: Policy, argv: string[], env: Record<string, string>): Command | ForkCommand | Promise<Command>;
 }
 
 /** What a backend offers for overlays. */

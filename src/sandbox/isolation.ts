@@ -2,11 +2,13 @@ import { Refusal } from '../base/errors.js';
 import type { Backend, Guarantee, Probed, ProbeSite } from './backend.js';
 import { probeBubblewrap } from './bubblewrap/bubblewrap.js';
 import { probeLandlock } from './landlock/landlock.js';
+import { probeNamespaces } from './namespaces/namespaces.js';
 import { probeNone } from './none.js';
 import { probeSandboxRuntime } from './sandbox-runtime/sandbox-runtime.js';
 
 /** Every backend, by the name that the `isolation` option has for it. */
 const PROBES = {
+  namespaces: probeNamespaces,
   bubblewrap: probeBubblewrap,
   landlock: probeLandlock,
   'sandbox-runtime': probeSandboxRuntime,
@@ -19,7 +21,7 @@ export const ISOLATION_NAMES = ['auto', ...Object.keys(PROBES)] as IsolationName
 
 /** What `auto` tries, in order. */
 const AUTOMATIC: Record<'linux' | 'other', (keyof typeof PROBES)[]> = {
-  linux: ['bubblewrap', 'landlock'],
+  linux: ['namespaces', 'bubblewrap', 'landlock'],
   other: ['sandbox-runtime'],
 };
 

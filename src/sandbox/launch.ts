@@ -10,7 +10,7 @@ type Stdio = (number | 'pipe' | 'ignore')[];
  * One that did not start has no id, and emits `error`. execa would spend a fifth of a millisecond on each descriptor
  * number up to the last stray one.
  */
-export function launch(command: Command, stdio: Stdio): ChildProcess {
+export function launch(command: Omit<Command, 'follow'>, stdio: Stdio): ChildProcess {
   const opened: number[] = [];
   try {
     for (const { path, flags } of command.files ?? []) opened.push(fs.openSync(path, flags));

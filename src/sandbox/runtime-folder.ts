@@ -19,6 +19,8 @@ export class RuntimeFolder {
   constructor(
     readonly lease: Lease,
     readonly lifetime: Lifetime,
+    /** Whether a process may stay from one call to the next. */
+    readonly keepsProcesses: boolean,
   ) {
     this.folder = lease.name('runtime');
     fs.mkdirSync(this.folder);

@@ -30,7 +30,17 @@ When(/^doctor runs on a machine (with.*)$/, async function (this: Scenario, mach
   const nothing = this.write('{folder}/nothing', '');
   const shown = ['/usr', '/bin', '/lib', '/lib64', '/etc', '/opt', PROJECT, process.execPath];
   const mounts = [
-    ...['--dev', '/dev', '--bind', '/proc', '/proc', '--tmpfs', '/proc/sys/kernel'],
+    ...[
+      '--unshare-user',
+      '--disable-userns',
+      '--dev',
+      '/dev',
+      '--bind',
+      '/proc',
+      '/proc',
+      '--tmpfs',
+      '/proc/sys/kernel',
+    ],
     ...[...shown, fs.realpathSync(join(PROJECT, 'node_modules'))].flatMap((path) => ['--ro-bind-try', path, path]),
     ...['--dev-bind', this.folder, this.folder],
   ];

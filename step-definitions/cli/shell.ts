@@ -41,9 +41,10 @@ export function prepareShell(scenario: Scenario): Record<string, string> {
   if (!fs.existsSync(bin)) {
     fs.mkdirSync(scenario.sandboxDir, { recursive: true });
     const main = join(scenario.names.package ?? PROJECT, 'dist/cli/main.js');
-    writeProgram(join(bin, 'inline-tool'), `exec "${process.execPath}" "${main}" "$@"`);
     // The command takes the first backend that works.
-    if (BACKEND === 'landlock') writeProgram(join(bin, 'bwrap'), 'exit 1');
+    const docker = `python3 -IS "${PROJECT}/step-definitions/support/machine.py" "is Docker"`;
+    const within = BACKEND === 'landlock' ? docker : '';
+    writeProgram(join(bin, 'inline-tool'), `exec ${within} "${process.execPath}" "${main}" "$@"`);
     // A command that was killed leaves its stages to the next open.
     scenario.defer(async () => (await SkillContext.open()).close());
   }

@@ -22,6 +22,9 @@ defineChoice<(scenario: Scenario) => HostTrait | Promise<HostTrait>>('hostMachin
   'has no bwrap or python3': async (scenario) => ({
     within: [...hideSystemPython(), '--setenv', 'PATH', await linkPrograms(scenario, [])],
   }),
+  'has no python3': async (scenario) => ({
+    within: [...hideSystemPython(), '--setenv', 'PATH', await linkPrograms(scenario, ['bwrap'])],
+  }),
   'has no system Python': () => ({ within: hideSystemPython() }),
   'has no user namespaces': () => ({ within: [...NAMESPACE, '--unshare-user', '--disable-userns'] }),
   'has only python3 and bwrap on PATH, and LANG=C': async (scenario) => ({
@@ -31,12 +34,18 @@ defineChoice<(scenario: Scenario) => HostTrait | Promise<HostTrait>>('hostMachin
   'has a seccomp listener': () => underFilter('has a seccomp listener'),
   'has a seccomp listener and refuses ptrace': () => underFilter('has a seccomp listener, refuses ptrace'),
   'has no inotify watches left': () => underFilter('has no watches'),
+  "has Docker's default profile": () => underFilter('is Docker'),
   'refuses ptrace': () => underFilter('refuses ptrace'),
   'refuses connect with EPERM': () => underFilter('refuses connect'),
 });
 
 Given("the host's machine {hostMachine}", async function (this: Scenario, describe) {
   this.of(HostSetup).traits.push(await describe(this));
+});
+
+// bwrap needs no mount_setattr. It stands in here for AppArmor, which lets one program through and not another.
+Given("the host's Python cannot make namespaces", async function (this: Scenario) {
+  this.of(HostSetup).traits.push(await underFilter('lacks mount_setattr'));
 });
 
 Given('Landlock is held to version {int}', function (this: Scenario, version) {

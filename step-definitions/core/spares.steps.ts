@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { Given, Then, When } from '@cucumber/cucumber';
-import { findProcesses, waitFor } from '../support/processes.js';
+import { findProcesses, isConfined, waitFor } from '../support/processes.js';
 import type { Scenario } from '../support/world.js';
 
 class Spares {
@@ -9,11 +9,12 @@ class Spares {
 
   constructor(private readonly scenario: Scenario) {}
 
-  /** The process ids of the interpreters that wait. */
+  /** The process ids of the interpreters that wait. A parent and a supervisor look the same, but are not confined. */
   list() {
     return findProcesses(this.scenario.folder)
       .filter(({ pid, command }) => /^\S*python\S* -B -u /.test(command) && !this.killed.includes(pid))
-      .map(({ pid }) => pid);
+      .map(({ pid }) => pid)
+      .filter(isConfined);
   }
 }
 

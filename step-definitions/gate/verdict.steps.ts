@@ -4,7 +4,6 @@ import { runTests, type TestOptions, type Verdict } from 'inline-tool-executor/g
 import { show } from '../support/matching.js';
 import { defineChoice } from '../support/parameters.js';
 import { findProcesses, waitFor } from '../support/processes.js';
-import { diagnose } from '../support/requirements.js';
 import { Subjects } from '../support/subjects.js';
 import type { Scenario } from '../support/world.js';
 import { Gate } from './gate.js';
@@ -42,15 +41,11 @@ When(
   },
 );
 
-Then(
-  /^the gate says "(\w+)"(?: with (\d+ passed.*)|, or "(\w+)" where the sandbox has no loopback)?$/,
-  async function (this: Scenario, status: string, counts?: string, withoutLoopback?: string) {
-    const { verdict } = this.of(Gate);
-    const hasLoopback = (await diagnose()).isolation !== 'landlock';
-    assert.equal(verdict.status, hasLoopback ? status : (withoutLoopback ?? status), show(verdict));
-    if (counts) assert.deepEqual(verdict.tests, readCounts(counts), show(verdict));
-  },
-);
+Then(/^the gate says "(\w+)"(?: with (\d+ passed.*))?$/, function (this: Scenario, status: string, counts?: string) {
+  const { verdict } = this.of(Gate);
+  assert.equal(verdict.status, status, show(verdict));
+  if (counts) assert.deepEqual(verdict.tests, readCounts(counts), show(verdict));
+});
 
 /** One finding has to mention all of "a" and "b". */
 Then(

@@ -6,13 +6,6 @@ import { setTimeout } from 'node:timers/promises';
  * mounts. The folder's own name says nothing, since it is handed to any scenario's tool that may read /tmp.
  */
 export function findProcesses(folder: string) {
-  const read = (pid: number, name: string) => {
-    try {
-      return fs.readFileSync(`/proc/${pid}/${name}`, 'latin1');
-    } catch {
-      return '';
-    }
-  };
   const pids = fs
     .readdirSync('/proc')
     .map(Number)
@@ -25,6 +18,20 @@ export function findProcesses(folder: string) {
     .filter((pid) => files.some((file) => inside.test(read(pid, file))))
     .map((pid) => ({ pid, command: read(pid, 'cmdline').replaceAll('\0', ' ').trim() }))
     .filter(({ command }) => command !== '');
+}
+
+/** Whether a process has a seccomp filter that this one lacks. */
+export function isConfined(pid: number) {
+  const count = (id: number) => /^Seccomp_filters:\s*(\d+)/m.exec(read(id, 'status'))?.[1];
+  return Number(count(pid)) > Number(count(process.pid));
+}
+
+export function read(pid: number, name: string) {
+  try {
+    return fs.readFileSync(`/proc/${pid}/${name}`, 'latin1');
+  } catch {
+    return '';
+  }
 }
 
 export async function waitFor(isDone: () => unknown, mostMs = 30_000) {

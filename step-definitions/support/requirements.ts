@@ -57,6 +57,7 @@ function once<Answer>(key: unknown, find: () => Answer) {
 needsProgram('@needs-git', 'git', () => succeeds('git', '--version'));
 needsProgram('@needs-bash', 'bash', () => succeeds('bash', '-c', ':'));
 needsProgram('@needs-bwrap', 'a working bwrap', async () => (await diagnose('bubblewrap')).isolation);
+needsProgram('@needs-namespaces', 'user namespaces', async () => (await diagnose('namespaces')).isolation);
 needsProgram('@needs-landlock', 'Landlock', async () => (await diagnose('landlock')).isolation);
 needsProgram(
   '@needs-overlay',
@@ -80,11 +81,6 @@ appliesIf(
 );
 appliesIf(
   '@needs-mounts',
-  'only the bubblewrap backend shows the sandbox at its own path, with a private /tmp',
-  async () => (await diagnose()).isolation === 'bubblewrap',
-);
-appliesIf(
-  '@needs-loopback',
-  'the landlock backend has no private loopback',
-  async () => (await diagnose()).isolation !== 'landlock',
+  'only namespaces and bubblewrap show the sandbox at its own path, with a private /tmp',
+  async () => ['namespaces', 'bubblewrap'].includes((await diagnose()).isolation!),
 );

@@ -1,7 +1,7 @@
 import type { ToolError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
+import type { Exit } from '../../sandbox/child.js';
 import type { LanguageName } from '../../tool/inline-tool.js';
-import type { Exit } from '../cell-process.js';
 import type { Failure } from '../reports.js';
 
 /** What a cell is handed once it is up: one tool's code, with its input and its limits. Every path is the host's. */

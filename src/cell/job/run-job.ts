@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import { onAbort, refuseCancelled } from '../../base/abort.js';
 import type { ToolError } from '../../base/errors.js';
 import type { Supervision } from '../../sandbox/backend.js';
-import type { CellListener, CellProcess, Exit } from '../cell-process.js';
+import type { Exit } from '../../sandbox/child.js';
+import type { CellListener, CellProcess } from '../cell-process.js';
 import type { CellSetup } from '../cell-setup.js';
 import { NO_MESSAGE } from '../reports.js';
 import type { WatchedJob } from '../watchdog/watched-job.js';
@@ -79,7 +80,8 @@ export async function runJob(job: Job, line: string, cell: ReadyCell): Promise<R
   functions.end();
   stream?.end();
   await watch.end();
-  const breach = watch.breach();
+  // Under a cap, a tool with one process too many may die of its next fork before the watchdog has counted.
+  const breach = watch.breach() ?? ((exit.processesLeft ?? 0) >= limits.maxProcesses ? 'maxProcesses' : undefined);
   // A tool that had ended by itself when the watchdog's signal came was in time.
   const wasKilled = exit.signal === 'SIGKILL' || exit.code === 128 + 9;
   if (breach && (wasKilled || breach !== 'timeoutMs')) seen.stoppedBy ??= describeBreach(breach, limits);

@@ -42,7 +42,8 @@ export function addDoctorCommand(program: Command): void {
 /** Installing bwrap, as the library advises where it is missing, is not enough under Docker's defaults. */
 function adviseContainer({ isolation, advice }: Diagnosis): string[] {
   const isContainer = fs.existsSync('/.dockerenv') || fs.existsSync('/run/.containerenv');
-  const isCovered = isolation === 'bubblewrap' || advice.some((each) => each.includes('--security-opt'));
+  const isCovered =
+    isolation === 'namespaces' || isolation === 'bubblewrap' || advice.some((each) => each.includes('--security-opt'));
   return isContainer && !isCovered ? [IN_A_CONTAINER] : [];
 }
 

@@ -2,13 +2,14 @@ import fs from 'node:fs';
 import { runHelper } from '../../base/run-helper.js';
 import { findProgram, findUtility } from '../../files/find-program.js';
 import type { Backend, Probed, ProbeSite } from '../backend.js';
+import { locateMounted, planMounts } from '../mount-plan.js';
+import { findNamespaceObstacle } from '../namespaces/obstacle.js';
 import { proveGuards } from '../probe/prove-guards.js';
 import { tryCell } from '../probe/trial-cell.js';
-import { readProc } from '../processes.js';
 import { AUDIT_ARCHITECTURE } from '../seccomp/syscalls.js';
 import { buildBwrapCommand } from './command.js';
 import { provideDevices } from './devices.js';
-import { listMounts, locateMounted } from './mounts.js';
+import { spellMounts } from './mounts.js';
 
 /** Mount, PID and network namespaces, with a seccomp filter. */
 export async function probeBubblewrap(site: ProbeSite): Promise<Probed> {
@@ -46,7 +47,7 @@ function createBackend(bwrap: string, help: string): Backend {
       const options = [
         ...['--unshare-all', '--unshare-user', ...(policy.network ? ['--share-net'] : [])],
         ...(help.includes('--disable-userns') ? ['--disable-userns'] : []),
-        ...listMounts(policy, await provideDevices(policy.runtime)),
+        ...spellMounts(planMounts(policy), await provideDevices(policy.runtime)),
       ];
       return buildBwrapCommand(bwrap, options, policy, argv, env);
     },
@@ -62,13 +63,14 @@ function createBackend(bwrap: string, help: string): Backend {
 }
 
 function findCure(): string {
-  if (readProc('/proc/sys/kernel/apparmor_restrict_unprivileged_userns')?.trim() === '1') {
+  const obstacle = findNamespaceObstacle();
+  if (obstacle === 'apparmor') {
     return (
       'AppArmor keeps user namespaces from it. Put "profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }" in ' +
       '/etc/apparmor.d/bwrap, below the line "abi <abi/4.0>,", and run "sudo apparmor_parser -r /etc/apparmor.d/bwrap".'
     );
   }
-  if (fs.existsSync('/.dockerenv') || fs.existsSync('/run/.containerenv')) {
+  if (obstacle === 'container') {
     return (
       "A container needs no bwrap: with python3 in the image, the landlock backend works under Docker's defaults. For " +
       'bwrap, run it with "--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined".'

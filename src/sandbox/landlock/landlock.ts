@@ -1,40 +1,26 @@
 import fs from 'node:fs';
-import { runHelper } from '../../base/run-helper.js';
-import { isProgram } from '../../files/find-program.js';
-import { LANDLOCK_LAUNCHER } from '../../generated/landlock-launcher.js';
-import { type Backend, locateInPlace, type Policy, type Probed, type ProbeSite, type Supervision } from '../backend.js';
-import { proveGuards } from '../probe/prove-guards.js';
+import { isInside } from '../../files/paths.js';
+import { type Backend, locateInPlace, type Probed, type ProbeSite, type Supervision } from '../backend.js';
+import { type Footing, probeThroughParent } from '../parent/probe.js';
 import { followDescendants, killProcess, readProc, waitUntilDead } from '../processes.js';
-import type { RuntimeFolder } from '../runtime-folder.js';
-import { ASK_LISTENER, ASK_TRACER } from '../seccomp/bpf.js';
-import { buildLandlockFilter, SINCE, SUPERVISED } from '../seccomp/landlock-filter.js';
-import { AUDIT_ARCHITECTURE, numberOf } from '../seccomp/syscalls.js';
+import { cacheFilters } from '../seccomp/cache-filters.js';
+import { buildLandlockFilter, type LandlockTerms } from '../seccomp/landlock-filter.js';
 import { findVisiblePaths, splitAround } from '../visible-paths.js';
+import { SINCE } from './abi.js';
 
-const DEVICES = ['null', 'zero', 'full', 'random', 'urandom'].map((name) => `/dev/${name}`);
-/** The rest of /proc would show the command lines of the host's processes. */
-const PROC = ['self', 'cpuinfo', 'meminfo', 'stat', 'loadavg', 'uptime', 'version'].map((name) => `/proc/${name}`);
-/** joblib reads its share of the processors from whichever of these exist. */
-const QUOTAS = ['cpu.max', 'cpu/cpu.cfs_quota_us', 'cpu/cpu.cfs_period_us'].map((name) => `/sys/fs/cgroup/${name}`);
+const DEVICES = ['null', 'zero', 'full', 'random', 'urandom', 'ptmx', 'tty'].map((name) => `/dev/${name}`);
+/** What libraries ask about the machine. The rest of /proc would show the command lines of the host's processes. */
+const MACHINE = [
+  ...['self', 'cpuinfo', 'meminfo', 'stat', 'loadavg', 'uptime', 'version', 'vmstat'].map((name) => `/proc/${name}`),
+  ...['cpu', 'node'].map((name) => `/sys/devices/system/${name}`),
+  ...['cpu.max', 'cpu/cpu.cfs_quota_us', 'cpu/cpu.cfs_period_us'].map((name) => `/sys/fs/cgroup/${name}`),
+];
 
-/** Landlock and seccomp, set by a launcher in Python. It needs no privilege and no namespace. */
-export async function probeLandlock(site: ProbeSite): Promise<Probed> {
-  if (process.platform !== 'linux' || !AUDIT_ARCHITECTURE)
-    return { advice: 'landlock needs Linux on x86-64 or arm64.' };
-  let advice = 'The landlock backend needs python3. Install it: "apt-get install python3" or "apk add python3".';
-  for (const find of [
-    () => Promise.resolve({ executable: '/usr/bin/python3' }),
-    () => site.findInterpreter('python'),
-  ]) {
-    const python = (await find())?.executable;
-    if (!python || !isProgram(python)) continue;
-    const abi = await askAbi(python, site.runtime);
-    const backend = typeof abi === 'number' ? createBackend(python, abi) : undefined;
-    const failure = backend ? await proveGuards(backend, site, explainFailure) : explainFailure(String(abi));
-    if (backend && failure === undefined) return { backend };
-    advice = failure ?? advice;
-  }
-  return { advice };
+/** Landlock and seccomp, which a fork of the parent sets on itself. It needs no privilege and no namespace. */
+export function probeLandlock(site: ProbeSite): Promise<Probed> {
+  const create = (footing: Footing): Backend | string =>
+    footing.abi > 0 ? createBackend(footing) : 'this kernel does not offer it';
+  return probeThroughParent('landlock', site, create, explainFailure);
 }
 
 function explainFailure(problem: string): string {
@@ -44,27 +30,11 @@ function explainFailure(problem: string): string {
   return `Landlock cannot be used here (${problem}). ${cure}`;
 }
 
-/** No variable, user folder or `.pth` file has a say in what the launcher imports. */
-function listLauncherArgs(runtime: RuntimeFolder): string[] {
-  runtime.install(LANDLOCK_LAUNCHER);
-  return ['-I', '-S', '-B', `${runtime.folder}/launcher/main.py`];
-}
-
-async function askAbi(python: string, runtime: RuntimeFolder): Promise<number | string> {
-  const { stdout, failure } = await runHelper(python, listLauncherArgs(runtime));
-  if (failure) return failure.slice(failure.lastIndexOf('\n') + 1);
-  // For trying out what stands in on an older kernel. No guarantee depends on it.
-  const forced = Math.floor(Number(process.env.INLINE_TOOL_LANDLOCK_ABI));
-  return Math.min(Number(stdout), forced >= 1 ? forced : Infinity);
-}
-
-function createBackend(python: string, abi: number): Backend {
-  const filters = new Map<boolean, Record<string, Buffer>>();
-  const nameFilter = (way: string, network: boolean): string => `landlock-${way}-${network ? 'open' : 'closed'}.bpf`;
-  const buildFilters = (network: boolean): Record<string, Buffer> => ({
-    [nameFilter('traced', network)]: buildLandlockFilter({ abi, network, ask: ASK_TRACER }),
-    [nameFilter('listened', network)]: buildLandlockFilter({ abi, network, ask: ASK_LISTENER }),
-  });
+function createBackend({ python, abi, canRelay }: Footing): Backend {
+  const getFilters = cacheFilters((terms: LandlockTerms) => ({
+    listened: buildLandlockFilter(terms, 'listens'),
+    traced: buildLandlockFilter(terms, 'traces'),
+  }));
   return {
     name: 'landlock',
     unenforced: [],
@@ -73,41 +43,28 @@ function createBackend(python: string, abi: number): Backend {
       "If it was only being read, Landlock's rules do not hold on its file system: move it to a local one, in Docker to a volume.",
     programs: [fs.realpathSync(python)],
     facilities: { unixSockets: abi >= SINCE.unixSockets, sharedMemory: false, supervisor: true },
+    forks: { sealsProgram: false },
     followsRenames: true,
     announcesLinks: true,
     locate: locateInPlace,
     wrap: (policy, argv, env) => {
-      const { runtime, folder, network } = policy;
-      if (!filters.has(network)) filters.set(network, buildFilters(network));
-      runtime.install(filters.get(network) ?? {});
-      const orders = [
-        ...listRules(policy),
-        `abi ${abi}`,
-        ...['traced', 'listened'].map((way) => `${way} ${runtime.folder}/${nameFilter(way, network)}`),
-        ...['seccomp' as const, ...SUPERVISED].map((name) => `call ${name}=${numberOf(name) ?? -1}`),
-        ...Object.entries(env).map(([name, value]) => `env ${name}=${value}`),
-        ...argv.map((arg) => `argv ${arg}`),
-      ];
-      fs.writeFileSync(`${folder}/orders`, orders.join('\0'));
-      return {
-        file: python,
-        args: [...listLauncherArgs(runtime), `${folder}/orders`],
-        env: {},
-        follow: supervise,
+      const { network, view } = policy;
+      const { workingDir, job, scratch, runtime } = locateInPlace(policy);
+      const { roots, holes } = findVisiblePaths(policy);
+      const write = [scratch, ...(view.kind === 'bind' && view.writable ? [workingDir] : [])];
+      const read = [...splitAround(roots, holes), ...MACHINE, job, runtime, workingDir];
+      const seesTerminals = read.some((path) => isInside('/dev', path) || isInside(path, '/dev'));
+      // Where Landlock judges Unix sockets their `connect` goes ahead, and must not be able to turn into a TCP one.
+      const closesTcp = !network && abi >= SINCE.unixSockets;
+      const orders = {
+        landlock: { abi, read, write, connect: write, devices: DEVICES, closesTcp },
+        filters: getFilters({ abi, network, canRelay, seesTerminals }),
+        ownsNetwork: false,
+        sharesLoopback: !network,
       };
+      return { python, namespaces: 0, orders, argv, env, follow: supervise };
     },
   };
-}
-
-function listRules(policy: Policy): string[] {
-  const { workingDir, job, scratch, runtime } = locateInPlace(policy);
-  const { roots, holes } = findVisiblePaths(policy);
-  const isWritable = policy.view.kind === 'bind' && policy.view.writable;
-  return [
-    ...[...splitAround(roots, holes), ...PROC, ...QUOTAS, job, runtime, workingDir].map((path) => `read ${path}`),
-    ...[scratch, ...(isWritable ? [workingDir] : [])].map((path) => `write ${path}`),
-    ...DEVICES.map((path) => `device ${path}`),
-  ];
 }
 
 /** No tool can reach the supervisor. If someone else kills it, a traced cell dies with it, and of any other what was seen. */

@@ -2,6 +2,7 @@
 // prettier-ignore
 const NUMBERS = {
   socket: [41, 198], socketpair: [53, 199], ioctl: [16, 29], fallocate: [285, 47], seccomp: [317, 277],
+  connect: [42, 203], setsockopt: [54, 208], sendto: [44, 206], sendmsg: [46, 211], sendmmsg: [307, 269],
   clone: [56, 220], clone3: [435, 435], setsid: [112, 157], setpgid: [109, 154], unshare: [272, 97], setns: [308, 268],
   ptrace: [101, 117], process_vm_readv: [310, 270], process_vm_writev: [311, 271], pidfd_getfd: [438, 438],
   keyctl: [250, 219], add_key: [248, 217], request_key: [249, 218],
@@ -37,3 +38,13 @@ export const AUDIT_ARCHITECTURE = ARCHITECTURES[process.arch]?.audit;
 export function numberOf(name: Syscall): number | undefined {
   return NUMBERS[name][ARCHITECTURES[process.arch]?.column ?? 0];
 }
+
+/** The calls that a filter may leave to a supervisor, and the one that sets a filter. */
+// prettier-ignore
+const SUPERVISED: Syscall[] = [
+  'seccomp', 'socket', 'connect', 'ioctl', 'clone', 'setsid', 'setpgid', 'truncate', 'fcntl',
+  'chmod', 'fchmod', 'fchmodat', 'fchmodat2', 'utimensat', 'rename', 'renameat', 'renameat2', 'link', 'linkat',
+  'kill', 'tkill', 'tgkill', 'rt_sigqueueinfo', 'rt_tgsigqueueinfo',
+];
+
+export const SUPERVISED_NUMBERS = Object.fromEntries(SUPERVISED.map((name) => [name, numberOf(name)]));

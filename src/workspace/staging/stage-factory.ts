@@ -120,7 +120,7 @@ export class StageFactory {
     snapshot: Snapshot,
     overlays?: OverlaySupport,
   ): Promise<string | undefined> {
-    if (!overlays) return 'overlays need the bubblewrap backend, version 0.11 or later';
+    if (!overlays) return 'overlays need the namespaces backend, or bubblewrap 0.11 or later';
     if (snapshot.layer && !overlays.mknod) return 'a draft needs the mknod program';
     if (this.surveys.size > MAX_SURVEYS) this.surveys.clear();
     return (

@@ -12,21 +12,56 @@ from . import channel
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, NoReturn
+    from typing import Any, Callable, NoReturn
+
+# Python code says with a finalizer that it needs the shutdown. Compiled code need not say so, and these are known to
+# hold nothing but memory and descriptors.
+HARMLESS = {
+    *"numpy pandas numexpr bottleneck array binascii cmath fcntl grp math mmap pyexpat resource select".split(),
+    *"termios unicodedata zlib _asyncio _bisect _blake2 _bz2 _contextvars _csv _ctypes _datetime _decimal".split(),
+    *"_elementtree _hashlib _heapq _json _lzma _md5 _opcode _pickle _posixsubprocess _queue _random _sha1".split(),
+    *"_sha2 _sha256 _sha3 _sha512 _socket _ssl _statistics _struct _typing _uuid _zoneinfo".split(),
+    *"atexit builtins errno gc itertools marshal posix pwd sys time _abc _ast _codecs _collections _functools".split(),
+    *"_imp _io _locale _operator _signal _sre _stat _string _sysconfig _thread _tokenize _types _warnings".split(),
+    *"_weakref _hmac _zstd".split(),
+}
+
+# A parent's fork has C's `exit` at hand, which writes out what a library has buffered. Any other process skips the
+# shutdown only if it has imported nothing.
+leave: Callable[[int], object] | None = None
+known_modules: set[str] | None = None
 
 
-def end_process(status: int, is_plain: bool) -> NoReturn:
-    """A plain tool imported nothing, so no library holds anything open for it."""
+def note_loaded(has_preloads: bool) -> None:
+    """Judges what was loaded before the tool, so that no call has to."""
+    global known_modules
+    if not has_preloads or all(map(is_harmless, list(sys.modules))):
+        known_modules = set(sys.modules)
+
+
+def end_process(status: int) -> NoReturn:
+    is_done = False
     try:
         if "threading" in sys.modules:
             attempt(sys.modules["threading"], "_shutdown")
         attempt(atexit, "_run_exitfuncs")
-        is_plain = flush_files() and is_plain
+        if flush_files() and known_modules is not None:
+            is_done = all(map(is_harmless, sys.modules.keys() - known_modules - {"__tool__"}))
         channel.send('{"type":"usage","peakBytes":%d}' % read_status(b"VmHWM"))
     finally:
-        if is_plain:
-            os._exit(status)
+        if is_done:
+            (leave or os._exit)(status)
         sys.exit(status)
+
+
+def is_harmless(name: str) -> bool:
+    if leave is None:
+        return False
+    module = sys.modules[name]
+    # A lazy module would load at a touch.
+    file = vars(module).get("__file__") if type(module) is type(sys) else None
+    is_compiled = name in sys.builtin_module_names or str(file).endswith(".so")
+    return not is_compiled or name.partition(".")[0] in HARMLESS
 
 
 def flush_files() -> bool:

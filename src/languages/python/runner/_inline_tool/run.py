@@ -16,21 +16,35 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
+preloaded: set[str] = set()
+
 
 def main(preload: list[str]) -> None:
     del sys.path[0]
-    os.set_inheritable(channel.ORDERS_FD, False)
-    os.set_inheritable(channel.REPORTS_FD, False)
+    prepare(preload)
+    serve()
+
+
+def prepare(preload: list[str]) -> None:
+    """All that needs no cell, and so can be done once for many forks."""
+    before = set(sys.modules)
     for name in preload:
         try:
             __import__(name)
         except Exception:
             continue  # A tool that imports it gets the error, with its own traceback.
-    # The compiler sets itself up on first use, which a spare has time for.
+    preloaded.update(name.partition(".")[0] for name in set(sys.modules) - before)
+    preloaded.difference_update(before, sys.builtin_module_names)
+    # The compiler sets itself up on first use.
     compile("", "", "exec")
+    finish.note_loaded(bool(preload))
     # What exists by now needs no search at the end.
     gc.freeze()
-    own_modules = None if preload else len(sys.modules)
+
+
+def serve() -> None:
+    os.set_inheritable(channel.ORDERS_FD, False)
+    os.set_inheritable(channel.REPORTS_FD, False)
     channel.send('{"type":"ready"}')
     job = channel.receive()
     channel.send('{"type":"started"}')
@@ -47,7 +61,7 @@ def main(preload: list[str]) -> None:
                 from .failure import report
 
                 status = report(error)
-    finish.end_process(status, is_plain=len(sys.modules) == own_modules)
+    finish.end_process(status)
 
 
 def enter(job: dict[str, Any]) -> None:
@@ -58,7 +72,23 @@ def enter(job: dict[str, Any]) -> None:
     limit(resource.RLIMIT_DATA, job["dataBytes"] + finish.read_status(b"VmData"))
     sys.argv = [job["file"], *job["args"]]
     sys.path[:0] = job["importDirs"]
+    if preloaded:
+        unshadow(job["importDirs"])
     provide(job)
+
+
+def unshadow(folders: list[str]) -> None:
+    """Forgets each preloaded module that has the name of one of the tool's own."""
+    for folder in folders:
+        try:
+            names = os.listdir(folder)
+        except OSError:
+            continue
+        for name in names:
+            top = name.removesuffix(".py")
+            if top in preloaded and (top != name or os.path.exists(f"{folder}/{name}/__init__.py")):
+                for each in [each for each in sys.modules if each.partition(".")[0] == top]:
+                    del sys.modules[each]
 
 
 def provide(job: dict[str, Any]) -> None:

@@ -12,7 +12,7 @@ import os
 import resource
 import stat
 
-import kernel
+from . import kernel
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 AT_FDCWD, AT_SYMLINK_NOFOLLOW, AT_SYMLINK_FOLLOW, AT_EMPTY_PATH = -100, 0x100, 0x400, 0x1000
 RENAME_WHITEOUT = 4
 MAX_PATH = 4096
-RENAMEAT2 = {"x86_64": 316, "aarch64": 276}
 
 
 def make_call(caller: Caller, name: str, args: list[int]) -> None:
@@ -51,8 +50,7 @@ def make_call(caller: Caller, name: str, args: list[int]) -> None:
         if flags & RENAME_WHITEOUT:
             raise OSError(errno.EACCES, "")
         ends = (*caller.open_parent(args[0], args[1]), *caller.open_parent(args[2], args[3]))
-        # Not every libc has a function for it.
-        kernel.call("syscall", RENAMEAT2[os.uname().machine], *ends, flags)
+        kernel.call("syscall", kernel.RENAMEAT2, *ends, flags)
     else:
         raise OSError(errno.ENOSYS, "")
 

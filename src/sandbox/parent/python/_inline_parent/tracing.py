@@ -10,7 +10,7 @@ import ctypes
 import os
 import struct
 
-import kernel
+from . import kernel
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,0 +1,34 @@
+import { once } from 'node:events';
+import fs from 'node:fs';
+import type { Socket } from 'node:net';
+import type { Command } from '../sandbox/backend.js';
+import type { Child } from '../sandbox/child.js';
+import { launch } from '../sandbox/launch.js';
+import { closeEnd } from '../sandbox/pipe-ends.js';
+import type { PipeEnds, PipePool } from './pipe-pool.js';
+
+/** Starts a cell as a child of the host. */
+export async function spawnChild(command: Command, stdinFile: string, pipePool: PipePool): Promise<Child> {
+  const pipes: PipeEnds[] = [];
+  let stdin: number | undefined;
+  try {
+    while (pipes.length < 3) pipes.push(await pipePool.take());
+    const [stdout, stderr, reports] = pipes as [PipeEnds, PipeEnds, PipeEnds];
+    stdin = fs.openSync(stdinFile, fs.constants.O_RDONLY | fs.constants.O_CREAT);
+    const child = launch(command, [stdin, stdout.writer, stderr.writer, 'pipe', reports.writer]);
+    if (child.pid === undefined) throw (await once(child, 'error'))[0];
+    return {
+      pid: child.pid,
+      exit: new Promise((resolve) => void child.once('exit', (code, signal) => resolve({ code, signal }))),
+      toRunner: (child.stdio[3] as Socket | undefined)?.on('error', () => undefined).unref(),
+      readers: [stdout.reader, stderr.reader, reports.reader],
+      keepHostAlive: (keeps) => child[keeps ? 'ref' : 'unref'](),
+    };
+  } catch (error) {
+    for (const { reader } of pipes) closeEnd(reader);
+    throw error;
+  } finally {
+    for (const { writer } of pipes) fs.closeSync(writer);
+    if (stdin !== undefined) fs.closeSync(stdin);
+  }
+}

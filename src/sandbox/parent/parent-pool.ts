@@ -1,0 +1,138 @@
+import { isShortage } from '../../base/errors.js';
+import type { ForkCommand } from '../backend.js';
+import type { RuntimeFolder } from '../runtime-folder.js';
+import { SUPERVISED_NUMBERS } from '../seccomp/syscalls.js';
+import type { ForkedChild } from './forked-child.js';
+import { Lineage } from './lineage.js';
+import type { ParentFacts } from './parent.js';
+import { startParent, type ToolsPython } from './start-parent.js';
+
+const MAX_PARENTS = 8;
+const MAX_ATTEMPTS = 3;
+const MAX_DECLINED = 256;
+
+/** A Python that a cell would rather be a fork of than start. */
+export interface Wish {
+  python: ToolsPython;
+  /** Those that the cell has on top of the parent's. */
+  variables: string[];
+  /** Asked before a parent starts, since that runs unconfined. */
+  isTrusted: () => boolean;
+}
+
+const pools = new WeakMap<RuntimeFolder, ParentPool>();
+
+export function parentsOf(runtime: RuntimeFolder): ParentPool {
+  const pool = pools.get(runtime) ?? new ParentPool(runtime);
+  pools.set(runtime, pool);
+  return pool;
+}
+
+/** The parents of one runtime: one for each Python and list of preloads, and a plain one while there is no other. */
+class ParentPool {
+  /** Least recently used first. */
+  private readonly lineages = new Map<string, Lineage>();
+  private readonly retiring = new Set<Promise<void>>();
+  /** The keys of Pythons that could not be parents. */
+  private readonly declined = new Set<string>();
+  private holders = 0;
+
+  constructor(private readonly runtime: RuntimeFolder) {
+    runtime.lifetime.onEnd(async () => {
+      for (const key of this.lineages.keys()) this.retire(key);
+      await Promise.all(this.retiring);
+    });
+  }
+
+  /** Where no process may wait between calls, this keeps the parents until it is disposed of. */
+  hold(): Disposable {
+    this.holders++;
+    return {
+      [Symbol.dispose]: () => {
+        if (--this.holders > 0 || this.runtime.keepsProcesses) return;
+        for (const key of this.lineages.keys()) this.retire(key);
+      },
+    };
+  }
+
+  /** What a plain parent finds out about the kernel. */
+  ask(python: string): Promise<ParentFacts> {
+    return this.open(python, python).facts;
+  }
+
+  /** Forks a cell and sends it its orders. If the wish cannot be met, the cell starts the orders' program. */
+  async start(command: ForkCommand, stdin: string, wish?: Wish): Promise<ForkedChild> {
+    const hold = this.hold();
+    for (let attempt = 1; ; attempt++) {
+      try {
+        const wished = wish && (await this.findWished(wish));
+        const lineage = wished ?? this.findLightest() ?? this.open(command.python, command.python);
+        const child = await lineage.take(command.namespaces);
+        void child.released.then(() => hold[Symbol.dispose]());
+        const [argv, env] = [wished ? undefined : command.argv, toUtf8(command.env)];
+        const orders = { ...command.orders, stdin, calls: SUPERVISED_NUMBERS, argv, env };
+        child.toRunner.write(`${JSON.stringify(orders)}\n`);
+        return child;
+      } catch (error) {
+        // A parent that has died is replaced.
+        if (attempt < MAX_ATTEMPTS && !isShortage(error)) continue;
+        hold[Symbol.dispose]();
+        throw error;
+      }
+    }
+  }
+
+  private async findWished({ python, variables, isTrusted }: Wish): Promise<Lineage | undefined> {
+    const key = JSON.stringify(python);
+    if (!this.runtime.keepsProcesses || this.declined.has(key)) return undefined;
+    if (this.lineages.get(key)?.isStale()) this.retire(key);
+    if (!this.lineages.get(key)?.isAlive && !isTrusted()) return undefined;
+    const lineage = this.open(key, python);
+    try {
+      const { variables: read = [] } = await lineage.facts;
+      for (const [each, { isPlain }] of this.lineages) if (isPlain) this.retire(each);
+      return variables.some((name) => read.includes(name)) ? undefined : lineage;
+    } catch (error) {
+      if (isShortage(error)) throw error;
+      if (this.declined.size >= MAX_DECLINED) this.declined.clear();
+      this.declined.add(key);
+      return undefined;
+    }
+  }
+
+  /** Any parent can start a program. */
+  private findLightest(): Lineage | undefined {
+    const ready = [...this.lineages.values()].filter(({ isReady, isAlive }) => isReady && isAlive);
+    return ready.find(({ hasPreloads }) => !hasPreloads) ?? ready[0];
+  }
+
+  private open(key: string, python: string | ToolsPython): Lineage {
+    if (this.lineages.get(key)?.isAlive === false) this.retire(key);
+    const lineage: Lineage =
+      this.lineages.get(key) ??
+      new Lineage(startParent(this.runtime, python), {
+        isPlain: typeof python === 'string',
+        hasPreloads: typeof python !== 'string' && python.preload.length > 0,
+        forksAhead: this.runtime.keepsProcesses,
+        onIdle: () => this.lineages.get(key) === lineage && this.retire(key),
+      });
+    this.lineages.delete(key);
+    this.lineages.set(key, lineage);
+    for (const each of [...this.lineages.keys()].slice(0, -MAX_PARENTS)) this.retire(each);
+    return lineage;
+  }
+
+  private retire(key: string): void {
+    const ending = this.lineages.get(key)?.retire();
+    this.lineages.delete(key);
+    if (!ending) return;
+    this.retiring.add(ending);
+    void ending.then(() => this.retiring.delete(ending));
+  }
+}
+
+/** As a spawned process would get them: Python cannot encode half of a surrogate pair. */
+function toUtf8(env: Record<string, string>): Record<string, string> {
+  const pairs = Object.entries(env).map((pair) => pair.map((text) => Buffer.from(text).toString()));
+  return Object.fromEntries(pairs) as Record<string, string>;
+}

@@ -1,0 +1,104 @@
+import type { ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import type { Socket } from 'node:net';
+import { createInterface } from 'node:readline';
+import { getSystemErrorName } from 'node:util';
+import { describeExit } from '../../base/describe-exit.js';
+import { launch } from '../launch.js';
+
+const START_MS = 60_000;
+
+/** What a parent says of itself once it is up. */
+export interface ParentFacts {
+  abi: number;
+  canRelay: boolean;
+  /** Where its imports look. */
+  folders?: string[];
+  /** Those that its packages read as they loaded. */
+  variables?: string[];
+}
+
+/** A new supervisor, with its descriptors of the pipes for stdout, stderr, jobs, reports and its own status. */
+export interface Forked {
+  pid: number;
+  fds: number[];
+}
+
+/** One running `python/main.py`, whose `serve.py` describes the requests. It keeps the host alive only while one is open. */
+export class Parent {
+  readonly ready: Promise<ParentFacts>;
+  readonly ended: Promise<unknown>;
+  isAlive = true;
+  private readonly child: ChildProcess;
+  private readonly control?: Socket;
+  private readonly waiting: { resolve(answer: unknown): void; reject(error: Error): void }[] = [];
+  private failure?: Error;
+
+  constructor(file: string, args: string[], env: Record<string, string>) {
+    const child = (this.child = launch({ file, args, env }, ['ignore', 'pipe', 'pipe', 'pipe']));
+    let said = '';
+    this.ended = once(child, 'close').then(
+      () => this.fail(new Error(said.trim().split('\n').at(-1) || describeExit(child.exitCode, child.signalCode))),
+      (error: Error) => this.fail(error),
+    );
+    if (child.pid !== undefined) {
+      const [, stdout, stderr, control] = child.stdio as unknown as [null, Socket, Socket, Socket];
+      stdout.resume().unref();
+      stderr.on('data', (chunk: Buffer) => (said = (said + chunk.toString()).slice(-1000))).unref();
+      this.control = control.unref();
+      createInterface(control)
+        .on('line', (line) => this.take(line))
+        .on('error', () => undefined);
+      // A fork that still waits for its orders holds these open.
+      child.on('exit', () => setImmediate(() => child.stdio.forEach((stream) => stream?.destroy())));
+    }
+    const timer = setTimeout(() => child.kill('SIGKILL'), START_MS).unref();
+    this.ready = (this.expect() as Promise<ParentFacts>).finally(() => clearTimeout(timer));
+    this.ready.catch(() => undefined);
+  }
+
+  async fork(namespaces: number): Promise<Forked> {
+    this.control?.write(`fork ${namespaces}\n`);
+    const answer = (await this.expect()) as Forked | { errno: number; problem: string };
+    if ('pid' in answer) return answer;
+    // The kernel's word for too many namespaces would pass for a full disk.
+    const code = getSystemErrorName(-answer.errno).replace('ENOSPC', 'EUSERS');
+    throw Object.assign(new Error(answer.problem), { code });
+  }
+
+  reap(pid: number): void {
+    if (this.isAlive) this.control?.write(`reap ${pid}\n`);
+  }
+
+  /** It ends once its forks have. */
+  async close(): Promise<void> {
+    this.isAlive = false;
+    this.child.ref();
+    if (this.waiting.length > 0) this.child.kill('SIGKILL');
+    this.control?.destroy();
+    await this.ended;
+  }
+
+  private expect(): Promise<unknown> {
+    if (this.failure) return Promise.reject(this.failure);
+    this.child.ref();
+    return new Promise((resolve, reject) => this.waiting.push({ resolve, reject }));
+  }
+
+  private take(line: string): void {
+    try {
+      this.waiting[0]?.resolve(JSON.parse(line));
+    } catch {
+      this.child.kill('SIGKILL'); // A preload has written to the channel.
+      return;
+    }
+    this.waiting.shift();
+    if (this.waiting.length === 0 && this.isAlive) this.child.unref();
+  }
+
+  private fail(error: Error): void {
+    this.isAlive = false;
+    this.failure = error;
+    for (const each of this.waiting.splice(0)) each.reject(error);
+  }
+}

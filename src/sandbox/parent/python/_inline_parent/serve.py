@@ -1,0 +1,71 @@
+"""The parent's loop.
+
+"fork FLAGS" is answered with the id of a new supervisor, in the namespaces that those flags of `clone` name, and with
+its descriptors of five pipes, which the host opens through /proc. "reap ID" frees that id: until then, the host can
+signal it with no fear of hitting another process.
+"""
+
+from __future__ import annotations
+
+import _json
+import gc
+import os
+
+from . import cell, confine, namespaces, relay
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable
+
+HOST_FD = 3
+
+
+def fork_cells(facts: dict[str, list[str]], decode: Callable[[str], Any]) -> dict[str, str]:
+    """Returns only in a tool's confined process, with the variables that it is to have."""
+    quote = _json.encode_basestring_ascii
+    lists = "".join(f',"{name}":[{",".join(map(quote, items))}]' for name, items in facts.items())
+    answer(f'{{"abi":{confine.read_abi()},"canRelay":{str(relay.is_possible()).lower()}{lists}}}')
+    # The collector would write to every object, and so copy every page.
+    gc.freeze()
+    children: set[int] = set()
+    rest = b""
+    while chunk := read_requests():
+        *lines, rest = (rest + chunk).split(b"\n")
+        for verb, number in map(bytes.split, lines):
+            if verb == b"reap":
+                children.remove(os.waitpid(int(number), 0)[0])
+                continue
+            fds: list[int] = []
+            try:
+                while len(fds) < 10:
+                    fds += os.pipe()
+                pid = namespaces.fork_into(int(number))
+            except OSError as error:
+                answer(f'{{"errno":{error.errno},"problem":{quote(str(error.strerror))}}}')
+            else:
+                if pid == 0:
+                    return cell.start(fds, HOST_FD, int(number), decode)
+                children.add(pid)
+                answer(f'{{"pid":{pid},"fds":{fds[::2]}}}')
+            for fd in fds:
+                os.close(fd)
+    # The host is gone or done, and each supervisor has heard so too.
+    for pid in children:
+        os.waitpid(pid, 0)
+    os._exit(0)
+
+
+def read_requests() -> bytes:
+    try:
+        return os.read(HOST_FD, 4096)
+    except ConnectionError:
+        return b""
+
+
+def answer(line: str) -> None:
+    data = line.encode() + b"\n"
+    try:
+        while data:
+            data = data[os.write(HOST_FD, data) :]
+    except ConnectionError:
+        return

@@ -1,0 +1,122 @@
+"""Makes the parent a Python that a tool can run in: with its packages, the host's preloads and the runner.
+
+The parent is not confined, so it imports only from the installation, which the host knows that no tool can write. If
+that is not enough, or what it loaded cannot be forked, it ends, and the host starts each cell's Python afresh.
+"""
+
+from __future__ import annotations
+
+import _imp
+import os
+import sys
+
+from . import kernel
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable
+
+SETTLING_ROUNDS = 20
+
+
+def load_runner() -> Callable[[dict[str, str]], None]:
+    from _inline_tool import forked
+
+    forked.leave = kernel.libc.exit
+    return forked.run
+
+
+def load_tools_python(tools: dict[str, Any]) -> dict[str, list[str]]:
+    """Returns the folders that imports search, and the names of the variables that were read meanwhile."""
+    runner: Any = sys.modules["_inline_tool.forked"]
+    relocate_runner(tools["runner"], tools["runnerInCell"])
+    descriptors = os.listdir("/proc/self/fd")
+    environ: Any = os.environ
+    variables = environ._data = NotedVariables(environ._data)
+    gate = Gate(tools["installation"])
+    sys.meta_path.insert(0, gate)
+    __import__("site").main()
+    sys.flags = FlagsWithSite(sys.flags)  # pyright: ignore
+    runner.prepare(tools["preload"])
+    sys.meta_path.remove(gate)
+    environ._data = dict(variables)
+    for path in [path for path in sys.path_importer_cache if not gate.admits(path)]:
+        del sys.path_importer_cache[path]
+    problem = gate.refused or find_obstacle(descriptors)
+    if problem:
+        sys.exit(problem)
+    return {"folders": sys.path, "variables": list(map(os.fsdecode, variables.read))}
+
+
+def relocate_runner(here: str, there: str) -> None:
+    """The runner knows its own frames by their files, and loads more of itself from beside them."""
+    for module in [module for name, module in sys.modules.items() if name.startswith("_inline_tool")]:
+        names = vars(module)
+        path = names["__file__"] = names["__file__"].replace(here, there, 1)
+        if "__path__" in names:
+            names["__path__"] = [os.path.dirname(path)]
+        own = [each for each in names.values() if getattr(each, "__module__", None) == module.__name__]
+        for each in [*own, *(member for each in own if type(each) is type for member in vars(each).values())]:
+            if hasattr(each, "__code__"):
+                _imp._fix_co_filename(each.__code__, path)  # pyright: ignore
+
+
+def find_obstacle(descriptors: list[str]) -> str | None:
+    """What forks would share with one another, or would find half there."""
+    if len(os.listdir("/proc/self/task")) > 1:
+        # OpenBLAS ends its threads at a fork, and starts them again when it needs them.
+        os.waitpid(os.fork() or os._exit(0), 0)
+    for _ in range(SETTLING_ROUNDS):
+        if len(os.listdir("/proc/self/task")) == 1:
+            break
+        __import__("time").sleep(0.002)
+    else:
+        return "a preload left a thread running"
+    if os.listdir("/proc/self/fd") != descriptors:
+        return "a preload left a file open"
+    with open("/proc/self/maps", "rb") as file:
+        if any(line.split()[1][1::2] == b"ws" for line in file):
+            return "a preload left memory shared"
+    return None
+
+
+class Gate:
+    """Finds a module as the finders after it would, and refuses one that lies outside the installation."""
+
+    def __init__(self, folders: list[str]) -> None:
+        self.folders = tuple(os.path.realpath(folder) + "/" for folder in folders)
+        self.refused: str | None = None
+
+    def admits(self, path: str) -> bool:
+        return (os.path.realpath(path) + "/").startswith(self.folders)
+
+    def find_spec(self, name: str, *where: Any) -> Any:
+        for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
+            spec = finder.find_spec(name, *where) if hasattr(finder, "find_spec") else None
+            if spec is None:
+                continue
+            if spec.has_location and not self.admits(spec.origin or ""):
+                self.refused = f"{spec.origin} lies outside the installation"
+                raise ImportError(self.refused)
+            return spec
+        return None
+
+
+class NotedVariables(dict):  # pyright: ignore[reportMissingTypeArgument]
+    def __init__(self, values: dict[bytes, bytes]) -> None:
+        super().__init__(values)
+        self.read: set[bytes] = set()
+
+    def __getitem__(self, name: bytes) -> bytes:
+        self.read.add(name)
+        return super().__getitem__(name)
+
+
+class FlagsWithSite(tuple):  # pyright: ignore[reportMissingTypeArgument]
+    """The parent starts with -S and -s to have the first word. `multiprocessing` must not pass those on."""
+
+    no_site = no_user_site = 0
+    original = sys.flags
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self.original, name)

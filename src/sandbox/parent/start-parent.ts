@@ -1,0 +1,50 @@
+import fs from 'node:fs';
+import { removeTree } from '../../files/remove-tree.js';
+import { keyOf } from '../../state/state-folder.js';
+import type { RuntimeFolder } from '../runtime-folder.js';
+import { Parent } from './parent.js';
+
+/** A parent whose forks run Python tools themselves. It holds nothing of a context or a call. */
+export interface ToolsPython {
+  executable: string;
+  flags: string[];
+  /** It imports from nowhere else. */
+  installation: string[];
+  preload: string[];
+  env: Record<string, string>;
+  /** Where a cell sees the runtime folder. */
+  runtimeInCell: string;
+  sealsProgram: boolean;
+}
+
+/** Starts a parent for tools, or from a path alone a plain one, in which no variable or package has a say. */
+export async function startParent(runtime: RuntimeFolder, python: string | ToolsPython): Promise<Parent> {
+  runtime.provide((await import('../../generated/cell-parent.js')).CELL_PARENT);
+  const isPlain = typeof python === 'string';
+  const [file, ...flags] = isPlain ? [python, '-I', '-S', '-B'] : [python.executable, ...python.flags, '-S', '-s'];
+  // Compiling is half of a parent's start. Each writes to a folder of its own, which the first to finish hands on.
+  const folder = runtime.lease.name('parent');
+  const name = `parent-cache-${keyOf(`${isPlain}:${file}`)}`;
+  const cache = { kept: `${runtime.folder}/${name}`, fresh: `${folder}/cache` };
+  fs.mkdirSync(folder);
+  const tools = !isPlain && {
+    ...python,
+    env: undefined,
+    command: [file, ...flags],
+    runner: `${runtime.folder}/python`,
+    runnerInCell: `${python.runtimeInCell}/python`,
+  };
+  const args = [...flags, `${runtime.folder}/parent/main.py`, JSON.stringify({ cache, tools })];
+  const parent = new Parent(
+    file,
+    args,
+    isPlain ? { LANG: 'C.UTF-8' } : { ...python.env, HOME: folder, TMPDIR: folder },
+  );
+  const keepCache = (): void => {
+    if (fs.existsSync(cache.fresh) && !fs.existsSync(cache.kept)) runtime.adopt(cache.fresh, name);
+  };
+  parent.ready.then(keepCache).catch(() => undefined);
+  // What cannot be removed now goes with the lease.
+  parent.ended.then(() => removeTree(folder)).catch(() => undefined);
+  return parent;
+}
