@@ -24,6 +24,7 @@ Feature: Ordinary programs
     Scenario: Java finds its security settings, and Maven starts
       Given a writable skill context
       And the file "A.java" with "class A { public static void main(String[] a) { System.out.println("version " + java.util.UUID.randomUUID().version()); } }"
+      And the call has { limits: { timeoutMs: 100000 }, env: { JAVA_TOOL_OPTIONS: "-XX:TieredStopAtLevel=1" } }
       When I run the bash tool `java A.java && ! mvn -B -o validate`
       Then the result's stdout contains "version 4"
       And the result's stdout contains "[ERROR] The goal you specified requires a project"
