@@ -62,7 +62,8 @@ Feature: Staging
 
   Rule: One call can change only so many files
 
-    @slow
+    # Landlock's supervisor would make each of these links itself, which takes long. The cap is the same for a copy.
+    @slow @needs-overlay
     Scenario: More than 200,000 changed files are refused
       Given an executor with { limits: { timeoutMs: 280000 } }
       And a writable skill context
