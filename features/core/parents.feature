@@ -152,7 +152,15 @@ Feature: Parents
         | leaves a thread running      | threading.Thread(target=time.sleep, args=[60], daemon=True); kept.start() | kept.is_alive() |
         | leaves a file open           | open(__file__)                                                             | kept.read()     |
         | shares memory                | mmap.mmap(-1, 1)                                                           | kept[0] == 0    |
+        | keeps a path in its home     | os.path.expanduser("~/cache")                                              | open(kept, "w") |
         | reads the context's variable | os.environ.get("MODE")                                                     | kept == "fast"  |
+
+    Scenario: diagnose() says why
+      Given a virtualenv at "{outside}/venv" with the package "lib"
+      And the file "{packages}/lib.py" with "kept = open(__file__)"
+      And an executor with { preload: { python: [lib] }, interpreters: { python: "{outside}/venv/bin/python" } }
+      When I ask the executor for a diagnosis
+      Then the diagnosis's advice contains "starts afresh, which is slower than a fork: a preload left a file open"
 
   Rule: A parent runs nothing that a tool could have written
 

@@ -1,4 +1,5 @@
 import { type Guarantee, GUARANTEES } from '../sandbox/backend.js';
+import { parentsOf } from '../sandbox/parent/parent-pool.js';
 import { openStateFolder } from '../state/state-folder.js';
 import { INTERPRETER_NAMES, type Interpreters } from '../tool/interpreter-options.js';
 import type { FactoryCache } from './factories.js';
@@ -54,12 +55,15 @@ export async function diagnose(machine: Machine, cache: FactoryCache): Promise<D
         `Python tools cannot run with "${interpreters.python ?? ''}". ${failure.message.replace(/\.?$/, '.')} ${failure.hint ?? ''}`.trim(),
       ]
     : [];
+  const unforked = parentsOf(runtime)
+    .listObstacles()
+    .map((obstacle) => `Each Python cell starts afresh, which is slower than a fork: ${obstacle}.`);
   return {
     isolation: backend.name,
     overlay,
     unenforced: [...backend.unenforced],
     proved: [...(backend.refused ?? []), ...(hasStarted ? ['python' as const] : [])],
     interpreters,
-    advice: [...advice, ...slow, ...broken, ...missing],
+    advice: [...advice, ...slow, ...(hasStarted ? unforked : []), ...broken, ...missing],
   };
 }

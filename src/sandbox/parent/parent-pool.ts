@@ -9,7 +9,7 @@ import { startParent, type ToolsPython } from './start-parent.js';
 
 const MAX_PARENTS = 8;
 const MAX_ATTEMPTS = 3;
-const MAX_DECLINED = 256;
+const DECLINED_MS = 300_000;
 
 /** A Python that a cell would rather be a fork of than start. */
 export interface Wish {
@@ -33,8 +33,8 @@ class ParentPool {
   /** Least recently used first. */
   private readonly lineages = new Map<string, Lineage>();
   private readonly retiring = new Set<Promise<void>>();
-  /** The keys of Pythons that could not be parents. */
-  private readonly declined = new Set<string>();
+  /** What kept a Python from being a parent, by its key. */
+  private readonly declined = new Map<string, string>();
   private holders = 0;
 
   constructor(private readonly runtime: RuntimeFolder) {
@@ -45,9 +45,10 @@ class ParentPool {
   }
 
   /** Where no process may wait between calls, this keeps the parents until it is disposed of. */
-  hold(): Disposable {
+  hold(): Disposable & { ask(python: string): Promise<ParentFacts> } {
     this.holders++;
     return {
+      ask: (python) => this.open(python, python).facts,
       [Symbol.dispose]: () => {
         if (--this.holders > 0 || this.runtime.keepsProcesses) return;
         for (const key of this.lineages.keys()) this.retire(key);
@@ -55,18 +56,19 @@ class ParentPool {
     };
   }
 
-  /** What a plain parent finds out about the kernel. */
-  ask(python: string): Promise<ParentFacts> {
-    return this.open(python, python).facts;
+  /** Why each Python that was lately tried as a parent could not be one. */
+  listObstacles(): string[] {
+    return [...this.declined.values()];
   }
 
   /** Forks a cell and sends it its orders. If the wish cannot be met, the cell starts the orders' program. */
   async start(command: ForkCommand, stdin: string, wish?: Wish): Promise<ForkedChild> {
     const hold = this.hold();
     for (let attempt = 1; ; attempt++) {
+      let lineage: Lineage | undefined;
       try {
         const wished = wish && (await this.findWished(wish));
-        const lineage = wished ?? this.findLightest() ?? this.open(command.python, command.python);
+        lineage = wished ?? this.findLightest() ?? this.open(command.python, command.python);
         const child = await lineage.take(command.namespaces);
         void child.released.then(() => hold[Symbol.dispose]());
         const [argv, env] = [wished ? undefined : command.argv, toUtf8(command.env)];
@@ -74,7 +76,8 @@ class ParentPool {
         child.toRunner.write(`${JSON.stringify(orders)}\n`);
         return child;
       } catch (error) {
-        // A parent that has died is replaced.
+        // A parent that has died, or cannot fork, is replaced.
+        for (const [key, each] of this.lineages) if (each === lineage && !isShortage(error)) this.retire(key);
         if (attempt < MAX_ATTEMPTS && !isShortage(error)) continue;
         hold[Symbol.dispose]();
         throw error;
@@ -94,8 +97,8 @@ class ParentPool {
       return variables.some((name) => read.includes(name)) ? undefined : lineage;
     } catch (error) {
       if (isShortage(error)) throw error;
-      if (this.declined.size >= MAX_DECLINED) this.declined.clear();
-      this.declined.add(key);
+      this.declined.set(key, (error as Error).message);
+      setTimeout(() => this.declined.delete(key), DECLINED_MS).unref();
       return undefined;
     }
   }

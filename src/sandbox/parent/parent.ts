@@ -6,7 +6,7 @@ import { getSystemErrorName } from 'node:util';
 import { describeExit } from '../../base/describe-exit.js';
 import { launch } from '../launch.js';
 
-const START_MS = 60_000;
+const ANSWER_MS = 60_000;
 
 /** What a parent says of itself once it is up. */
 export interface ParentFacts {
@@ -39,7 +39,7 @@ export class Parent {
     let said = '';
     this.ended = once(child, 'close').then(
       () => this.fail(new Error(said.trim().split('\n').at(-1) || describeExit(child.exitCode, child.signalCode))),
-      (error: Error) => this.fail(error),
+      (error: unknown) => this.fail(error as Error),
     );
     if (child.pid !== undefined) {
       const [, stdout, stderr, control] = child.stdio as unknown as [null, Socket, Socket, Socket];
@@ -52,8 +52,7 @@ export class Parent {
       // A fork that still waits for its orders holds these open.
       child.on('exit', () => setImmediate(() => child.stdio.forEach((stream) => stream?.destroy())));
     }
-    const timer = setTimeout(() => child.kill('SIGKILL'), START_MS).unref();
-    this.ready = (this.expect() as Promise<ParentFacts>).finally(() => clearTimeout(timer));
+    this.ready = this.expect() as Promise<ParentFacts>;
     this.ready.catch(() => undefined);
   }
 
@@ -82,7 +81,8 @@ export class Parent {
   private expect(): Promise<unknown> {
     if (this.failure) return Promise.reject(this.failure);
     this.child.ref();
-    return new Promise((resolve, reject) => this.waiting.push({ resolve, reject }));
+    const timer = setTimeout(() => this.child.kill('SIGKILL'), ANSWER_MS).unref();
+    return new Promise((resolve, reject) => this.waiting.push({ resolve, reject })).finally(() => clearTimeout(timer));
   }
 
   private take(line: string): void {

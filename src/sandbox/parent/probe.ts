@@ -23,9 +23,8 @@ export async function probeThroughParent(
 ): Promise<Probed> {
   if (process.platform !== 'linux' || !AUDIT_ARCHITECTURE) return { advice: `${name} needs Linux on x86-64 or arm64.` };
   let advice = `The ${name} backend needs python3. Install it: "apt-get install python3" or "apk add python3".`;
-  const parents = parentsOf(site.runtime);
   // The trial's cell comes from the parent that answers here.
-  using _ = parents.hold();
+  using parents = parentsOf(site.runtime).hold();
   for await (const python of listPythons(site)) {
     let made: Backend | string;
     try {

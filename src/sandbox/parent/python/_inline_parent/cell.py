@@ -71,6 +71,8 @@ def divide(orders: dict[str, Any], is_init: bool) -> dict[str, str]:
     else:
         kernel.prctl(kernel.SET_CHILD_SUBREAPER, 1)
     kernel.drop_privileges(SUPERVISORS_CAPABILITIES if is_init else 0)
+    # Before the fork, since the host may move the stage as soon as the tool's process is ready.
+    owed = duties.Duties(orders, is_init, cap)
     ours, theirs = _socket.socketpair()
     # The host may ask for the end before the supervisor listens.
     _signal.pthread_sigmask(_signal.SIG_BLOCK, [_signal.SIGTERM])
@@ -82,7 +84,7 @@ def divide(orders: dict[str, Any], is_init: bool) -> dict[str, str]:
     try:
         theirs.close()
         listener = take_listener(ours, child, cap)
-        supervise.watch(child, listener, duties.Duties(orders, is_init, cap), STATUS_FD)
+        supervise.watch(child, listener, owed, STATUS_FD)
     finally:
         os._exit(0)
 

@@ -52,7 +52,7 @@ class Duties:
                 request.finish(self.make_call(caller, name, request.args))
 
     def answer_traced(self, pid: int, number: int, args: list[int]) -> int | None:
-        """Returns None to let the call go ahead, 0 if it has been made on the cell's behalf, and otherwise its errno."""
+        """Returns None to let the call go ahead, 0 if it has been made for the cell, and otherwise its errno."""
         try:
             # A traced thread keeps its id while it is stopped.
             with files.Caller(pid, self.writable, lambda: None) as caller:

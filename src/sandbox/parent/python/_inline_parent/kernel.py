@@ -38,15 +38,6 @@ def drop_privileges(kept: int = 0) -> None:
     call("capset", header, struct.pack("II16x", kept, kept))
 
 
-def read_file(path: str) -> bytes:
-    """One of the kernel's short files."""
-    fd = os.open(path, os.O_RDONLY)
-    try:
-        return os.read(fd, 1 << 16)
-    finally:
-        os.close(fd)
-
-
 def write_file(path: str, data: bytes) -> None:
     fd = os.open(path, os.O_WRONLY)
     try:
@@ -55,6 +46,8 @@ def write_file(path: str, data: bytes) -> None:
         os.close(fd)
 
 
-def read_field(path: str, name: bytes) -> bytes:
-    """The value after `name:` in a file such as /proc/PID/status; empty if there is none."""
-    return (b"\n" + read_file(path)).partition(b"\n" + name + b":")[2].partition(b"\n")[0].strip()
+def read_fields(path: str, *names: bytes) -> list[bytes]:
+    """The value after each `name:` in one reading of a file such as /proc/PID/status; empty if there is none."""
+    with open(path, "rb") as file:
+        text = b"\n" + file.read()
+    return [text.partition(b"\n" + name + b":")[2].partition(b"\n")[0].strip() for name in names]

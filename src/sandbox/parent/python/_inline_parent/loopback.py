@@ -50,7 +50,7 @@ class Loopback:
             return request.go_ahead()
         number = request.read_int(0)
         theirs = os.stat(f"/proc/{request.pid}/fd/{number}")
-        flags = int(kernel.read_field(f"/proc/{request.pid}/fdinfo/{number}", b"flags"), 8)
+        flags = int(kernel.read_fields(f"/proc/{request.pid}/fdinfo/{number}", b"flags")[0], 8)
         if not stat.S_ISSOCK(theirs.st_mode):
             raise OSError(errno.ENOTSOCK, "")
         path = relay.open_own_socket(caller, address) if family == UNIX else None

@@ -1,6 +1,6 @@
 """Starts the parent again from a read-only mount of its own program.
 
-A fork keeps the parent's /proc/self/exe. If that led to the host's mount, a tool could change the file's mode and times.
+A fork keeps the parent's /proc/self/exe. If that led to the host's mount, a tool could change its mode and times.
 """
 
 from __future__ import annotations

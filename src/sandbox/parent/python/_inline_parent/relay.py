@@ -1,4 +1,4 @@
-"""Makes a tool's `connect` for it, on the tool's own socket, where Landlock cannot keep it from the host's Unix sockets.
+"""Makes a tool's `connect` for it, on its own socket, where Landlock cannot keep it from the host's Unix sockets.
 
 seccomp cannot read an address, and the tool could change one after a check. The supervisor works on its own copy.
 """
@@ -33,7 +33,8 @@ def is_possible() -> bool:
 
 def connect(request: Request, caller: files.Caller, owns_network: bool, admit_thread: Callable[[], None]) -> None:
     family, address = read_address(request, caller)
-    fds = [take_descriptor(int(kernel.read_field(f"/proc/{request.pid}/status", b"Tgid")), request.read_int(0))]
+    (process,) = kernel.read_fields(f"/proc/{request.pid}/status", b"Tgid")
+    fds = [take_descriptor(int(process), request.read_int(0))]
 
     def close() -> None:
         while fds:

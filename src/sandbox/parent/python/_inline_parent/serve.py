@@ -10,6 +10,7 @@ from __future__ import annotations
 import _json
 import gc
 import os
+import select
 
 from . import cell, confine, namespaces, relay
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from typing import Any, Callable
 
 HOST_FD = 3
+REAP_SECONDS = 0.02
 
 
 def fork_cells(facts: dict[str, list[str]], decode: Callable[[str], Any]) -> dict[str, str]:
@@ -28,12 +30,14 @@ def fork_cells(facts: dict[str, list[str]], decode: Callable[[str], Any]) -> dic
     # The collector would write to every object, and so copy every page.
     gc.freeze()
     children: set[int] = set()
+    released: set[int] = set()
     rest = b""
-    while chunk := read_requests():
+    while chunk := read_requests(released):
         *lines, rest = (rest + chunk).split(b"\n")
         for verb, number in map(bytes.split, lines):
             if verb == b"reap":
-                children.remove(os.waitpid(int(number), 0)[0])
+                children.remove(int(number))
+                released.add(int(number))
                 continue
             fds: list[int] = []
             try:
@@ -50,12 +54,17 @@ def fork_cells(facts: dict[str, list[str]], decode: Callable[[str], Any]) -> dic
             for fd in fds:
                 os.close(fd)
     # The host is gone or done, and each supervisor has heard so too.
-    for pid in children:
+    for pid in children | released:
         os.waitpid(pid, 0)
     os._exit(0)
 
 
-def read_requests() -> bytes:
+def read_requests(released: set[int]) -> bytes:
+    """Reaps meanwhile. Namespaces take a while to go, and no fork should wait for that."""
+    while released:
+        released -= {pid for pid in released if os.waitpid(pid, os.WNOHANG)[0]}
+        if released and select.select([HOST_FD], [], [], REAP_SECONDS)[0]:
+            break
     try:
         return os.read(HOST_FD, 4096)
     except ConnectionError:

@@ -42,7 +42,7 @@ def load_tools_python(tools: dict[str, Any]) -> dict[str, list[str]]:
     environ._data = dict(variables)
     for path in [path for path in sys.path_importer_cache if not gate.admits(path)]:
         del sys.path_importer_cache[path]
-    problem = gate.refused or find_obstacle(descriptors)
+    problem = gate.refused or find_obstacle(descriptors) or find_kept_path(os.environ["HOME"])
     if problem:
         sys.exit(problem)
     return {"folders": sys.path, "variables": list(map(os.fsdecode, variables.read))}
@@ -56,7 +56,7 @@ def relocate_runner(here: str, there: str) -> None:
         if "__path__" in names:
             names["__path__"] = [os.path.dirname(path)]
         own = [each for each in names.values() if getattr(each, "__module__", None) == module.__name__]
-        for each in [*own, *(member for each in own if type(each) is type for member in vars(each).values())]:
+        for each in [*own, *(member for kind in own if type(kind) is type for member in vars(kind).values())]:
             if hasattr(each, "__code__"):
                 _imp._fix_co_filename(each.__code__, path)  # pyright: ignore
 
@@ -77,6 +77,16 @@ def find_obstacle(descriptors: list[str]) -> str | None:
     with open("/proc/self/maps", "rb") as file:
         if any(line.split()[1][1::2] == b"ws" for line in file):
             return "a preload left memory shared"
+    return None
+
+
+def find_kept_path(scratch: str) -> str | None:
+    """The parent's $HOME and $TMPDIR are out of a cell's reach. The runner renews the one that `tempfile` keeps."""
+    for name, module in list(sys.modules.items()):
+        if type(module) is type(sys) and name not in ("site", "tempfile", "__main__"):
+            values = [each for each in vars(module).values() if type(each).__name__ in ("str", "PosixPath")]
+            if any(str(each).startswith(scratch) for each in values):
+                return f"{name} keeps a path in $HOME or $TMPDIR"
     return None
 
 
