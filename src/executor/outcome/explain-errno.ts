@@ -7,7 +7,7 @@ import type { Layout } from '../../sandbox/backend.js';
 import { listSystemPaths, tracePath } from '../../sandbox/visible-paths.js';
 import type { Permissions } from '../permissions.js';
 import type { Confinement } from './confinement.js';
-import { lacksProc, lacksTmp, NO_PROC, NO_TMP, NO_UNIX_SOCKETS } from './explain-lack.js';
+import { adviseOnUnixSockets, lacksProc, lacksTmp, NO_PROC, NO_TMP } from './explain-lack.js';
 
 /** A system call that failed, with each path as the tool wrote it and as it resolves. */
 export interface FailedCall {
@@ -46,7 +46,7 @@ export function explainErrno(failed: FailedCall, confinement: Confinement): Part
     const message = 'Socket denied: a tool can use TCP and UDP only, and no Unix socket of the host.';
     const advice = backend.facilities.unixSockets
       ? { hint: 'Use pipes, a socket pair, or a host function.' }
-      : NO_UNIX_SOCKETS;
+      : adviseOnUnixSockets(confinement);
     return { code: 'denied', capability: 'network', message, ...advice };
   }
   if (paths.length === 0) return explainPathless(errno, permissions);

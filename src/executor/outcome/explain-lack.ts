@@ -7,13 +7,9 @@ import type { Confinement } from './confinement.js';
 const MOUNTS = "use isolation: 'namespaces' or 'bubblewrap'";
 const NAMESPACES = "use isolation: 'namespaces'";
 
-export const NO_UNIX_SOCKETS = advise(
-  {
-    tool: 'This backend has no Unix sockets. Use pipes, a socket pair or TCP on 127.0.0.1 (for tsx, "node --import tsx").',
-    option: 'isolation',
-  },
-  NAMESPACES,
-);
+const AVOID_UNIX_SOCKETS =
+  'This backend has no Unix sockets. Use pipes, a socket pair or TCP on 127.0.0.1 (for tsx, "node --import tsx").';
+
 export const NO_TMP = advise(
   {
     tool: 'This backend has no private /tmp. Write scratch files under $TMPDIR (in Java, -Djava.io.tmpdir="$TMPDIR").',
@@ -29,12 +25,14 @@ export const NO_PROC = advise(
   MOUNTS,
 );
 
+type Cure = Pick<ToolError, 'hint' | 'remedy'>;
+
 interface Lack {
   /** How programs complain of it. */
   words: RegExp;
   /** Whether this call really lacks it. */
   applies(confinement: Confinement): boolean;
-  advice: Pick<ToolError, 'hint' | 'remedy'>;
+  advice: Cure | ((confinement: Confinement) => Cure);
 }
 
 const LACKS: Lack[] = [
@@ -49,7 +47,7 @@ const LACKS: Lack[] = [
   {
     words: /address family not supported|EAFNOSUPPORT/i,
     applies: ({ backend }) => !backend.facilities.unixSockets,
-    advice: NO_UNIX_SOCKETS,
+    advice: adviseOnUnixSockets,
   },
   {
     words: /AF_UNIX path too long|socket path too long|listen EINVAL: invalid argument \//i,
@@ -143,8 +141,15 @@ const LACKS: Lack[] = [
 ];
 
 /** The cure for something that ordinary programs count on, if one complains of it and this call does lack it. */
-export function explainLack(said: string, confinement: Confinement): Lack['advice'] | undefined {
-  return LACKS.find((lack) => lack.words.test(said) && lack.applies(confinement))?.advice;
+export function explainLack(said: string, confinement: Confinement): Cure | undefined {
+  const advice = LACKS.find((lack) => lack.words.test(said) && lack.applies(confinement))?.advice;
+  return typeof advice === 'function' ? advice(confinement) : advice;
+}
+
+/** On some machines the backend that would be the cure lacks them too. */
+export function adviseOnUnixSockets({ backend }: Confinement): Cure {
+  if (backend.name === 'namespaces') return { hint: AVOID_UNIX_SOCKETS };
+  return advise({ tool: AVOID_UNIX_SOCKETS, option: 'isolation' }, NAMESPACES);
 }
 
 export function lacksTmp({ layout, unenforced }: Confinement): boolean {
