@@ -47,7 +47,7 @@ Feature: Ordinary programs
       When a host with that /etc executes the inline tool
       Then the result's stdout is "Ada\npublic"
 
-    @every-backend
+    @every-backend @needs-system-python
     Scenario Outline: "python" is the chosen Python, where the system has only python3
       Given a read-only skill context with { interpreters: { python: /usr/bin/python3 }, env: { PATH: /nowhere } }
       When I run the <language> tool `<code>`
@@ -58,7 +58,7 @@ Feature: Ordinary programs
         | bash     | python -c 'import sys; print(sys.version_info[0])'                         |
         | python   | import os; os.system("python -c 'import sys; print(sys.version_info[0])'") |
 
-  @every-backend
+  @every-backend @needs-system-python
   Rule: The Pythons and Nodes that a tool starts work as the tool's own does
 
     Background:

@@ -6,6 +6,7 @@ import { assertContains, show } from '../support/matching.js';
 import { appliesIf, needsProgram, succeeds } from '../support/requirements.js';
 import { BACKEND, type Scenario } from '../support/world.js';
 
+needsProgram('@needs-system-python', '/usr/bin/python3', () => fs.existsSync('/usr/bin/python3'));
 needsProgram('@needs-pip', 'pip for /usr/bin/python3', () => succeeds('/usr/bin/python3', '-c', 'import pip'));
 needsProgram('@needs-joblib', 'joblib and psutil for /usr/bin/python3', () =>
   succeeds('/usr/bin/python3', '-c', 'import joblib, psutil'),
