@@ -26,7 +26,8 @@ export async function startParent(runtime: RuntimeFolder, python: string | Tools
   const folder = runtime.lease.name('parent');
   const name = `parent-cache-${keyOf(`${isPlain}:${file}`)}`;
   const cache = { kept: `${runtime.folder}/${name}`, fresh: `${folder}/cache` };
-  fs.mkdirSync(folder);
+  const scratch = `${folder}/scratch`;
+  fs.mkdirSync(scratch, { recursive: true });
   const tools = !isPlain && {
     ...python,
     env: undefined,
@@ -38,7 +39,7 @@ export async function startParent(runtime: RuntimeFolder, python: string | Tools
   const parent = new Parent(
     file,
     args,
-    isPlain ? { LANG: 'C.UTF-8' } : { ...python.env, HOME: folder, TMPDIR: folder },
+    isPlain ? { LANG: 'C.UTF-8' } : { ...python.env, HOME: scratch, TMPDIR: scratch },
   );
   const keepCache = (): void => {
     if (fs.existsSync(cache.fresh) && !fs.existsSync(cache.kept)) runtime.adopt(cache.fresh, name);
