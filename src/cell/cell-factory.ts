@@ -19,7 +19,7 @@ import { PipePool } from './pipe-pool.js';
 import { keepCache, locateCache } from './runner-cache.js';
 import { spawnChild } from './spawn-child.js';
 import type { Snapshot, Stage, Staging } from './stage.js';
-import { listStandIns } from './stand-ins.js';
+import { listProgramFiles } from './program-files.js';
 import { Watchdog } from './watchdog/watchdog.js';
 
 const IDLE_MS = 60_000;
@@ -48,7 +48,7 @@ export class CellFactory {
   ) {
     this.lifetime.onEnd(() => lease.release());
     this.runtime = new RuntimeFolder(lease, this.lifetime, keepsProcesses);
-    this.runtime.install(listStandIns());
+    this.runtime.install(listProgramFiles());
     this.pipes = new PipePool(lease);
     const folders = new Set([stateDir, ...listDefaultStateFolders().map((folder) => tracePath(folder) ?? folder)]);
     this.hiddenPaths = [...folders].flatMap(listStateParts);

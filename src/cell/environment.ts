@@ -5,7 +5,7 @@ import { SYSTEM_PATH } from '../files/find-program.js';
 import { isInside } from '../files/paths.js';
 import type { Layout } from '../sandbox/backend.js';
 import { type CellSpec, toCellPath } from './cell-spec.js';
-import { listStandIns } from './stand-ins.js';
+import { listProgramFiles } from './program-files.js';
 
 /** Each of a numerical library's threads reserves memory, and it would start one for every core of the host. */
 const MAX_MATH_THREADS = 4;
@@ -70,9 +70,9 @@ export function listCommonVariables(): Record<string, string> {
  * sees that such a file exists, and stops when it cannot read it.
  */
 function steerPrograms({ readPaths }: CellSpec, { runtime, scratch }: Layout): Record<string, string> {
-  const standIns = listStandIns();
+  const programFiles = listProgramFiles();
   const isClosed = (file: string): boolean => !readPaths.some((path) => isInside(file, path));
-  const git: Record<string, string> = standIns.gitconfig
+  const git: Record<string, string> = programFiles.gitconfig
     ? { GIT_CONFIG_SYSTEM: `${runtime}/gitconfig` }
     : { GIT_CONFIG_NOSYSTEM: '1' };
   // Java reads neither HOME nor TMPDIR. JAVA_TOOL_OPTIONS would reach every JVM, but each would say so on stderr.
@@ -82,7 +82,7 @@ function steerPrograms({ readPaths }: CellSpec, { runtime, scratch }: Layout): R
     ...(isClosed('/etc/gitconfig') && git),
     ...(isClosed('/etc/gitattributes') && { GIT_ATTR_NOSYSTEM: '1' }),
     ...(isClosed('/etc/wgetrc') && { SYSTEM_WGETRC: `${runtime}/empty` }),
-    ...('maven/logging/simplelogger.properties' in standIns && { MAVEN_OPTS: maven.join(' ') }),
+    ...('maven/logging/simplelogger.properties' in programFiles && { MAVEN_OPTS: maven.join(' ') }),
   };
 }
 

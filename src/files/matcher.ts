@@ -3,6 +3,10 @@ import { parentOf } from './paths.js';
 
 const MAX_READINGS = 256;
 const MAX_REMEMBERED = 4096;
+const MAX_COMPILED = 256;
+
+/** A service opens a context for each request, with the same globs. */
+const compiled = new Map<string, RegExp[]>();
 
 /**
  * Tells whether a path is named by `patterns`. As in .gitignore, a folder stands for all that it holds, a bare name
@@ -29,7 +33,13 @@ export function compileGlobs(globs: string[], nocase = false): (path: string) =>
   const options = { dot: true, nonegate: true, flags: nocase ? 'is' : 's' };
   // Picomatch's short cuts misread quotes.
   const compile = (glob: string): RegExp => picomatch.makeRe(glob, { ...options, fastpaths: !glob.includes('\\') });
-  const patterns = globs.flatMap(listReadings).map(compile);
+  const compileOnce = (glob: string): RegExp[] => {
+    const key = `${options.flags}:${glob}`;
+    if (compiled.size > MAX_COMPILED) compiled.clear();
+    if (!compiled.has(key)) compiled.set(key, listReadings(glob).map(compile));
+    return compiled.get(key) ?? [];
+  };
+  const patterns = globs.flatMap(compileOnce);
   const matches = (path: string): boolean => patterns.some((pattern) => pattern.test(path));
   const folders = new Map<string, boolean>();
   const isCovered = (folder: string): boolean => {

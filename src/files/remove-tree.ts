@@ -6,6 +6,7 @@ import { createPace } from './pace.js';
 import { decodeName, encodePath } from './paths.js';
 
 const DEEP_CHARS = 700;
+const FEW_FOLDERS = 16;
 
 /** Removes one of our own folders, whatever a tool left in it: any mode, any name, any depth. Follows no link. */
 export async function removeTree(root: string): Promise<void> {
@@ -24,7 +25,10 @@ export async function removeTree(root: string): Promise<void> {
     }
   }
   for (const folder of folders.reverse()) {
-    unlessGone(folder, () => fs.rmdirSync(encodePath(folder)));
+    const remove = (): unknown => unlessGone(folder, () => fs.rmdirSync(encodePath(folder)));
+    // Freeing a folder's block can wait for the disk. A cell's few go on another thread, and a large tree is quicker here.
+    if (folders.length <= FEW_FOLDERS) await fs.promises.rmdir(encodePath(folder)).catch(remove);
+    else remove();
     await pace();
   }
 }

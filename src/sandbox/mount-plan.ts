@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import { isInside } from '../files/paths.js';
 import type { Layout, Policy, View } from './backend.js';
-import { findVisiblePaths, listSystemPaths } from './visible-paths.js';
+import { listSystemSettings } from './system-settings.js';
+import { findVisiblePaths } from './visible-paths.js';
 
 const OURS = '/inline-tool';
 const SHARED_SCRATCH = ['/tmp', '/dev/shm'];
@@ -35,6 +36,7 @@ export function planMounts(policy: Policy): Mount[] {
   // The folders that lead to a mount under /tmp would be scratch space, where "../x" would seem to be written.
   const inner = [sandboxDir, ...roots, ...links.map(([link]) => link)];
   const ways = new Set(inner.flatMap((path) => /^(\/tmp|\/dev\/shm)\/[^/]+(?=\/)/.exec(path)?.[0] ?? []));
+  const settings = new Set(listSystemSettings(policy.network));
   const { view } = policy;
 
   fs.mkdirSync(`${folder}/scratch/shared`);
@@ -44,7 +46,7 @@ export function planMounts(policy: Policy): Mount[] {
     { kind: 'write', source: `${folder}/scratch`, at: layout.scratch },
     ...SHARED_SCRATCH.map((at): Mount => ({ kind: 'write', source: `${folder}/scratch/shared`, at })),
     ...[...ways].filter((way) => !isCovered(way)).map((at): Mount => ({ kind: 'empty', at })),
-    ...roots.map((root) => show(root, policy)),
+    ...roots.map((root) => show(root, settings.has(root), policy)),
     ...links.map(([at, target]): Mount => ({ kind: 'link', target, at })),
     ...holes.map((at): Mount => ({ kind: 'empty', at })),
     view.kind === 'overlay'
@@ -57,12 +59,11 @@ export function planMounts(policy: Policy): Mount[] {
  * A root that has vanished since it was found is left out. Each mount adds a quarter of a millisecond to a cold call,
  * so the system's small files are links to copies.
  */
-function show(root: string, { runtime, network }: Policy): Mount {
-  const isSetting = root.startsWith('/etc/') && listSystemPaths(network).includes(root);
+function show(root: string, isSetting: boolean, { runtime }: Policy): Mount {
   const stats = isSetting ? fs.statSync(root, { throwIfNoEntry: false }) : undefined;
   if (!stats?.isFile() || !(stats.mode & 0o004)) return { kind: 'read', source: root, at: root, isOptional: true };
   const copy = `system/${stats.ino}-${stats.ctimeMs}`;
-  if (!runtime.has(copy)) runtime.install({ [copy]: fs.readFileSync(root) });
+  if (!runtime.knows(copy)) runtime.install({ [copy]: fs.readFileSync(root) });
   return { kind: 'link', target: `${OURS}/runtime/${copy}`, at: root };
 }
 

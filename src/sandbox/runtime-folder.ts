@@ -27,8 +27,13 @@ export class RuntimeFolder {
     this.device = fs.statSync(this.folder).dev;
   }
 
+  /** Whether a file has been installed. `provide` keeps it whole from then on. */
+  knows(name: string): boolean {
+    return this.contents.has(name);
+  }
+
   /** Whether a file is as it was when it was installed or adopted. */
-  has(name: string): boolean {
+  private has(name: string): boolean {
     const known = this.stamps.get(name);
     return known !== undefined && known === this.stamp(name);
   }

@@ -32,11 +32,12 @@ export interface VisiblePaths {
 export function findVisiblePaths({ readPaths, hiddenPaths, network, runtime }: Policy): VisiblePaths {
   const system = traceSystem(runtime);
   const links = new Map(system.links);
-  const own = [...listSystemPaths(network).filter((path) => !system.given.has(path)), ...readPaths];
+  const own = [...(network ? listSystemPaths(true).filter((path) => !system.given.has(path)) : []), ...readPaths];
   const found = [...system.found, ...own.flatMap((path) => tracePath(path, links) ?? [])];
   const roots: string[] = [];
   for (const path of found.sort()) {
-    if (![...roots, ...hiddenPaths].some((folder) => isInside(path, folder))) roots.push(path);
+    const covers = (folder: string): boolean => isInside(path, folder);
+    if (!roots.some(covers) && !hiddenPaths.some(covers)) roots.push(path);
   }
   const holes = hiddenPaths.filter((path) => roots.some((root) => isInside(path, root)) && fs.existsSync(path));
   return { roots, links, holes };

@@ -7,6 +7,9 @@ import { hasCode } from '../base/errors.js';
 import { removeTree } from '../files/remove-tree.js';
 import { type Address, openAddress, SOCKET_NAME } from './socket-address.js';
 
+/** The folders of the leases that this thread holds. Asking their sockets would be a tenth of opening a context. */
+const held = new Set<string>();
+
 /**
  * A folder in the state folder for what lasts only as long as its holder: cells, stages, drafts. The holder listens
  * on a socket in it. The kernel closes that when the process dies, and unlike a process id it means the same in every
@@ -30,6 +33,7 @@ export class Lease {
       // The folder gets its name only once the socket listens, or a sweep could take it for a dead host's.
       const stopListening = await listenIn(`${folder}.new`);
       fs.renameSync(`${folder}.new`, folder);
+      held.add(folder);
       return new Lease(id, folder, stopListening);
     } catch (error) {
       await fs.promises.rmdir(`${folder}.new`).catch(() => undefined);
@@ -61,6 +65,7 @@ export class Lease {
       await this.repairing?.catch(() => undefined);
       await removeTree(this.folder);
     } finally {
+      held.delete(this.folder);
       this.stopListening?.();
       this.stopListening = undefined;
     }
@@ -86,6 +91,7 @@ export async function askLease(stateDir: string, id: string): Promise<'alive' | 
 }
 
 export async function isLeaseAlive(stateDir: string, id: string): Promise<boolean> {
+  if (held.has(join(stateDir, 'hosts', id))) return true;
   const answer = await askLease(stateDir, id);
   return answer === 'unsure' ? isRunning(processOf(id)) : answer === 'alive';
 }

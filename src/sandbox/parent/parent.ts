@@ -7,6 +7,7 @@ import { describeExit } from '../../base/describe-exit.js';
 import { launch } from '../launch.js';
 
 const ANSWER_MS = 60_000;
+const REAP_MS = 50;
 
 /** What a parent says of itself once it is up. */
 export interface ParentFacts {
@@ -33,6 +34,8 @@ export class Parent {
   private readonly control?: Socket;
   private readonly waiting: { resolve(answer: unknown): void; reject(error: Error): void }[] = [];
   private failure?: Error;
+  private unsent = '';
+  private reaping?: NodeJS.Timeout;
 
   constructor(file: string, args: string[], env: Record<string, string>) {
     const child = (this.child = launch({ file, args, env }, ['ignore', 'pipe', 'pipe', 'pipe']));
@@ -57,7 +60,7 @@ export class Parent {
   }
 
   async fork(namespaces: number): Promise<Forked> {
-    this.control?.write(`fork ${namespaces}\n`);
+    this.send(`fork ${namespaces}\n`);
     const answer = (await this.expect()) as Forked | { errno: number; problem: string };
     if ('pid' in answer) return answer;
     // The kernel's word for too many namespaces would pass for a full disk.
@@ -65,8 +68,10 @@ export class Parent {
     throw Object.assign(new Error(answer.problem), { code });
   }
 
+  /** Under load this goes with the next request, which saves the parent a waking. */
   reap(pid: number): void {
-    if (this.isAlive) this.control?.write(`reap ${pid}\n`);
+    this.unsent += `reap ${pid}\n`;
+    this.reaping ??= setTimeout(() => this.send(''), REAP_MS).unref();
   }
 
   /** It ends once its forks have. */
@@ -76,6 +81,12 @@ export class Parent {
     if (this.waiting.length > 0) this.child.kill('SIGKILL');
     this.control?.destroy();
     await this.ended;
+  }
+
+  private send(request: string): void {
+    clearTimeout(this.reaping);
+    if (this.isAlive) this.control?.write(this.unsent + request);
+    [this.unsent, this.reaping] = ['', undefined];
   }
 
   private expect(): Promise<unknown> {

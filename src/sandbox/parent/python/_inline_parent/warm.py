@@ -83,7 +83,8 @@ def find_obstacle(descriptors: list[str]) -> str | None:
 def find_kept_path(scratch: str) -> str | None:
     """The parent's $HOME and $TMPDIR are out of a cell's reach. The runner renews the one that `tempfile` keeps."""
     for name, module in list(sys.modules.items()):
-        if type(module) is type(sys) and name not in ("site", "tempfile", "__main__"):
+        # The others only look there for what an empty folder does not have.
+        if type(module) is type(sys) and name.partition(".")[0] not in ("tempfile", "site", "matplotlib"):
             values = [each for each in vars(module).values() if type(each).__name__ in ("str", "PosixPath")]
             if any(str(each).startswith(scratch) for each in values):
                 return f"{name} keeps a path in $HOME or $TMPDIR"

@@ -10,20 +10,20 @@ const GIT_KEYS: Partial<Record<string, RegExp>> = {
   core: /^(autocrlf|eol)\s*=/i,
 };
 
-let standIns: Record<string, string> | undefined;
+let programFiles: Record<string, string> | undefined;
 
 /**
  * Files that make up for what programs miss in a cell, by their names in the runtime folder. `buildEnvironment` points
  * the programs at them. The system's settings are read once.
  */
-export function listStandIns(): Record<string, string> {
-  if (standIns) return standIns;
+export function listProgramFiles(): Record<string, string> {
+  if (programFiles) return programFiles;
   const git = filterGitSettings(readPublic('/etc/gitconfig'));
   const mavenLog = readPublic('/etc/maven/logging/simplelogger.properties');
   const forChildren = Object.entries(PYTHON_RUNNER).filter(([name]) =>
     /\/(sitecustomize|semaphores|descriptors|workers)\.py$/.test(name),
   );
-  return (standIns = {
+  return (programFiles = {
     'bin/python': '#!/bin/sh\nexec python3 "$@"\n',
     empty: '',
     ...Object.fromEntries(forChildren),
