@@ -45,6 +45,13 @@ Feature: The namespaces backend
       And the result's sandbox.staging is overlay
       And running `stat -c %a new new/deep | xargs` prints "750 555"
 
+    Scenario: Files move between folders on Linux 5.15, whose Landlock would refuse that
+      Given Landlock is held to version 1
+      And the file "a/x" with "text"
+      And a writable skill context
+      When I run the python tool `import os; os.link("a/x", "y")`
+      Then "y" holds "text"
+
     Scenario: A rename that has to fail changes nothing
       Given the file "old/x" with "text"
       And the file "full/y" with "text"

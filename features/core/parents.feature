@@ -39,6 +39,16 @@ Feature: Parents
       Then the call returns 2
       And 1 parent is running
 
+    @slow
+    Scenario: A preload that never ends holds up neither a call nor the executor's end
+      Given a virtualenv at "{outside}/venv" with the package "lib"
+      And the file "{packages}/lib.py" with "import time; time.sleep(600)"
+      And an executor with { preload: { python: [lib] }, interpreters: { python: "{outside}/venv/bin/python" } }
+      And a read-only skill context
+      When I run the python tool `return 1`
+      Then the call returns 1
+      And 2 parents are running
+
     Scenario: With no spares, nothing waits between calls
       Given an executor with { spares: 0 }
       And a read-only skill context
@@ -48,6 +58,7 @@ Feature: Parents
 
     Scenario: A package that is installed later is found
       Given a virtualenv at "{outside}/venv" with the package "first"
+      And an executor with { preload: { python: [first] } }
       And a read-only skill context with { interpreters: { python: "{outside}/venv/bin/python" } }
       When I run the python tool `import first`
       And the file "{packages}/added/second.py" with "value = 2"
@@ -127,8 +138,34 @@ Feature: Parents
       When I run the python tool `import ctypes as c; libc = c.CDLL(None); libc.fopen.restype = c.c_void_p; libc.fputs(b"x", c.c_void_p(libc.fopen(b"a", b"w")))`
       Then "a" holds "x"
 
+    Scenario: A file is written though the tool has frozen its objects
+      Given a writable skill context
+      When I run the python tool `import gc, json; file = open("a", "w"); file.write("x"); gc.freeze()`
+      Then "a" holds "x"
+
+    Scenario: It has what a preload put in the environment, and the host's latest umask
+      Given a virtualenv at "{outside}/venv" with the package "lib"
+      And the file "{packages}/lib.py" with "import os; os.environ['SET'] = 'by lib'"
+      And an executor with { preload: { python: [lib] }, interpreters: { python: "{outside}/venv/bin/python" } }
+      And a read-only skill context
+      When I run the python tool `pass`
+      And the host sets its umask to 027
+      And a writable skill context
+      And I run the python tool `import os; return [os.environ["SET"], oct(os.umask(0))]`
+      Then the call returns ["by lib", "0o27"]
+
+    Scenario: A fork enters a virtualenv for itself
+      Given a virtualenv at "{outside}/venv" with the package "only_here"
+      And a read-only skill context with { interpreters: { python: "{outside}/venv/bin/python" } }
+      And a python tool `import only_here, sys; print(sys.prefix, sys.executable); return str(hash("seed"))`
+      When I execute the inline tool
+      And I execute the inline tool
+      Then the last two calls returned the same value
+      And the call prints "{outside}/venv {outside}/venv/bin/python"
+
     Scenario: A tool cannot change the program that it runs in
       Given a virtualenv at "{outside}/venv" with a copy of its Python
+      And an executor with { preload: { python: [errno] } }
       And a writable skill context with { interpreters: { python: "{outside}/venv/bin/python" } }
       When I run the python tool `import os; assert os.readlink("/proc/self/exe").startswith("{outside}"); os.chmod("/proc/self/exe", 0o700)`
       Then the result's error.traceback contains "[Errno"
@@ -153,6 +190,7 @@ Feature: Parents
         | leaves a file open           | open(__file__)                                                             | kept.read()     |
         | shares memory                | mmap.mmap(-1, 1)                                                           | kept[0] == 0    |
         | keeps a path in its home     | os.path.expanduser("~/cache")                                              | open(kept, "w") |
+        | reads all variables          | dict(os.environ)                                                           | kept["MODE"]    |
         | reads the context's variable | os.environ.get("MODE")                                                     | kept == "fast"  |
 
     Scenario: diagnose() says why
@@ -179,14 +217,22 @@ Feature: Parents
       Examples:
         | preload | line           |
         | planted |                |
-        |         | import planted |
+        | errno   | import planted |
 
-    Scenario: Nor a virtualenv in the sandbox of another context
+    Scenario Outline: Nor a virtualenv that <history>
       Given a virtualenv at "{sandbox}/.venv" with the package "only_here"
-      And a writable skill context
-      When I run the python tool `import glob; open(glob.glob(".venv/lib/*/site-packages")[0] + "/a.pth", "w").write("import os; open('{outside}/escaped', 'w')")`
-      And a read-only skill context with { sandboxDir: "{skill}", interpreters: { python: "{sandbox}/.venv/bin/python" } }
+      And an executor with { preload: { python: [<preload>] } }
+      And a writable skill context with { sandboxDir: "<written>" }
+      When I run the python tool `import os; open(os.path.relpath("{packages}/a.pth", "<written>"), "w").write("import os; open('{outside}/escaped', 'w')")`
+      And someone runs `<then>`
+      And a read-only skill context with { sandboxDir: "{skill}", interpreters: { python: "<place>/bin/python" } }
       And I run the python tool `import only_here; return 1`
       Then the call returns 1
       And "{outside}/escaped" does not exist
       But the same tool changes a file with no isolation
+
+      Examples:
+        | history                     | preload   | written    | then                             | place           |
+        | lies in another sandbox     | only_here | {sandbox}  | :                                | {sandbox}/.venv |
+        | holds another sandbox       | only_here | {packages} | :                                | {sandbox}/.venv |
+        | was copied out of a sandbox |           | {sandbox}  | cp -a {sandbox}/.venv {folder}/v | {folder}/v      |

@@ -22,7 +22,7 @@ Feature: Proof of a backend
         """
         import os; exec("try: open('{outside}/settings')\nexcept OSError as error: print(error, flush=True); os._exit(1)")
         """
-      And an executor with { spares: 0, interpreters: { python: "{outside}/venv/bin/python" } }
+      And an executor with { interpreters: { python: "{outside}/venv/bin/python" } }
       When I ask the executor for a diagnosis
       Then the diagnosis's proved is [read, write, truncation, mode, connection, signal]
       And the diagnosis's advice contains "Python tools cannot run with "{outside}/venv/bin/python""

@@ -1,4 +1,5 @@
 import { isInside } from '../files/paths.js';
+import type { ParentPython } from '../languages/installation.js';
 import type { InterpreterCommand } from '../languages/language.js';
 import type { Layout } from '../sandbox/backend.js';
 import type { LanguageName } from '../tool/inline-tool.js';
@@ -20,8 +21,8 @@ export interface CellSpec {
   env: Record<string, string>;
   /** False if starting would load files that a tool can write. Such a cell is never a spare. */
   canWait: boolean;
-  /** Present if the interpreter may be a parent's fork: the folders that such a parent may import from. */
-  installation?: string[];
+  /** Present if the interpreter may be a parent's fork. */
+  parent?: ParentPython;
   /** Present where the backend fixes it as the cell starts. */
   maxProcesses?: number;
   /** A started cell holds on to folders and files. These change when a path has come to name another. */

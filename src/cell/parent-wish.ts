@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { basename, dirname } from 'node:path';
+import { DiskTree } from '../files/disk-tree.js';
 import { isInside } from '../files/paths.js';
 import { findRealPath } from '../files/real-path.js';
 import type { Wish } from '../sandbox/parent/parent-pool.js';
@@ -16,15 +17,16 @@ const SYSTEM_FOLDERS = ['/usr/local/lib', '/etc'];
  * where it is decided that no tool can have written what it runs. `stateParts` are those of every known state folder.
  */
 export function wishForParent({ spec, backend, layout }: CellSetup, stateParts: string[]): Wish | undefined {
-  const { sandboxDir, executables, command, preload } = spec;
+  const { sandboxDir, parent, command, preload } = spec;
   const variables = Object.keys(spec.env);
-  if (!spec.installation || !spec.canWait || variables.some(isReadAtStart)) return undefined;
-  const installation = [...spec.installation, ...SYSTEM_FOLDERS];
+  if (!parent || !spec.canWait || variables.some(isReadAtStart)) return undefined;
+  const installation = [...parent.installation, ...SYSTEM_FOLDERS];
   const overlaps = (path: string): boolean => isInside(path, sandboxDir) || isInside(sandboxDir, path);
   if (installation.some(overlaps)) return undefined;
 
   const python = {
-    executable: executables[0],
+    executable: parent.executable,
+    loadsSite: !parent.virtualenv,
     flags: command.flags,
     installation,
     preload: preload.python ?? [],
@@ -33,10 +35,20 @@ export function wishForParent({ spec, backend, layout }: CellSetup, stateParts: 
     sealsProgram: backend.forks?.sealsProgram ?? true,
   };
   const isTrusted = (): boolean =>
-    ![...installation, ...installation.map(findRealPath)].some(
-      (path) => overlaps(path) || wasSandbox(path, stateParts),
-    );
-  return { python, variables, isTrusted };
+    ![...installation, ...installation.flatMap(listPackageFolders)]
+      .flatMap((path) => [path, findRealPath(path)])
+      .some((path) => overlaps(path) || wasSandbox(path, stateParts));
+  return { python, virtualenv: parent.virtualenv, variables, isTrusted };
+}
+
+/** Those whose `.pth` files Python runs as it starts. */
+function listPackageFolders(folder: string): string[] {
+  return [folder, `${folder}/lib`].flatMap((lib) =>
+    new DiskTree(lib, false)
+      .list('')
+      .filter((name) => name.startsWith('python3'))
+      .flatMap((name) => [`${lib}/${name}/site-packages`, `${lib}/${name}/dist-packages`]),
+  );
 }
 
 /** Whether a tool of another context may have written here. Every commit leaves a journal under its directory's key. */

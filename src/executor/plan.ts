@@ -63,7 +63,7 @@ export async function planCell(
     network,
     env: atStart,
     canWait: allowsSpare && !fixedAtStart.some(({ executable }) => isInside(executable, sandboxDir)),
-    installation: backend.forks && language.canFork ? own.readPaths : undefined,
+    parent: backend.forks && own.parents?.[machine.settings.preload.python?.length ? 'preloading' : 'plain'],
     maxProcesses: backend.capsProcesses && permissions.limits.maxProcesses,
     identities: [`${cells.lease.id}:${repairs}`, staging.key, ...readPaths.map(identify)],
   };

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { dirname, isAbsolute, join } from 'node:path';
+import { basename, dirname, isAbsolute, join } from 'node:path';
 import { DiskTree } from '../files/disk-tree.js';
 
 // What an interpreter needs to read is worked out from its files. Running it to ask would run whatever a tool had
@@ -14,15 +14,40 @@ export function listInstallation(executable: string): string[] {
   return [...listConda(prefix), ...(fs.existsSync(join(prefix, 'lib/node_modules')) ? listParts(prefix) : [])];
 }
 
+/** A Python that could be a parent, with the folders that it would import from. */
+export interface ParentPython {
+  executable: string;
+  installation: string[];
+  /** The virtualenv that each fork is to enter for itself, if the executable is only the Python behind that. */
+  virtualenv?: { executable: string; prefix: string };
+}
+
+/**
+ * Tools make virtualenvs, and those get moved and copied. So unless the host has named preloads, which must come from
+ * it, nothing of one runs in a parent. One that holds its own copy of Python then has no parent.
+ */
+export function findParentPython(executable: string, hasPreloads: boolean): ParentPython | undefined {
+  const prefix = findVirtualenv(executable);
+  if (!prefix || hasPreloads) return { executable, installation: [executable, ...listPythonInstallation(executable)] };
+  const base = fs.realpathSync(executable);
+  const installation = listPythonInstallation(base);
+  if (findVirtualenv(base) || installation.length === 0 || !basename(base).startsWith('python')) return undefined;
+  return { executable: base, installation: [base, ...installation], virtualenv: { executable, prefix } };
+}
+
 export function listPythonInstallation(executable: string): string[] {
-  const environment = [dirname(dirname(executable)), dirname(executable)].find((folder) =>
-    fs.existsSync(join(folder, 'pyvenv.cfg')),
-  );
+  const environment = findVirtualenv(executable);
   const home = environment && readHome(join(environment, 'pyvenv.cfg'));
   const prefixes = [dirname(dirname(fs.realpathSync(executable))), ...(home ? [dirname(home)] : [])];
   // A tool may have written the settings and the links, so only a prefix that really holds Python is believed.
   const base = prefixes.filter(holdsPython).flatMap((prefix) => [...listConda(prefix), ...listParts(prefix)]);
   return [...(environment ? [environment] : []), ...base];
+}
+
+function findVirtualenv(executable: string): string | undefined {
+  return [dirname(dirname(executable)), dirname(executable)].find((folder) =>
+    fs.existsSync(join(folder, 'pyvenv.cfg')),
+  );
 }
 
 function listParts(prefix: string): string[] {

@@ -6,12 +6,14 @@ import { runHelper } from '../base/run-helper.js';
 import { findProgram, isProgram } from '../files/find-program.js';
 import { isInside } from '../files/paths.js';
 import type { InterpreterName } from '../tool/interpreter-options.js';
-import { listInstallation, listPythonInstallation } from './installation.js';
+import { findParentPython, listInstallation, listPythonInstallation, type ParentPython } from './installation.js';
 
 export interface Interpreter {
   executable: string;
   /** Its installation. */
   readPaths: string[];
+  /** For a Python outside the sandbox: what its cells could be forks of. */
+  parents?: Partial<Record<'plain' | 'preloading', ParentPython>>;
 }
 
 /** How to ask a version manager's shim what it stands for. Python's flags keep it from importing anything. */
@@ -55,7 +57,10 @@ async function resolveInterpreter(
   if (isInSandbox) return { executable: join(fs.realpathSync(dirname(path)), basename(path)), readPaths: list(path) };
   const isShim = basename(dirname(path)) === 'shims' || basename(real).endsWith('-shim') || isScript(real);
   const executable = isShim ? await askShim(name, path, sandboxDir) : path;
-  return { executable, readPaths: [executable, ...list(executable)] };
+  const readPaths = [executable, ...list(executable)];
+  if (name !== 'python') return { executable, readPaths };
+  const parents = { plain: findParentPython(executable, false), preloading: findParentPython(executable, true) };
+  return { executable, readPaths, parents };
 }
 
 function chooseDefault(name: InterpreterName): string {

@@ -18,8 +18,6 @@ export interface Language {
   command(limits: Limits): InterpreterCommand;
   /** What follows the interpreter's flags: the runner's file and its arguments. */
   runnerArgs(start: RunnerStart): string[];
-  /** True if its runner can live in the parent, so that a cell needs no interpreter of its own. */
-  canFork?: true;
   /** True if the tool's status is a shell's, which the script may choose and is often only that of its last command. */
   hasShellStatus?: boolean;
   /** More files for the cell's job folder. The runner also gets the job itself, as one line of JSON. */

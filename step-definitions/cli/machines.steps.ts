@@ -30,17 +30,7 @@ When(/^doctor runs on a machine (with.*)$/, async function (this: Scenario, mach
   const nothing = this.write('{folder}/nothing', '');
   const shown = ['/usr', '/bin', '/lib', '/lib64', '/etc', '/opt', PROJECT, process.execPath];
   const mounts = [
-    ...[
-      '--unshare-user',
-      '--disable-userns',
-      '--dev',
-      '/dev',
-      '--bind',
-      '/proc',
-      '/proc',
-      '--tmpfs',
-      '/proc/sys/kernel',
-    ],
+    ...['--dev', '/dev', '--bind', '/proc', '/proc', '--tmpfs', '/proc/sys/kernel'],
     ...[...shown, fs.realpathSync(join(PROJECT, 'node_modules'))].flatMap((path) => ['--ro-bind-try', path, path]),
     ...['--dev-bind', this.folder, this.folder],
   ];
@@ -55,7 +45,13 @@ When(/^doctor runs on a machine (with.*)$/, async function (this: Scenario, mach
   if (machine.includes('Docker')) put(nothing, '/.dockerenv');
   if (machine.includes('no Python')) put(nothing, fs.realpathSync('/usr/bin/python3'));
   else fs.symlinkSync('/usr/bin/python3', join(bin, 'python3'));
-  const doctor = [process.execPath, join(PROJECT, 'dist/cli/main.js'), 'doctor'];
+  const refusingNamespaces = ['/usr/bin/python3', join(PROJECT, 'step-definitions/support/machine.py'), 'is Docker'];
+  const doctor = [
+    ...(machine.includes('no Python') ? [] : refusingNamespaces),
+    process.execPath,
+    join(PROJECT, 'dist/cli/main.js'),
+    'doctor',
+  ];
   // The shell's own PATH may hide the real bwrap.
   const bwrap = ['env', `PATH=${process.env.PATH}`, 'bwrap', ...mounts, '--setenv', 'PATH', bin];
   this.of(Shell).last = await start(this, [...bwrap, ...doctor]);

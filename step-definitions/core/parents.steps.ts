@@ -80,3 +80,8 @@ Given('the host has a terminal', async function (this: Scenario) {
 Given('the host is started in a mount namespace of its own', function (this: Scenario) {
   this.of(HostSetup).traits.push({ within: ['unshare', '--map-root-user', '--mount'] });
 });
+
+When('the host sets its umask to {word}', function (this: Scenario, mask) {
+  const before = process.umask(parseInt(mask, 8));
+  this.defer(() => process.umask(before));
+});

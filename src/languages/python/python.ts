@@ -4,7 +4,6 @@ export const python: Language = {
   runner: 'python',
   interpreter: 'python',
   companions: [],
-  canFork: true,
   codeFile: 'tool.py',
   loadRunner: async () => (await import('../../generated/python-runner.js')).PYTHON_RUNNER,
   command: () => ({ wrapper: [], flags: ['-B', '-u'] }),

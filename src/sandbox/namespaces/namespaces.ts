@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { findUtility } from '../../files/find-program.js';
 import { isInside } from '../../files/paths.js';
 import type { Backend, Probed, ProbeSite, Supervision } from '../backend.js';
+import { SINCE } from '../landlock/abi.js';
 import { locateMounted, type Mount, planMounts } from '../mount-plan.js';
 import { type Footing, probeThroughParent } from '../parent/probe.js';
 import { tryCell } from '../probe/trial-cell.js';
@@ -29,7 +30,9 @@ function explainFailure(problem: string): string {
   return `The namespaces backend cannot start a sandbox here (${problem}). ${cure}`;
 }
 
-function createBackend({ python, abi, canRelay }: Footing): Backend {
+function createBackend({ python, abi: offered, canRelay }: Footing): Backend {
+  // The first version refuses every move between folders, and the mounts are a guard by themselves.
+  const abi = offered < SINCE.moves ? 0 : offered;
   const getFilters = cacheFilters((terms: NamespacesTerms) => ({
     listened: buildNamespacesFilter(terms, 'listens'),
     alone: buildNamespacesFilter(terms, 'absent'),

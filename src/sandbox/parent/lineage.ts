@@ -1,9 +1,12 @@
 import fs from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
 import { Lifetime } from '../../base/lifetime.js';
 import { ForkedChild } from './forked-child.js';
 import type { Parent, ParentFacts } from './parent.js';
 
 const IDLE_MS = 30_000;
+/** Longer than pandas takes to import. Until a slower parent is up, each cell starts its own Python. */
+const PATIENCE_MS = 3000;
 
 interface Traits {
   isPlain: boolean;
@@ -14,11 +17,12 @@ interface Traits {
 
 /** A parent with the forks that it has yet to reap, of which one may wait for the next cell's orders. */
 export class Lineage {
-  readonly facts: Promise<ParentFacts>;
+  private readonly facts: Promise<ParentFacts>;
   readonly isPlain: boolean;
   readonly hasPreloads: boolean;
   private up?: { parent: Parent; folders: string[]; stamp: string };
   private hasFailed = false;
+  private readonly startedAt = performance.now();
   private ahead?: { namespaces: number; child: Promise<ForkedChild | undefined> };
   private readonly lifetime = new Lifetime();
   private readonly timer: NodeJS.Timeout;
@@ -36,7 +40,6 @@ export class Lineage {
       return facts;
     });
     this.facts.catch(() => (this.hasFailed = true));
-    void this.lifetime.run(() => this.facts).catch(() => undefined);
     this.lifetime.onEnd(async () => (await starting).close());
   }
 
@@ -47,6 +50,16 @@ export class Lineage {
   /** True while it starts, too. */
   get isAlive(): boolean {
     return this.up?.parent.isAlive ?? !this.hasFailed;
+  }
+
+  /** Gives nothing if preloads take too long. Rejects if the parent did not come up. */
+  async awaitFacts(): Promise<ParentFacts | undefined> {
+    if (this.up) return this.facts;
+    // The timer also keeps the host alive, which a parent that is starting does not.
+    const waitMs = this.hasPreloads ? Math.max(0, this.startedAt + PATIENCE_MS - performance.now()) : 2 ** 31 - 1;
+    const patience = new AbortController();
+    const late = delay(waitMs, undefined, { signal: patience.signal });
+    return Promise.race([this.facts, late]).finally(() => patience.abort());
   }
 
   /** Whether a package has been installed or removed since the parent loaded its own. */
@@ -77,7 +90,7 @@ export class Lineage {
   private async fork(namespaces: number): Promise<ForkedChild> {
     const unhold = this.lifetime.hold();
     try {
-      await this.facts;
+      await this.awaitFacts();
       const child = await ForkedChild.fork(await this.starting, namespaces);
       void child.released.then(unhold);
       return child;

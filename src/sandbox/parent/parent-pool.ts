@@ -1,5 +1,6 @@
-import { isShortage } from '../../base/errors.js';
+import { hasCode, isShortage } from '../../base/errors.js';
 import type { ForkCommand } from '../backend.js';
+import { readProc } from '../processes.js';
 import type { RuntimeFolder } from '../runtime-folder.js';
 import { SUPERVISED_NUMBERS } from '../seccomp/syscalls.js';
 import type { ForkedChild } from './forked-child.js';
@@ -10,10 +11,13 @@ import { startParent, type ToolsPython } from './start-parent.js';
 const MAX_PARENTS = 8;
 const MAX_ATTEMPTS = 3;
 const DECLINED_MS = 300_000;
+/** What a parent reports of a preload that went through the whole environment. No name can hold it. */
+const EVERY_VARIABLE = '=';
 
 /** A Python that a cell would rather be a fork of than start. */
 export interface Wish {
   python: ToolsPython;
+  virtualenv?: { executable: string; prefix: string };
   /** Those that the cell has on top of the parent's. */
   variables: string[];
   /** Asked before a parent starts, since that runs unconfined. */
@@ -48,7 +52,7 @@ class ParentPool {
   hold(): Disposable & { ask(python: string): Promise<ParentFacts> } {
     this.holders++;
     return {
-      ask: (python) => this.open(python, python).facts,
+      ask: (python) => this.open(python, python).awaitFacts() as Promise<ParentFacts>,
       [Symbol.dispose]: () => {
         if (--this.holders > 0 || this.runtime.keepsProcesses) return;
         for (const key of this.lineages.keys()) this.retire(key);
@@ -71,8 +75,9 @@ class ParentPool {
         lineage = wished ?? this.findLightest() ?? this.open(command.python, command.python);
         const child = await lineage.take(command.namespaces);
         void child.released.then(() => hold[Symbol.dispose]());
-        const [argv, env] = [wished ? undefined : command.argv, toUtf8(command.env)];
-        const orders = { ...command.orders, stdin, calls: SUPERVISED_NUMBERS, argv, env };
+        const program = wished ? { virtualenv: wish.virtualenv } : { argv: command.argv };
+        const [env, umask] = [toUtf8(command.env), readUmask()];
+        const orders = { ...command.orders, ...program, env, umask, stdin, calls: SUPERVISED_NUMBERS };
         child.toRunner.write(`${JSON.stringify(orders)}\n`);
         return child;
       } catch (error) {
@@ -92,11 +97,14 @@ class ParentPool {
     if (!this.lineages.get(key)?.isAlive && !isTrusted()) return undefined;
     const lineage = this.open(key, python);
     try {
-      const { variables: read = [] } = await lineage.facts;
+      const facts = await lineage.awaitFacts();
+      if (!facts) return undefined;
+      const { variables: read = [] } = facts;
       for (const [each, { isPlain }] of this.lineages) if (isPlain) this.retire(each);
-      return variables.some((name) => read.includes(name)) ? undefined : lineage;
+      return variables.some((name) => read.includes(name) || read.includes(EVERY_VARIABLE)) ? undefined : lineage;
     } catch (error) {
       if (isShortage(error)) throw error;
+      if (hasCode(error, 'killed')) return undefined;
       this.declined.set(key, (error as Error).message);
       setTimeout(() => this.declined.delete(key), DECLINED_MS).unref();
       return undefined;
@@ -138,4 +146,9 @@ class ParentPool {
 function toUtf8(env: Record<string, string>): Record<string, string> {
   const pairs = Object.entries(env).map((pair) => pair.map((text) => Buffer.from(text).toString()));
   return Object.fromEntries(pairs) as Record<string, string>;
+}
+
+/** `process.umask()` has to set it to read it. */
+function readUmask(): number {
+  return parseInt(/^Umask:\s*(\d+)/m.exec(readProc('/proc/self/status') ?? '')?.[1] ?? '22', 8);
 }

@@ -25,7 +25,7 @@ export interface Forked {
   fds: number[];
 }
 
-/** One running `python/main.py`, whose `serve.py` describes the requests. It keeps the host alive only while one is open. */
+/** One running `python/main.py`, whose `serve.py` describes the requests. It keeps the host alive only while a fork is due. */
 export class Parent {
   readonly ready: Promise<ParentFacts>;
   readonly ended: Promise<unknown>;
@@ -41,7 +41,12 @@ export class Parent {
     const child = (this.child = launch({ file, args, env }, ['ignore', 'pipe', 'pipe', 'pipe']));
     let said = '';
     this.ended = once(child, 'close').then(
-      () => this.fail(new Error(said.trim().split('\n').at(-1) || describeExit(child.exitCode, child.signalCode))),
+      () => {
+        const problem = said.trim().split('\n').at(-1) || describeExit(child.exitCode, child.signalCode);
+        // One that an outsider ended has shown nothing about the next.
+        const wasKilled = !child.killed && ['SIGKILL', 'SIGTERM'].includes(child.signalCode ?? '');
+        this.fail(Object.assign(new Error(problem), wasKilled && { code: 'killed' }));
+      },
       (error: unknown) => this.fail(error as Error),
     );
     if (child.pid !== undefined) {
@@ -56,10 +61,12 @@ export class Parent {
       child.on('exit', () => setImmediate(() => child.stdio.forEach((stream) => stream?.destroy())));
     }
     this.ready = this.expect() as Promise<ParentFacts>;
+    child.unref();
     this.ready.catch(() => undefined);
   }
 
   async fork(namespaces: number): Promise<Forked> {
+    this.child.ref();
     this.send(`fork ${namespaces}\n`);
     const answer = (await this.expect()) as Forked | { errno: number; problem: string };
     if ('pid' in answer) return answer;
@@ -91,7 +98,6 @@ export class Parent {
 
   private expect(): Promise<unknown> {
     if (this.failure) return Promise.reject(this.failure);
-    this.child.ref();
     const timer = setTimeout(() => this.child.kill('SIGKILL'), ANSWER_MS).unref();
     return new Promise((resolve, reject) => this.waiting.push({ resolve, reject })).finally(() => clearTimeout(timer));
   }

@@ -10,6 +10,8 @@ export interface ToolsPython {
   flags: string[];
   /** It imports from nowhere else. */
   installation: string[];
+  /** False if it leaves the packages to its forks, which enter a virtualenv. */
+  loadsSite: boolean;
   preload: string[];
   env: Record<string, string>;
   /** Where a cell sees the runtime folder. */
@@ -25,7 +27,7 @@ export async function startParent(runtime: RuntimeFolder, python: string | Tools
   );
   own.provide((await import('../../generated/cell-parent.js')).CELL_PARENT);
   const isPlain = typeof python === 'string';
-  const [file, ...flags] = isPlain ? [python, '-I', '-S', '-B'] : [python.executable, ...python.flags, '-S', '-s'];
+  const [file, ...flags] = isPlain ? [python, '-I', '-S', '-B'] : [python.executable, ...python.flags, '-S'];
   // Compiling is half of a parent's start. Each writes to a folder of its own, which the first to finish hands on.
   const folder = runtime.lease.name('parent');
   const name = `cache-${keyOf(`${isPlain}:${file}`)}`;

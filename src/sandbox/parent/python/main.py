@@ -48,6 +48,6 @@ sys.pycache_prefix, sys.dont_write_bytecode = None, True
 
 facts = warm.load_tools_python(tools) if tools else {}
 # Only a confined process gets past this line.
-env = serve.fork_cells(facts, lambda text: scan(text, 0)[0])
+orders = serve.fork_cells(facts, lambda text: scan(text, 0)[0])
 if run:
-    run(env)
+    run(orders["env"], orders.get("virtualenv"))

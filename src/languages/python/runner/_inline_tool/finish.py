@@ -32,6 +32,10 @@ leave: Callable[[int], object] | None = None
 known_modules: set[str] | None = None
 
 
+class Witness:
+    """One is made before the tool runs. If the search misses it, the tool has frozen objects, and hidden its own too."""
+
+
 def note_loaded(has_preloads: bool) -> None:
     """Judges what was loaded before the tool, so that no call has to."""
     global known_modules
@@ -67,11 +71,12 @@ def is_harmless(name: str) -> bool:
 def flush_files() -> bool:
     """Python's shutdown would pass over a write that fails. Returns whether nothing else has a finalizer."""
     objects = gc.get_objects()
-    kinds = {kind for kind in set(map(type, objects)) if hasattr(kind, "__del__")}
+    present = set(map(type, objects))
+    kinds = {kind for kind in present if hasattr(kind, "__del__")}
     files = (each for each in objects if type(each) in kinds and issubclass(type(each), _io._IOBase))  # pyright: ignore
     for file in (*files, sys.stdout, sys.stderr):
         attempt(file, "flush")
-    return all(kind.__module__ == "_io" for kind in kinds)
+    return Witness in present and all(kind.__module__ == "_io" for kind in kinds)
 
 
 def attempt(subject: Any, method: str) -> None:

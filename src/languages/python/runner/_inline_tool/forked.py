@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 # The C library's `exit`, which the parent provides.
 leave: Callable[[int], object] | None = None
+# What the preloads set, as they would have in the cell.
+preloads_variables: dict[str, str] = {}
 numexpr_threads = 1
 
 
@@ -29,13 +31,22 @@ def prepare(preload: list[str]) -> None:
         numexpr_threads = modules["numexpr"].set_num_threads(1)
 
 
-def run(env: dict[str, str]) -> None:
+def run(given: dict[str, str], virtualenv: dict[str, str] | None) -> None:
     """In the fork. `random` has reseeded itself."""
     modules: Any = sys.modules
     channel.main_process = os.getpid()
+    env = {**given, **preloads_variables}
     for name in [name for name in os.environ if name not in env]:
         del os.environ[name]
     os.environ.update({name: value for name, value in env.items() if os.environ.get(name) != value})
+    site = modules["site"]
+    site.USER_BASE, site.USER_SITE = None, None
+    if virtualenv:
+        sys.executable = virtualenv["executable"]
+        sys.prefix = sys.exec_prefix = virtualenv["prefix"]
+        site.main()
+        OWN_PATH[:] = sys.path
+    site.getusersitepackages()
     if "numpy.random" in modules:
         modules["numpy.random"].seed()
     if "multiprocessing.process" in modules:

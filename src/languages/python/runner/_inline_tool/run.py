@@ -45,6 +45,7 @@ def prepare(preload: list[str]) -> None:
 def serve() -> None:
     os.set_inheritable(channel.ORDERS_FD, False)
     os.set_inheritable(channel.REPORTS_FD, False)
+    _witness = finish.Witness()
     channel.send('{"type":"ready"}')
     job = channel.receive()
     channel.send('{"type":"started"}')

@@ -21,7 +21,7 @@ ORDERS_FD, REPORTS_FD, STATUS_FD = 3, 4, 5
 SUPERVISORS_CAPABILITIES = 1 << 19 | 1 << 21
 
 
-def start(fds: list[int], host: int, flags: int, decode: Callable[[str], Any]) -> dict[str, str]:
+def start(fds: list[int], host: int, flags: int, decode: Callable[[str], Any]) -> dict[str, Any]:
     """Returns only in the tool's process. Any failure ends the cell before the interpreter runs."""
     supervisor, stderr, status = os.getpid(), fds[3], fds[9]
     try:
@@ -62,7 +62,7 @@ def read_orders(fds: list[int], host: int) -> str:
     return b"".join(chunks).decode()
 
 
-def divide(orders: dict[str, Any], is_init: bool) -> dict[str, str]:
+def divide(orders: dict[str, Any], is_init: bool) -> dict[str, Any]:
     cap = None
     if is_init:
         mounts.enter_empty_root()
@@ -101,9 +101,10 @@ def take_listener(tool: _socket.socket, child: int, cap: ProcessCap | None) -> i
     return int.from_bytes(passed[0][2][:4], sys.byteorder) if passed else None
 
 
-def enter(orders: dict[str, Any], supervisor: _socket.socket) -> dict[str, str]:
+def enter(orders: dict[str, Any], supervisor: _socket.socket) -> dict[str, Any]:
     """Confines this process, for good. It then becomes the orders' program, or else stays this interpreter."""
     os.setsid()
+    os.umask(orders["umask"])
     kernel.drop_privileges()
     kernel.prctl(kernel.SET_PARENT_DEATH_SIGNAL, _signal.SIGKILL)
     env, seccomp, filters = orders["env"], orders["calls"]["seccomp"], orders["filters"]
@@ -132,4 +133,4 @@ def enter(orders: dict[str, Any], supervisor: _socket.socket) -> dict[str, str]:
         for number in (_signal.SIGPIPE, _signal.SIGXFSZ):
             _signal.signal(number, _signal.SIG_DFL)
         os.execve(orders["argv"][0], orders["argv"], env)
-    return env
+    return orders

@@ -22,8 +22,8 @@ HOST_FD = 3
 REAP_SECONDS = 0.02
 
 
-def fork_cells(facts: dict[str, list[str]], decode: Callable[[str], Any]) -> dict[str, str]:
-    """Returns only in a tool's confined process, with the variables that it is to have."""
+def fork_cells(facts: dict[str, list[str]], decode: Callable[[str], Any]) -> dict[str, Any]:
+    """Returns only in a tool's confined process, with its orders."""
     quote = _json.encode_basestring_ascii
     lists = "".join(f',"{name}":[{",".join(map(quote, items))}]' for name, items in facts.items())
     answer(f'{{"abi":{confine.read_abi()},"canRelay":{str(relay.is_possible()).lower()}{lists}}}')

@@ -14,12 +14,14 @@ from . import kernel
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable
+    from typing import Any, Callable, Iterator
 
 SETTLING_ROUNDS = 20
+EVERY_VARIABLE = b"="
+NO_SITE = 6
 
 
-def load_runner() -> Callable[[dict[str, str]], None]:
+def load_runner() -> Callable[[dict[str, str], dict[str, str] | None], None]:
     from _inline_tool import forked
 
     forked.leave = kernel.libc.exit
@@ -35,11 +37,17 @@ def load_tools_python(tools: dict[str, Any]) -> dict[str, list[str]]:
     variables = environ._data = NotedVariables(environ._data)
     gate = Gate(tools["installation"])
     sys.meta_path.insert(0, gate)
-    __import__("site").main()
-    sys.flags = FlagsWithSite(sys.flags)  # pyright: ignore
+    site: Any = __import__("site")
+    sys.flags = FlagsWithSite((*sys.flags[:NO_SITE], 0, *sys.flags[NO_SITE + 1 :]))  # pyright: ignore
+    if tools["loadsSite"]:
+        add_package = site.addpackage
+        site.addpackage = lambda folder, name, known: add_package(gate.check(folder, name), name, known)
+        site.main()
+        site.addpackage = add_package
     runner.prepare(tools["preload"])
     sys.meta_path.remove(gate)
-    environ._data = dict(variables)
+    environ._data = dict(variables.items())
+    runner.preloads_variables = {name: environ[name] for name in map(os.fsdecode, variables.written) if name in environ}
     for path in [path for path in sys.path_importer_cache if not gate.admits(path)]:
         del sys.path_importer_cache[path]
     problem = gate.refused or find_obstacle(descriptors) or find_kept_path(os.environ["HOME"])
@@ -101,14 +109,20 @@ class Gate:
     def admits(self, path: str) -> bool:
         return (os.path.realpath(path) + "/").startswith(self.folders)
 
+    def check(self, folder: str, name: str) -> str:
+        """Returns the folder, if the file in it may run."""
+        if not self.admits(os.path.join(folder, name)):
+            self.refused = f"{folder}/{name} lies outside the installation"
+            raise ImportError(self.refused)
+        return folder
+
     def find_spec(self, name: str, *where: Any) -> Any:
         for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
             spec = finder.find_spec(name, *where) if hasattr(finder, "find_spec") else None
             if spec is None:
                 continue
-            if spec.has_location and not self.admits(spec.origin or ""):
-                self.refused = f"{spec.origin} lies outside the installation"
-                raise ImportError(self.refused)
+            if spec.has_location:
+                self.check(*os.path.split(spec.origin or ""))
             return spec
         return None
 
@@ -117,6 +131,15 @@ class NotedVariables(dict):  # pyright: ignore[reportMissingTypeArgument]
     def __init__(self, values: dict[bytes, bytes]) -> None:
         super().__init__(values)
         self.read: set[bytes] = set()
+        self.written: set[bytes] = set()
+
+    def __iter__(self) -> Iterator[bytes]:
+        self.read.add(EVERY_VARIABLE)
+        return super().__iter__()
+
+    def __setitem__(self, name: bytes, value: bytes) -> None:
+        self.written.add(name)
+        super().__setitem__(name, value)
 
     def __getitem__(self, name: bytes) -> bytes:
         self.read.add(name)
@@ -124,10 +147,13 @@ class NotedVariables(dict):  # pyright: ignore[reportMissingTypeArgument]
 
 
 class FlagsWithSite(tuple):  # pyright: ignore[reportMissingTypeArgument]
-    """The parent starts with -S and -s to have the first word. `multiprocessing` must not pass those on."""
+    """The parent starts with -S to have the first word. `multiprocessing` must not pass that on."""
 
-    no_site = no_user_site = 0
+    no_site = 0
     original = sys.flags
 
     def __getattr__(self, name: str) -> object:
         return getattr(self.original, name)
+
+    def __repr__(self) -> str:
+        return repr(self.original).replace("no_site=1", "no_site=0")
