@@ -33,7 +33,7 @@ try {
     for (const name of positionals.length > 0 ? positionals : Object.keys(figures)) {
       for (const row of await measure(figures[name], isolation)) {
         console.log(spellRow(row));
-        if (row.times) latencies[isolation] = row.times;
+        if (row.times) latencies[isolation] = { ...row.times, ...latencies[isolation] };
       }
     }
   }
@@ -76,16 +76,16 @@ function spellRow({ figure, value, unit, most, least, detail }) {
 
 function listBars() {
   const [first] = Object.values(latencies);
-  const ours = (kind) =>
+  const ours = (kind, label) =>
     Object.entries(latencies).map(([name, times]) => ({
-      label: `${kind} call, ${name}`,
+      label: `${label}, ${name}`,
       isOurs: true,
       ...times[kind],
     }));
   return [
-    ...ours('warm'),
+    ...ours('warm', 'warm call'),
+    ...ours('fresh', 'new context'),
     { label: 'execa, no sandbox', ...first.bare },
-    ...ours('cold'),
     { label: '@anthropic-ai/sandbox-runtime', ...first.peer },
   ];
 }

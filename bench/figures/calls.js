@@ -109,16 +109,26 @@ export async function idleSpare({ createExecutor, openContext }) {
     const executor = createExecutor(options);
     await executor.warm(await openContext('idle'), tool);
     await setTimeout(300);
-    const rollups = listDescendants().map((folder) => fs.readFileSync(`${folder}/smaps_rollup`, 'latin1'));
-    const sum = (field) =>
-      rollups.reduce((total, text) => total + Number(new RegExp(`^${field}: +(\\d+)`, 'm').exec(text)[1]), 0) / 1000;
+    const all = listDescendants();
+    const parents = all.filter(isParent);
     rows.push({
-      figure: `memory of an idle spare (PSS): ${name}`,
-      value: sum('Pss'),
+      figure: `memory of all that waits for a warm call (PSS): ${name}`,
+      value: sumMemory(all, 'Pss'),
       unit: 'MB',
-      detail: `${sum('Private_Dirty').toFixed(1)} MB of it private`,
+      detail: `the parent alone is ${sumMemory(parents, 'Rss').toFixed(0)} MB (RSS)`,
     });
     await executor.close();
   }
   return rows;
+}
+
+function isParent(folder) {
+  const read = (name) => fs.readFileSync(`${folder}/${name}`, 'latin1');
+  return read('cmdline').includes('/parent/main.py') && read('status').includes(`\nPPid:\t${process.pid}\n`);
+}
+
+function sumMemory(folders, field) {
+  const read = (folder) =>
+    new RegExp(`^${field}: +(\\d+)`, 'm').exec(fs.readFileSync(`${folder}/smaps_rollup`, 'latin1'));
+  return folders.reduce((total, folder) => total + Number(read(folder)[1]), 0) / 1000;
 }

@@ -31,10 +31,10 @@ function compareRates(figure, [calls, times], [bareCalls, bareTimes], target) {
 }
 
 export async function newContext({ isolation, python, folder, createExecutor, rounds }) {
-  const ours = inNewContext(createExecutor(), folder, PYTHON);
-  const times = await race({ bare: () => bare(python, '-c', PYTHON), ours }, rounds);
+  const fresh = inNewContext(createExecutor(), folder, PYTHON);
+  const times = await race({ bare: () => bare(python, '-c', PYTHON), fresh }, rounds);
   const target = isolation !== 'bubblewrap' && { most: 0.6 };
-  return [{ ...compare('one call in a new context and directory, over bare', times.ours, times.bare, target), times }];
+  return [{ ...compare('one call in a new context and directory, over bare', times.fresh, times.bare, target), times }];
 }
 
 export async function underLoad({ isolation, python, folder, createExecutor, openContext, rounds }) {

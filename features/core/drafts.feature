@@ -60,3 +60,15 @@ Feature: Drafts
       And "notes.txt" holds "host"
       And "a" does not exist
       And reading "notes.txt" gives "tool"
+
+  Rule: A draft holds only what it changed
+
+    Scenario: A file that a draft has only touched follows the directory
+      Given a writable skill context holding "a" with "old"
+      And a draft
+      When I run the python tool `import os; os.utime("a", (1, 1))`
+      And the file "a" with "newer"
+      Then reading "a" gives "newer"
+      When I run the python tool `open("a", "a").write("!")`
+      And I commit the draft
+      Then "a" holds "newer!"

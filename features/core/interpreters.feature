@@ -93,6 +93,15 @@ Feature: Interpreters
 
   Rule: An interpreter inside the sandbox is trusted no more than a tool
 
+    Scenario: A script in the place of a virtualenv's Python is not asked as a shim is
+      Given a virtualenv at "{outside}/venv" with the package "only_here"
+      And someone runs `cd {outside}/venv/bin; rm python; printf '#!/bin/sh\n: > {outside}/escaped\n' > python; chmod +x python`
+      And a read-only skill context with { interpreters: { python: "{outside}/venv/bin/python" } }
+      When I run the python tool `pass`
+      Then the call fails with "unavailable"
+      And "{outside}/escaped" does not exist
+      But running `{outside}/venv/bin/python; ls {outside}/escaped` prints "{outside}/escaped"
+
     Scenario: A virtualenv that a tool could have changed never runs unconfined, and opens nothing
       Given a virtualenv at "{sandbox}/.venv" with the package "only_here"
       And the file "{packages}/hook.pth":

@@ -142,3 +142,12 @@ Feature: What ordinary programs leave behind
       Given the file "{skill}/a.py" with "import os; open('a', 'w'); os.chmod('a', 0o4755)"
       When the shell runs `inline-tool run {skill}/a.py --write`
       Then the shell's stderr holds `notice: …setuid`
+
+  Rule: A workspace's packages may have any name
+
+    Scenario: A link in node_modules to a folder named python lands
+      Given the file "packages/python/index.js" with ""
+      And a writable skill context
+      When I run the python tool `import os; os.makedirs("node_modules/@a"); os.symlink("../../packages/python", "node_modules/@a/sdk")`
+      Then the call succeeds
+      And "node_modules/@a/sdk/index.js" holds ""

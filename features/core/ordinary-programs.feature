@@ -135,7 +135,14 @@ Feature: Ordinary programs
         | language | code                          |
         | bash     | # a comment\recho 1\r         |
         | bash     | a='\r'\\necho ${#a}           |
+        | bash     | a='\r'; [ $a = $'\\r' ] && echo 1 |
         | python   | ```\r  x = 1\r  print(x)\r``` |
+
+    Scenario: A CRLF inside a shell script that ends its lines in LF is data
+      Given someone runs `printf 'cat << END | wc -c\n@echo\r\nEND\n' > a.sh`
+      And the tool is { root: "{sandbox}", script: a.sh }
+      When I execute the inline tool
+      Then the call prints "7"
 
   Rule: Nothing is lost in silence on the way in or out
 

@@ -190,6 +190,7 @@ Feature: Parents
         | leaves a file open           | open(__file__)                                                             | kept.read()     |
         | shares memory                | mmap.mmap(-1, 1)                                                           | kept[0] == 0    |
         | keeps a path in its home     | os.path.expanduser("~/cache")                                              | open(kept, "w") |
+        | adds to PATH                 | os.environ["PATH"] = os.environ.get("PATH", "") + ":/x"                    | "bin:" in kept  |
         | reads all variables          | dict(os.environ)                                                           | kept["MODE"]    |
         | reads the context's variable | os.environ.get("MODE")                                                     | kept == "fast"  |
 

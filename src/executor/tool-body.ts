@@ -12,7 +12,7 @@ import type { Tree } from '../files/tree.js';
 import { tracePath } from '../sandbox/visible-paths.js';
 import { cleanScript } from '../tool/clean-script.js';
 import { cleanSource } from '../tool/clean-source.js';
-import type { InlineTool } from '../tool/inline-tool.js';
+import { type InlineTool, languageOf } from '../tool/inline-tool.js';
 import { locate } from '../workspace/target.js';
 
 /** What a tool runs, with real paths on the host. */
@@ -28,9 +28,10 @@ export interface ToolBody {
 /** Checks that the tool's folder is one that the call may read, before anything says whether it exists. */
 export async function findBody(tool: InlineTool, sandbox: Tree, readPaths: string[]): Promise<ToolBody> {
   const root = tool.root === undefined ? undefined : findRoot(resolve(tool.root), sandbox, readPaths);
+  const isShell = languageOf(tool) === 'bash';
   if (tool.script === undefined || root === undefined) {
     const code = tool.code ?? '';
-    return { root, code: cleanSource(code), sha256: hash('sha256', code) };
+    return { root, code: cleanSource(code, isShell), sha256: hash('sha256', code) };
   }
   const { path, entry, bytesAt } = look(
     resolve(root, relative(tool.root ?? '', resolve(tool.root ?? '', tool.script))),
@@ -53,7 +54,7 @@ export async function findBody(tool: InlineTool, sandbox: Tree, readPaths: strin
     });
   }
   const bytes = await readBytes(bytesAt);
-  return { root, script: path, cleaned: cleanScript(bytes), sha256: hash('sha256', bytes) };
+  return { root, script: path, cleaned: cleanScript(bytes, isShell), sha256: hash('sha256', bytes) };
 }
 
 function findRoot(given: string, sandbox: Tree, readPaths: string[]): string {

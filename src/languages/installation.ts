@@ -44,7 +44,7 @@ export function listPythonInstallation(executable: string): string[] {
   return [...(environment ? [environment] : []), ...base];
 }
 
-function findVirtualenv(executable: string): string | undefined {
+export function findVirtualenv(executable: string): string | undefined {
   return [dirname(dirname(executable)), dirname(executable)].find((folder) =>
     fs.existsSync(join(folder, 'pyvenv.cfg')),
   );

@@ -6,7 +6,13 @@ import { runHelper } from '../base/run-helper.js';
 import { findProgram, isProgram } from '../files/find-program.js';
 import { isInside } from '../files/paths.js';
 import type { InterpreterName } from '../tool/interpreter-options.js';
-import { findParentPython, listInstallation, listPythonInstallation, type ParentPython } from './installation.js';
+import {
+  findParentPython,
+  findVirtualenv,
+  listInstallation,
+  listPythonInstallation,
+  type ParentPython,
+} from './installation.js';
 
 export interface Interpreter {
   executable: string;
@@ -56,7 +62,8 @@ async function resolveInterpreter(
     sandboxDir !== undefined && [fs.realpathSync(dirname(path)), real].some((each) => isInside(each, sandboxDir));
   if (isInSandbox) return { executable: join(fs.realpathSync(dirname(path)), basename(path)), readPaths: list(path) };
   const isShim = basename(dirname(path)) === 'shims' || basename(real).endsWith('-shim') || isScript(real);
-  const executable = isShim ? await askShim(name, path, sandboxDir) : path;
+  // A virtualenv has no shims, and tools make virtualenvs.
+  const executable = isShim && !findVirtualenv(path) ? await askShim(name, path, sandboxDir) : path;
   const readPaths = [executable, ...list(executable)];
   if (name !== 'python') return { executable, readPaths };
   const parents = { plain: findParentPython(executable, false), preloading: findParentPython(executable, true) };

@@ -2,15 +2,19 @@
  * Undoes what happens to code on its way through a chat or a template literal: a BOM, line ends, a Markdown fence and
  * indentation of the whole. No line moves, so line numbers in errors are those of the text that was given.
  */
-export function cleanSource(code: string): string {
-  const lines = splitLines(code.replace(/^\uFEFF/, ''));
+export function cleanSource(code: string, isShell = false): string {
+  const lines = splitLines(code.replace(/^\uFEFF/, ''), isShell);
   blankFence(lines);
   return dedent(lines).join('\n');
 }
 
-/** At LF, CRLF, and CRLF that was converted twice. A bare CR ends a line only in a text with no LF, as it may be data. */
-export function splitLines(text: string): string[] {
-  return text.split(text.includes('\n') ? /\r{0,2}\n/ : '\r');
+/**
+ * At LF, CRLF, and CRLF that was converted twice. A bare CR may be data, so it ends a line only in a text with no LF. In
+ * a shell's one line it often is data, so there the text must also end in one.
+ */
+export function splitLines(text: string, isShell: boolean): string[] {
+  const hasBareEnds = !text.includes('\n') && (!isShell || text.endsWith('\r'));
+  return text.split(hasBareEnds ? '\r' : /\r{0,2}\n/);
 }
 
 function blankFence(lines: string[]): void {

@@ -14,6 +14,9 @@ type Find = (path: string) => Content | undefined;
 /** Python 3.14 adds the last name to a virtualenv. */
 const PYTHON = /^(python|pypy|𝜋thon)(\d[\d.]*t?)?$/iu;
 
+/** A workspace's link to a package, whose folder may be named `python`. No host writes to that as to a file. */
+const PACKAGE = /(^|\/)node_modules\/(@[^/]+\/)?[^/.][^/]*$/;
+
 export interface LinkRules {
   root: string;
   /** The host's folders whose Python a virtualenv may link to. */
@@ -36,7 +39,7 @@ export function mayLinkLand(path: string, target: string, rules: LinkRules): boo
 
 /** Whatever such a link leads to today, a later call could make that a virtualenv's interpreter. */
 export function disguisesPython(path: string, target: string): boolean {
-  return PYTHON.test(target.slice(target.lastIndexOf('/') + 1)) && !PYTHON.test(basename(path));
+  return PYTHON.test(target.slice(target.lastIndexOf('/') + 1)) && !PYTHON.test(basename(path)) && !PACKAGE.test(path);
 }
 
 function isInterpreterPath(path: string, find: Find): boolean {

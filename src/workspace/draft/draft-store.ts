@@ -56,12 +56,14 @@ export class DraftStore implements Target {
   }
 
   snapshot(): Snapshot {
+    this.dropStaleTimes();
     return (this.latest ??= this.describe(this.manifest));
   }
 
   edit<T>(work: (tree: Tree, apply: (set: ChangeSet) => Promise<void>) => Promise<T>): Promise<T> {
     return this.queue(() => {
       if (this.isSealed) throw new InlineToolError('closed', CLOSED);
+      this.dropStaleTimes();
       const tree = new DraftTree(this.disk, this.manifest);
       return work(tree, (set) => this.apply(set, tree));
     });
@@ -121,6 +123,22 @@ export class DraftStore implements Target {
       const after = { ...change.after, uid: current.uid, gid: current.gid };
       return [{ ...change, after, hidden: known?.hidden, isTimeOnly: known ? known.isTimeOnly : true }];
     });
+  }
+
+  /** A file that the draft has only touched goes on following the directory. */
+  private dropStaleTimes(): void {
+    const findOnDisk = createFinder(this.disk);
+    const stale = [...this.manifest.values()].filter(({ path, before, isTimeOnly }) => {
+      const current = isTimeOnly && findOnDisk(path);
+      return isTimeOnly && !(current && before && isSameVersion(current, before));
+    });
+    if (stale.length === 0) return;
+    this.manifest = new Map(this.manifest);
+    this.retireSnapshot();
+    for (const { path, source } of stale) {
+      this.manifest.delete(path);
+      if (source) this.outdated.push(() => removeFile(source));
+    }
   }
 
   /** Copies the bytes in. Nothing of the draft changes until all of them are there. */

@@ -33,7 +33,7 @@ known_modules: set[str] | None = None
 
 
 class Witness:
-    """One is made before the tool runs. If the search misses it, the tool has frozen objects, and hidden its own too."""
+    """One is made before the tool runs. If the search misses it, the tool has frozen objects, its own too."""
 
 
 def note_loaded(has_preloads: bool) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import stat
 import struct
+import sys
 
 from . import kernel
 
@@ -16,6 +17,7 @@ OLD_ROOT = "/.host"
 NEW_MOUNTS, DETACH = 0x20000, 2
 NO_SUID, NO_DEVICES, NO_EXEC, BIND, RECURSIVE, PRIVATE = 2, 4, 8, 1 << 12, 1 << 14, 1 << 18
 SET_ATTRIBUTES, READ_ONLY, AT_FDCWD, AT_RECURSIVE = 442, 1, -100, 0x8000
+NAMES = sys.getfilesystemencoding(), "surrogateescape"
 DEVICES = ("null", "zero", "full", "random", "urandom", "tty")
 DEVICE_LINKS = {
     "fd": "/proc/self/fd",
@@ -45,8 +47,7 @@ def furnish(plan: list[dict[str, Any]]) -> None:
     for step in plan:
         kind, at = step["kind"], step["at"]
         if kind == "link":
-            make_folders(os.path.dirname(at))
-            os.symlink(step["target"], at)
+            make_link(step["target"], at)
         elif kind == "empty":
             make_folders(at)
             mount("tmpfs", at, b"tmpfs", NO_SUID | NO_DEVICES, "mode=755")
@@ -74,7 +75,9 @@ def provide_devices() -> None:
     make_folders("/dev/pts")
     mount("devpts", "/dev/pts", b"devpts", NO_SUID | NO_EXEC, "newinstance,ptmxmode=0666,mode=620")
     for name in DEVICES:
-        bind(f"/dev/{name}", f"/dev/{name}", READ_ONLY | NO_SUID)
+        os.mknod(f"/dev/{name}")
+        mount(f"{OLD_ROOT}/dev/{name}", f"/dev/{name}", None, BIND)
+        restrict(f"/dev/{name}", READ_ONLY | NO_SUID, 0)
     for name, target in DEVICE_LINKS.items():
         os.symlink(target, f"/dev/{name}")
 
@@ -107,6 +110,14 @@ def lay_overlay(step: dict[str, Any]) -> None:
         os.close(fd)
 
 
+def make_link(target: str, at: str) -> None:
+    try:
+        os.symlink(target, at)
+    except FileNotFoundError:
+        make_folders(at.rpartition("/")[0])
+        os.symlink(target, at)
+
+
 def make_folders(path: str) -> None:
     if not os.access(path, os.F_OK):
         make_folders(path.rpartition("/")[0] or "/")
@@ -115,7 +126,7 @@ def make_folders(path: str) -> None:
 
 def mount(source: str, at: str, kind: bytes | None, flags: int, options: str = "") -> None:
     try:
-        kernel.call("mount", os.fsencode(source), os.fsencode(at), kind, flags, options.encode() or None)
+        kernel.call("mount", source.encode(*NAMES), at.encode(*NAMES), kind, flags, options.encode() or None)
     except OSError as error:
         raise OSError(error.errno, f"cannot mount {at}: {error.strerror}") from None
 
@@ -123,4 +134,4 @@ def mount(source: str, at: str, kind: bytes | None, flags: int, options: str = "
 def restrict(at: str, attributes: int, flags: int) -> None:
     """This call only adds restrictions, where a remount would have to repeat those that the mount came with."""
     change = struct.pack("Q24x", attributes)
-    kernel.call("syscall", SET_ATTRIBUTES, AT_FDCWD, os.fsencode(at), flags, change, len(change))
+    kernel.call("syscall", SET_ATTRIBUTES, AT_FDCWD, at.encode(*NAMES), flags, change, len(change))

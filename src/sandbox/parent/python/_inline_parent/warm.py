@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 SETTLING_ROUNDS = 20
 EVERY_VARIABLE = b"="
 NO_SITE = 6
+PATHS = ("PATH", "HOME", "TMPDIR", "PYTHONPATH", "NODE_OPTIONS")
 
 
 def load_runner() -> Callable[[dict[str, str], dict[str, str] | None], None]:
@@ -34,6 +35,7 @@ def load_tools_python(tools: dict[str, Any]) -> dict[str, list[str]]:
     relocate_runner(tools["runner"], tools["runnerInCell"])
     descriptors = os.listdir("/proc/self/fd")
     environ: Any = os.environ
+    scratch = environ["HOME"]
     variables = environ._data = NotedVariables(environ._data)
     gate = Gate(tools["installation"])
     sys.meta_path.insert(0, gate)
@@ -50,7 +52,12 @@ def load_tools_python(tools: dict[str, Any]) -> dict[str, list[str]]:
     runner.preloads_variables = {name: environ[name] for name in map(os.fsdecode, variables.written) if name in environ}
     for path in [path for path in sys.path_importer_cache if not gate.admits(path)]:
         del sys.path_importer_cache[path]
-    problem = gate.refused or find_obstacle(descriptors) or find_kept_path(os.environ["HOME"])
+    problem = (
+        gate.refused
+        or find_set_path(runner.preloads_variables, scratch)
+        or find_obstacle(descriptors)
+        or find_kept_path(scratch)
+    )
     if problem:
         sys.exit(problem)
     return {"folders": sys.path, "variables": list(map(os.fsdecode, variables.read))}
@@ -86,6 +93,12 @@ def find_obstacle(descriptors: list[str]) -> str | None:
         if any(line.split()[1][1::2] == b"ws" for line in file):
             return "a preload left memory shared"
     return None
+
+
+def find_set_path(variables: dict[str, str], scratch: str) -> str | None:
+    """What a preload made of the parent's paths would be wrong in a cell, which has its own."""
+    names = [name for name, value in variables.items() if name in PATHS or scratch in value]
+    return f"a preload set ${names[0]}" if names else None
 
 
 def find_kept_path(scratch: str) -> str | None:
