@@ -15,7 +15,7 @@ import { z } from 'zod';
 const TARGET_MS = 250;
 const { values } = parseArgs({
   options: {
-    backend: { type: 'string', multiple: true, default: ['namespaces', 'landlock'] },
+    backend: { type: 'string', multiple: true, default: ['bubblewrap', 'landlock'] },
     rounds: { type: 'string', default: '10' },
   },
 });

@@ -67,6 +67,8 @@ class ParentPool {
 
   /** Forks a cell and sends it its orders. If the wish cannot be met, the cell starts the orders' program. */
   async start(command: ForkCommand, stdin: string, wish?: Wish): Promise<ForkedChild> {
+    // Nothing may fail between the fork and its orders, or nobody would end it.
+    const [env, umask] = [toUtf8(command.env), readUmask()];
     const hold = this.hold();
     for (let attempt = 1; ; attempt++) {
       let lineage: Lineage | undefined;
@@ -76,7 +78,6 @@ class ParentPool {
         const child = await lineage.take(command.namespaces);
         void child.released.then(() => hold[Symbol.dispose]());
         const program = wished ? { virtualenv: wish.virtualenv } : { argv: command.argv };
-        const [env, umask] = [toUtf8(command.env), readUmask()];
         const orders = { ...command.orders, ...program, env, umask, stdin, calls: SUPERVISED_NUMBERS };
         child.toRunner.write(`${JSON.stringify(orders)}\n`);
         return child;
