@@ -3,6 +3,7 @@ import { availableParallelism } from 'node:os';
 import { dirname } from 'node:path';
 import { SYSTEM_PATH } from '../files/find-program.js';
 import { isInside } from '../files/paths.js';
+import { findRealPath } from '../files/real-path.js';
 import type { Layout } from '../sandbox/backend.js';
 import { type CellSpec, toCellPath } from './cell-spec.js';
 import { listProgramFiles } from './program-files.js';
@@ -98,7 +99,9 @@ function adaptChildren({ env }: CellSpec, { runtime, aliases }: Layout): Record<
 
 function listBinDirs(spec: CellSpec, layout: Layout): string[] {
   const [own, ...companions] = spec.executables;
-  const folders = [...companions, own].map((executable) => dirname(toCellPath(executable, spec, layout)));
+  // A folder of links to Bash may hold a python3 too, which leads where a tool cannot read.
+  const last = spec.runner === 'bash' ? findRealPath(own) : own;
+  const folders = [...companions, last].map((executable) => dirname(toCellPath(executable, spec, layout)));
   // Bash's folder and the system's may hold a python3 and a node too, which must not come before the chosen ones.
   const isSystems = (folder: string): number => Number(/^(\/usr)?\/bin$/.test(folder));
   return folders.toSorted((left, right) => isSystems(left) - isSystems(right));
