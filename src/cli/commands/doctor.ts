@@ -1,6 +1,6 @@
-import fs from 'node:fs';
 import type { Command } from 'commander';
 import { paintFor } from '../../base/colour.js';
+import { isInContainer } from '../../base/container.js';
 import { escapeLine } from '../../base/escape.js';
 import { type Diagnosis, type Guarantee, InlineToolExecutor } from '../../index.js';
 import { INTERPRETER_NAMES } from '../../tool/interpreter-options.js';
@@ -41,10 +41,9 @@ export function addDoctorCommand(program: Command): void {
 
 /** Installing bwrap, as the library advises where it is missing, is not enough under Docker's defaults. */
 function adviseContainer({ isolation, advice }: Diagnosis): string[] {
-  const isContainer = fs.existsSync('/.dockerenv') || fs.existsSync('/run/.containerenv');
   const isCovered =
     isolation === 'namespaces' || isolation === 'bubblewrap' || advice.some((each) => each.includes('--security-opt'));
-  return isContainer && !isCovered ? [IN_A_CONTAINER] : [];
+  return isInContainer() && !isCovered ? [IN_A_CONTAINER] : [];
 }
 
 function show({ isolation, overlay, unenforced, proved, interpreters, advice }: Diagnosis): void {
