@@ -38,11 +38,21 @@ Feature: What ordinary programs leave behind
         | its target could be made later  | env/bin/python   | ln -s /usr/bin/python3.999 env/bin/python                |
         | it leads out by way of that one | out.txt          | ln -s $real env/bin/python; ln -s env/bin/python out.txt |
         | it could come to, a call later  | out.txt          | ln -s later/bin/python out.txt                           |
+        | the same, as a package          | node_modules/a   | mkdir node_modules; ln -s ../v/bin/python node_modules/a |
 
-    Scenario: A link to a folder of that name lands if it ends in a slash, which no file can match
-      When I run the bash tool `mkdir python; ln -s python/ latest`
-      Then the changes are "added latest, added python"
-      And the call succeeds
+    Scenario Outline: A link to a folder of that name lands with a slash at its end, which no file can match
+      When I run the bash tool `mkdir -p v/bin/python node_modules; ln -s <target> <link>`
+      Then running `readlink <link>` prints "<landed>"
+      When I run the bash tool `ln -sfn <target> <link>`
+      Then the changes are ""
+      When I run the bash tool `rmdir v/bin/python; touch v/pyvenv.cfg; ln -s $(python3 -c 'import sys; print(sys.executable)') v/bin/python`
+      Then running `test -f v/bin/python && ! test -e <link> && echo nowhere` prints "nowhere"
+
+      Examples:
+        | link             | target          | landed           |
+        | latest           | v/bin/python/   | v/bin/python/    |
+        | latest           | v/bin/python    | v/bin/python/    |
+        | node_modules/sdk | ../v/bin/python | ../v/bin/python/ |
 
     Scenario: A virtualenv that was made in a stand-in for the sandbox gets a notice
       Given an executor with { isolation: none }
@@ -142,12 +152,3 @@ Feature: What ordinary programs leave behind
       Given the file "{skill}/a.py" with "import os; open('a', 'w'); os.chmod('a', 0o4755)"
       When the shell runs `inline-tool run {skill}/a.py --write`
       Then the shell's stderr holds `notice: …setuid`
-
-  Rule: A workspace's packages may have any name
-
-    Scenario: A link in node_modules to a folder named python lands
-      Given the file "packages/python/index.js" with ""
-      And a writable skill context
-      When I run the python tool `import os; os.makedirs("node_modules/@a"); os.symlink("../../packages/python", "node_modules/@a/sdk")`
-      Then the call succeeds
-      And "node_modules/@a/sdk/index.js" holds ""

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from 'node:path/posix';
-import type { Content } from '../files/entry.js';
+import { type Content, isDirectory } from '../files/entry.js';
 import { isProgram } from '../files/find-program.js';
 import { childOf, isInside, parentOf } from '../files/paths.js';
 import { findRealPath } from '../files/real-path.js';
@@ -14,9 +14,6 @@ type Find = (path: string) => Content | undefined;
 /** Python 3.14 adds the last name to a virtualenv. */
 const PYTHON = /^(python|pypy|𝜋thon)(\d[\d.]*t?)?$/iu;
 
-/** A workspace's link to a package, whose folder may be named `python`. No host writes to that as to a file. */
-const PACKAGE = /(^|\/)node_modules\/(@[^/]+\/)?[^/.][^/]*$/;
-
 export interface LinkRules {
   root: string;
   /** The host's folders whose Python a virtualenv may link to. */
@@ -30,7 +27,7 @@ export function mayLinkLand(path: string, target: string, rules: LinkRules): boo
   const names = target.split('/').filter((name) => name !== '.');
   // A ".." after a name climbs from wherever that name leads, so a later call could turn the link outward.
   if (names.some((name, index) => name === '..' && index > 0 && names[index - 1] !== '..')) return false;
-  const place = target.startsWith('/') ? target : childOf(parentOf(path), target);
+  const place = placeOf(path, target);
   if (!isInterpreterPath(path, find)) return resolveInside(root, place, find) !== undefined;
   // Its other names lead to the one that leads out.
   const isExit = (each: string): boolean => isInterpreterPath(each, find) && isHostsPython(find(each)?.target, rules);
@@ -39,7 +36,17 @@ export function mayLinkLand(path: string, target: string, rules: LinkRules): boo
 
 /** Whatever such a link leads to today, a later call could make that a virtualenv's interpreter. */
 export function disguisesPython(path: string, target: string): boolean {
-  return PYTHON.test(target.slice(target.lastIndexOf('/') + 1)) && !PYTHON.test(basename(path)) && !PACKAGE.test(path);
+  return PYTHON.test(target.slice(target.lastIndexOf('/') + 1)) && !PYTHON.test(basename(path));
+}
+
+/** A workspace's package may be a folder named `python`. With a slash at its end, a link can never lead to a file. */
+export function pinToFolder(path: string, target: string, root: string, find: Find): string {
+  const end = disguisesPython(path, target) ? resolveInside(root, placeOf(path, target), find) : undefined;
+  return end !== undefined && isDirectory(find(end)) ? `${target}/` : target;
+}
+
+function placeOf(path: string, target: string): string {
+  return target.startsWith('/') ? target : childOf(parentOf(path), target);
 }
 
 function isInterpreterPath(path: string, find: Find): boolean {

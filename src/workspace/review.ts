@@ -10,7 +10,7 @@ import type { Scope } from '../files/scope.js';
 import { createFinder, type Tree } from '../files/tree.js';
 import type { FileTimes } from './file-times.js';
 import { dropIgnored } from './ignored.js';
-import { disguisesPython, type LinkRules, mayLinkLand } from './links.js';
+import { disguisesPython, type LinkRules, mayLinkLand, pinToFolder } from './links.js';
 
 /** A copy's time went through a floating-point number of seconds. */
 const SAME_TIME_MS = 0.01;
@@ -26,6 +26,7 @@ export async function findRealChanges(
   if (candidates.length > CAPS.changedFiles) throw refuseTooManyChanges();
   const [changes, times]: [Change[], Change[]] = [[], []];
   const find = createFinder(base);
+  const findOutcome = createOutcomeFinder(candidates, base);
   for (const candidate of candidates) {
     const change = candidate.stale
       ? forgiveNewTime(candidate, find(candidate.path), fileTimes, since)
@@ -35,7 +36,8 @@ export async function findRealChanges(
       // Set-user-ID and set-group-ID bits never land.
       change.after = { ...after, mode: after.mode & 0o777, sha256: await hashFile(source) };
       if (before?.type === 'file' && !change.stale) await hashBefore(change, before, base);
-    }
+    } else if (after?.target !== undefined && after.target !== before?.target)
+      change.after = { ...after, target: pinToFolder(path, after.target, base.root, findOutcome) };
     if (change.stale || !change.before || !change.after || !isSameContent(change.before, change.after))
       changes.push({ ...change, stale: candidate.stale === true || change.stale });
     else if (source && Math.abs(change.after.mtimeMs - change.before.mtimeMs) > SAME_TIME_MS)
@@ -101,7 +103,7 @@ export async function checkScope(
   await refuse(
     ({ path, after }) => after?.target !== undefined && disguisesPython(path, after.target),
     "the link could come to point outside the sandbox, by way of a virtualenv's interpreter",
-    { hint: 'Give the link a name such as "python3". If it leads to a folder, end its target with "/".' },
+    { hint: 'Give the link a name such as "python3". If it is to lead to a folder, end its target with "/".' },
   );
 }
 
