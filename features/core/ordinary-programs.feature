@@ -138,11 +138,16 @@ Feature: Ordinary programs
         | bash     | a='\r'; [ $a = $'\\r' ] && echo 1 |
         | python   | ```\r  x = 1\r  print(x)\r``` |
 
-    Scenario: A CRLF inside a shell script that ends its lines in LF is data
-      Given someone runs `printf 'cat << END | wc -c\n@echo\r\nEND\n' > a.sh`
+    Scenario Outline: A CRLF inside a shell script that ends its lines in LF is data
+      Given someone runs `printf 'cat << END | wc -c\n@echo\r\n<last line>' > a.sh`
       And the tool is { root: "{sandbox}", script: a.sh }
       When I execute the inline tool
       Then the call prints "7"
+
+      Examples:
+        | last line |
+        | END\\n    |
+        | END       |
 
   Rule: Nothing is lost in silence on the way in or out
 

@@ -10,9 +10,8 @@ export function cleanScript(bytes: Buffer, isShell: boolean): Buffer | undefined
   // What follows a self-extracting script is no text.
   if (text.includes('\0') || !(wide ?? /^\xEF\xBB\xBF|\r/.test(text))) return undefined;
   const body = text.replace(/^\xEF\xBB\xBF/, '');
-  // Between a first and a last line that end in LF, a shell script's CRLF is data, as in a here-document.
-  const holdsData =
-    isShell && [body.indexOf('\n'), body.lastIndexOf('\n')].every((at) => at >= 0 && body[at - 1] !== '\r');
+  // Unless its first or last line ends in one, a shell script's CRLF is data, as in a here-document.
+  const holdsData = isShell && /^[^\n]*(?<!\r)\n/.test(body) && !body.endsWith('\r\n');
   const cleaned = Buffer.from(holdsData ? body : splitLines(body, isShell).join('\n'), 'latin1');
   return cleaned.equals(bytes) ? undefined : cleaned;
 }
