@@ -33,6 +33,27 @@ Feature: Interpreters
       Then the call fails with "denied"
       And the result's stdout is "imported\n"
 
+    @slow
+    Scenario: A script that stands for Node in a virtualenv is resolved too
+      Given a virtualenv at "{outside}/venv" with the package "only_here"
+      And someone runs `mkdir {outside}/real; cp "$(command -v node)" {outside}/real`
+      And someone runs `cd {outside}/venv/bin; printf '#!/bin/sh\nexec {outside}/real/node "$@"' > node; chmod +x node`
+      And a read-only skill context with { interpreters: { node: "{outside}/venv/bin/node" } }
+      When I run the javascript tool `return process.execPath`
+      Then the call returns "{outside}/real/node"
+
+    @needs-bash
+    Scenario Outline: What lies beside a link to Bash is on PATH if a tool may read it
+      Given someone runs `mkdir {outside}/bin; cd {outside}/bin; ln -s "$(command -v bash)"; printf '#!/bin/sh\necho beside' > sed; chmod +x sed`
+      And a read-only skill context with { interpreters: { bash: "{outside}/bin/bash" }, readPaths: [<granted>] }
+      When I run the bash tool `[[ $PATH == *{outside}/bin* ]] && echo listed; echo system | sed ''`
+      Then the result's stdout is "<printed>"
+
+      Examples:
+        | granted         | printed            |
+        | "{outside}/bin" | listed\\nbeside\\n |
+        |                 | system\\n          |
+
     @needs-bash @slow
     Scenario: Asking a shim runs none of the user's start-up files, as Bash would with a socket on stdin
       Given the file "{outside}/shims/bash":

@@ -100,7 +100,8 @@ function adaptChildren({ env }: CellSpec, { runtime, aliases }: Layout): Record<
 function listBinDirs(spec: CellSpec, layout: Layout): string[] {
   const [own, ...companions] = spec.executables;
   // A folder of links to Bash may hold a python3 too, which leads where a tool cannot read.
-  const last = spec.runner === 'bash' ? findRealPath(own) : own;
+  const isReadable = [spec.sandboxDir, ...spec.readPaths].some((path) => isInside(dirname(own), path));
+  const last = spec.runner === 'bash' && !isReadable ? findRealPath(own) : own;
   const folders = [...companions, last].map((executable) => dirname(toCellPath(executable, spec, layout)));
   // Bash's folder and the system's may hold a python3 and a node too, which must not come before the chosen ones.
   const isSystems = (folder: string): number => Number(/^(\/usr)?\/bin$/.test(folder));
