@@ -40,7 +40,7 @@ Feature: Parents
       And 1 parent is running
 
     @slow
-    Scenario: A preload that never ends holds up neither a call nor the executor's end
+    Scenario: A preload that never ends holds up neither the first call nor the executor's end
       Given a virtualenv at "{outside}/venv" with the package "lib"
       And the file "{packages}/lib.py" with "import time; time.sleep(600)"
       And an executor with { preload: { python: [lib] }, interpreters: { python: "{outside}/venv/bin/python" } }
@@ -48,6 +48,18 @@ Feature: Parents
       When I run the python tool `return 1`
       Then the call returns 1
       And 2 parents are running
+
+    @slow
+    Scenario: Nor does it outlive a host that ends
+      Given a virtualenv at "{outside}/venv" with the package "lib"
+      And the file "{packages}/lib.py" with "import time; time.sleep(600)"
+      When a host runs:
+        """
+        const executor = new InlineToolExecutor({ isolation, preload: { python: ['lib'] }, interpreters: { python: '{outside}/venv/bin/python' } });
+        console.log((await executor.execute({ code: 'return "done"' }, await SkillContext.open({ sandboxDir }))).value);
+        """
+      Then the host prints "done"
+      And no process of the host's is left
 
     Scenario: With no spares, nothing waits between calls
       Given an executor with { spares: 0 }
@@ -237,3 +249,15 @@ Feature: Parents
         | lies in another sandbox     | only_here | {sandbox}  | :                                | {sandbox}/.venv |
         | holds another sandbox       | only_here | {packages} | :                                | {sandbox}/.venv |
         | was copied out of a sandbox |           | {sandbox}  | cp -a {sandbox}/.venv {folder}/v | {folder}/v      |
+
+    @needs-oldest-python @needs-user-namespaces @slow
+    Scenario: Nor a virtualenv that comes first on PATH, where the system has no Python
+      Given a virtualenv at "{outside}/venv" with the package "only_here"
+      And someone runs `cd {outside}/venv/bin; rm python3; printf '#!/bin/sh\n: > {outside}/escaped\n' > python3; chmod +x python3`
+      And the host is started in a mount namespace of its own
+      And the host is started after `mount --bind /dev/null /usr/bin/python3; PATH={outside}/venv/bin:$(dirname {TEST_OLDEST_PYTHON}):$PATH`
+      And a javascript tool `return 1`
+      When a host executes the inline tool
+      Then the call returns 1
+      And "{outside}/escaped" does not exist
+      But running `{outside}/venv/bin/python3; ls {outside}/escaped` prints "{outside}/escaped"

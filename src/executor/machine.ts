@@ -1,6 +1,9 @@
 import fs from 'node:fs';
+import { join } from 'node:path';
 import { isShortage } from '../base/errors.js';
+import { findProgram, listPath } from '../files/find-program.js';
 import { isInside } from '../files/paths.js';
+import { findVirtualenv } from '../languages/installation.js';
 import { type Interpreter, InterpreterFinder } from '../languages/interpreters.js';
 import type { ProbeSite } from '../sandbox/backend.js';
 import { type Choice, chooseBackend } from '../sandbox/isolation.js';
@@ -36,15 +39,23 @@ export class Machine {
 
   /** By its real path, which leaves any virtualenv and its settings behind. */
   private async findTrusted(name: 'python' | 'node', sandboxDir?: string): Promise<Interpreter | undefined> {
-    for (const given of new Set([undefined, this.settings.interpreters[name]])) {
+    const first = name === 'python' ? findPythonPastVirtualenv(sandboxDir) : undefined;
+    for (const given of new Set([first, undefined, this.settings.interpreters[name]])) {
       const found = await this.interpreters.find(name, given, sandboxDir).catch((error: unknown) => {
         if (isShortage(error)) throw error;
       });
-      if (!found) continue;
+      if (!found || (name === 'python' && !found.parents?.plain)) continue;
       const executable = fs.realpathSync(found.executable);
       if (![executable, found.executable].some((path) => sandboxDir && isInside(path, sandboxDir)))
         return { ...found, executable };
     }
     return undefined;
   }
+}
+
+/** Undefined unless a virtualenv comes first on PATH, and some other Python after it. */
+function findPythonPastVirtualenv(sandboxDir?: string): string | undefined {
+  const folders = listPath().filter((folder) => !findVirtualenv(join(folder, 'python3')));
+  const found = findProgram('python3', sandboxDir, folders);
+  return found === findProgram('python3') ? undefined : found;
 }

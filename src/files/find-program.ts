@@ -32,6 +32,6 @@ export function isProgram(file: string): boolean {
   }
 }
 
-function listPath(): string[] {
+export function listPath(): string[] {
   return process.env.PATH?.split(':') ?? SYSTEM_PATH;
 }

@@ -46,7 +46,7 @@ run = warm.load_runner() if tools else None
 del sys.path[0]
 sys.pycache_prefix, sys.dont_write_bytecode = None, True
 
-facts = warm.load_tools_python(tools) if tools else {}
+facts = serve.load_while_host_lives(lambda: warm.load_tools_python(tools)) if tools else {}
 # Only a confined process gets past this line.
 orders = serve.fork_cells(facts, lambda text: scan(text, 0)[0])
 if run:

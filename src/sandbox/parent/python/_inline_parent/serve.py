@@ -8,11 +8,12 @@ signal it with no fear of hitting another process.
 from __future__ import annotations
 
 import _json
+import _signal  # pyright: ignore[reportMissingImports]
 import gc
 import os
 import select
 
-from . import cell, confine, namespaces, relay
+from . import cell, confine, kernel, namespaces, relay
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +21,18 @@ if TYPE_CHECKING:
 
 HOST_FD = 3
 REAP_SECONDS = 0.02
+
+
+def load_while_host_lives(load: Callable[[], dict[str, list[str]]]) -> dict[str, list[str]]:
+    """Nobody reads the host's descriptor until a preload returns, and that may be never."""
+    kernel.prctl(kernel.SET_PARENT_DEATH_SIGNAL, _signal.SIGKILL)
+    hang_up = select.poll()
+    hang_up.register(HOST_FD, select.POLLHUP)
+    if hang_up.poll(0):
+        os._exit(0)
+    facts = load()
+    kernel.prctl(kernel.SET_PARENT_DEATH_SIGNAL, 0)
+    return facts
 
 
 def fork_cells(facts: dict[str, list[str]], decode: Callable[[str], Any]) -> dict[str, Any]:
