@@ -149,6 +149,12 @@ Feature: Ordinary programs
         | END\\n    |
         | END       |
 
+    Scenario: A shell script from Windows that was given a first line, and has no last line end
+      Given someone runs `printf '#!/bin/bash\nif true; then\r\n  :\r\nfi\r\necho b' > a.sh`
+      And the tool is { root: "{sandbox}", script: a.sh }
+      When I execute the inline tool
+      Then the call prints "b"
+
   Rule: Nothing is lost in silence on the way in or out
 
     @slow

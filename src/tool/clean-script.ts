@@ -10,8 +10,14 @@ export function cleanScript(bytes: Buffer, isShell: boolean): Buffer | undefined
   // What follows a self-extracting script is no text.
   if (text.includes('\0') || !(wide ?? /^\xEF\xBB\xBF|\r/.test(text))) return undefined;
   const body = text.replace(/^\xEF\xBB\xBF/, '');
-  // Unless its first or last line ends in one, a shell script's CRLF is data, as in a here-document.
-  const holdsData = isShell && /^[^\n]*(?<!\r)\n/.test(body) && !body.endsWith('\r\n');
+  const holdsData = isShell && keepsReturns(body);
   const cleaned = Buffer.from(holdsData ? body : splitLines(body, isShell).join('\n'), 'latin1');
   return cleaned.equals(bytes) ? undefined : cleaned;
+}
+
+/** Between a first and a last LF, a shell script's CRLF is data. So is the last of a here-document that ends the file. */
+function keepsReturns(script: string): boolean {
+  const isBare = (at: number): boolean => at >= 0 && script[at - 1] !== '\r';
+  const last = script.lastIndexOf('\n');
+  return isBare(script.indexOf('\n')) && (isBare(last) || (!script.endsWith('\n') && script.includes('<<')));
 }
