@@ -42,17 +42,18 @@ Feature: What ordinary programs leave behind
 
     Scenario Outline: A link to a folder of that name lands with a slash at its end, which no file can match
       When I run the bash tool `mkdir -p v/bin/python node_modules; ln -s <target> <link>`
-      Then running `readlink <link>` prints "<landed>"
+      Then the result has { notices: [<notice>] }
+      And running `readlink <link>` prints "<landed>"
       When I run the bash tool `ln -sfn <target> <link>`
       Then the changes are ""
       When I run the bash tool `rmdir v/bin/python; touch v/pyvenv.cfg; ln -s $(python3 -c 'import sys; print(sys.executable)') v/bin/python`
       Then running `test -f v/bin/python && ! test -e <link> && echo nowhere` prints "nowhere"
 
       Examples:
-        | link             | target          | landed           |
-        | latest           | v/bin/python/   | v/bin/python/    |
-        | latest           | v/bin/python    | v/bin/python/    |
-        | node_modules/sdk | ../v/bin/python | ../v/bin/python/ |
+        | link             | target          | landed           | notice                |
+        | latest           | v/bin/python/   | v/bin/python/    |                       |
+        | latest           | v/bin/python    | v/bin/python/    | "…latest…"            |
+        | node_modules/sdk | ../v/bin/python | ../v/bin/python/ | "…node_modules/sdk…"  |
 
     Scenario: A virtualenv that was made in a stand-in for the sandbox gets a notice
       Given an executor with { isolation: none }

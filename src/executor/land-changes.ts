@@ -60,7 +60,7 @@ export async function landChanges({ stage, folder, spec, layout }: CellSetup, te
     await checkScope(real.changes, snapshot.open(), scope, () => listProgramFolders(spec));
     if (call.commit === 'never' || failure?.limit === 'maxWriteBytes') return { changes, committed: false };
 
-    const notices = await listNotices(touched, { base, scope, workingDir: layout.workingDir });
+    const notices = await listNotices(touched, real.changes, { base, scope, workingDir: layout.workingDir });
     if (real.changes.length + real.times.length > 0) await commit({ ...real, since }, terms);
     return { changes, committed: real.changes.length > 0, notices };
   } catch (error) {

@@ -20,7 +20,11 @@ interface Place {
 }
 
 /** What lands otherwise than the tool left it. `touched` is as its stage reported it. */
-export async function listNotices(touched: Change[], { base, scope, workingDir }: Place): Promise<string[]> {
+export async function listNotices(
+  touched: Change[],
+  landing: Change[],
+  { base, scope, workingDir }: Place,
+): Promise<string[]> {
   const indexes = [];
   for (const change of touched)
     if (GIT_INDEX.test(change.path) && scope.isIgnored(change.path) && (await isRestaged(change, base)))
@@ -28,6 +32,8 @@ export async function listNotices(touched: Change[], { base, scope, workingDir }
   const list = (matches: (change: Change) => boolean): string[] =>
     touched.filter((change) => matches(change) && !scope.isIgnored(change.path)).map(({ path }) => path);
   const privileged = list(({ before, after }) => hasSetId(after) && !hasSetId(before));
+  const targets = new Map(landing.map(({ path, after }) => [path, after?.target]));
+  const pinned = list(({ path, after }) => targets.has(path) && targets.get(path) !== after?.target);
   const [environment] = list(
     ({ path, before }) => workingDir !== base.root && !before && basename(path) === 'pyvenv.cfg',
   );
@@ -36,6 +42,8 @@ export async function listNotices(touched: Change[], { base, scope, workingDir }
     indexes.length > 0 &&
       `The change to git's index (${quotePaths(indexes)}) was not kept, as .git is protected: nothing was staged or unstaged.`,
     privileged.length > 0 && `The setuid or setgid bit of ${quotePaths(privileged)} was not kept.`,
+    pinned.length > 0 &&
+      `The link ${quotePaths(pinned)} got a "/" at the end of its target, so that it cannot come to lead to a Python interpreter.`,
     environment !== undefined &&
       `The virtualenv's "activate" and its other scripts name the stand-in for the sandbox that this call worked in. ` +
         `They do not work outside a tool; ${quotePaths([join(dirname(environment), 'bin/python -m MODULE')])} works anywhere.`,
