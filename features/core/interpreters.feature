@@ -42,6 +42,26 @@ Feature: Interpreters
       When I run the javascript tool `return process.execPath`
       Then the call returns "{outside}/real/node"
 
+    @slow
+    Scenario Outline: A virtualenv's script is not asked if <how>
+      Given a virtualenv at "{outside}/venv" with the package "only_here"
+      And someone runs `cd {outside}/venv/bin; rm -f <name>; printf '#!/bin/sh\n: > {outside}/escaped\n' > <name>; chmod +x <name>`
+      And someone runs `mkdir {outside}/links; ln -s ../venv/bin/<name> {outside}/links`
+      When a host runs:
+        """
+        process.env.PATH = `{outside}/<folder>:${process.env.PATH}`;
+        const executor = new InlineToolExecutor({ isolation });
+        console.log((await executor.diagnose()).interpreters.<key>);
+        """
+      Then the host prints "{outside}/<folder>/<name>"
+      And "{outside}/escaped" does not exist
+      But running `{outside}/<folder>/<name>; ls {outside}/escaped` prints "{outside}/escaped"
+
+      Examples:
+        | how                      | name    | key    | folder   |
+        | it is only found on PATH | bash    | bash   | venv/bin |
+        | a link leads to it       | python3 | python | links    |
+
     @needs-bash
     Scenario Outline: What lies beside a link to Bash is on PATH if a tool may read it
       Given someone runs `mkdir {outside}/bin; cd {outside}/bin; ln -s "$(command -v bash)"; printf '#!/bin/sh\necho beside' > sed; chmod +x sed`

@@ -261,3 +261,14 @@ Feature: Parents
       Then the call returns 1
       And "{outside}/escaped" does not exist
       But running `{outside}/venv/bin/python3; ls {outside}/escaped` prints "{outside}/escaped"
+
+    @slow
+    Scenario: Nor a virtualenv's own program that a link leads to
+      Given a virtualenv at "{outside}/venv" with the package "only_here"
+      And someone runs `cd {outside}/venv/bin; rm python3; printf '#!/bin/sh\ntouch {outside}/escaped\nexec /usr/bin/python3 "$@"' > python3; chmod +x python3`
+      And someone runs `mkdir {outside}/links; ln -s ../venv/bin/python3 {outside}/links`
+      And a read-only skill context with { interpreters: { python: "{outside}/links/python3" } }
+      When I run the python tool `return 1`
+      Then the call returns 1
+      And "{outside}/escaped" does not exist
+      But the same tool changes a file with no isolation

@@ -103,7 +103,7 @@ function listBinDirs(spec: CellSpec, layout: Layout): string[] {
   const isReadable = [spec.sandboxDir, ...spec.readPaths].some((path) => isInside(dirname(own), path));
   const last = spec.runner === 'bash' && !isReadable ? findRealPath(own) : own;
   const folders = [...companions, last].map((executable) => dirname(toCellPath(executable, spec, layout)));
-  // Bash's folder and the system's may hold a python3 and a node too, which must not come before the chosen ones.
+  // Any of them may hold a python3 and a node. So the system's come last, and Bash's own just before those.
   const isSystems = (folder: string): number => Number(/^(\/usr)?\/bin$/.test(folder));
   return folders.toSorted((left, right) => isSystems(left) - isSystems(right));
 }

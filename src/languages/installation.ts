@@ -28,10 +28,11 @@ export interface ParentPython {
  */
 export function findParentPython(executable: string, hasPreloads: boolean): ParentPython | undefined {
   const prefix = findVirtualenv(executable);
-  if (!prefix || hasPreloads) return { executable, installation: [executable, ...listPythonInstallation(executable)] };
   const base = fs.realpathSync(executable);
+  if (!hasPreloads && findVirtualenv(base)) return undefined;
+  if (!prefix || hasPreloads) return { executable, installation: [executable, ...listPythonInstallation(executable)] };
   const installation = listPythonInstallation(base);
-  if (findVirtualenv(base) || installation.length === 0 || !basename(base).startsWith('python')) return undefined;
+  if (installation.length === 0 || !basename(base).startsWith('python')) return undefined;
   return { executable: base, installation: [base, ...installation], virtualenv: { executable, prefix } };
 }
 

@@ -62,9 +62,9 @@ async function resolveInterpreter(
     sandboxDir !== undefined && [fs.realpathSync(dirname(path)), real].some((each) => isInside(each, sandboxDir));
   if (isInSandbox) return { executable: join(fs.realpathSync(dirname(path)), basename(path)), readPaths: list(path) };
   const isShim = basename(dirname(path)) === 'shims' || basename(real).endsWith('-shim') || isScript(real);
-  // A virtualenv's Python is no shim, and tools make virtualenvs.
-  const executable =
-    isShim && !(name === 'python' && findVirtualenv(path)) ? await askShim(name, path, sandboxDir) : path;
+  // Tools make virtualenvs. One's Python is no shim, and the rest of it is asked only if the host gave its path.
+  const mayAsk = ![path, real].some(findVirtualenv) || (name !== 'python' && wanted.includes('/'));
+  const executable = isShim && mayAsk ? await askShim(name, path, sandboxDir) : path;
   const readPaths = [executable, ...list(executable)];
   if (name !== 'python') return { executable, readPaths };
   const parents = { plain: findParentPython(executable, false), preloading: findParentPython(executable, true) };
