@@ -150,7 +150,7 @@ Feature: Ordinary programs
         | END       |
 
     Scenario: A shell script from Windows that was given a first line, and has no last line end
-      Given someone runs `printf '#!/bin/bash\nif true; then\r\n  :\r\nfi\r\necho b' > a.sh`
+      Given someone runs `printf '#!/bin/bash\nif true; then\r\n  : <<< b\r\nfi\r\necho b' > a.sh`
       And the tool is { root: "{sandbox}", script: a.sh }
       When I execute the inline tool
       Then the call prints "b"

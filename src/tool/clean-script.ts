@@ -19,5 +19,6 @@ export function cleanScript(bytes: Buffer, isShell: boolean): Buffer | undefined
 function keepsReturns(script: string): boolean {
   const isBare = (at: number): boolean => at >= 0 && script[at - 1] !== '\r';
   const last = script.lastIndexOf('\n');
-  return isBare(script.indexOf('\n')) && (isBare(last) || (!script.endsWith('\n') && script.includes('<<')));
+  const delimiters = [...script.matchAll(/(?<!<)<<-? *['"\\]?(\w+)/g)].map(([, word]) => word);
+  return isBare(script.indexOf('\n')) && (isBare(last) || delimiters.includes(script.slice(last + 1).trim()));
 }
