@@ -42,25 +42,26 @@ Feature: Interpreters
       When I run the javascript tool `return process.execPath`
       Then the call returns "{outside}/real/node"
 
-    @slow
+    @needs-bash @slow
     Scenario Outline: A virtualenv's script is not asked if <how>
       Given a virtualenv at "{outside}/venv" with the package "only_here"
-      And someone runs `cd {outside}/venv/bin; rm -f <name>; printf '#!/bin/sh\n: > {outside}/escaped\n' > <name>; chmod +x <name>`
+      And someone runs `cd {outside}; printf '#!/bin/sh\n: > {outside}/escaped\n' > script; chmod +x script; rm -f venv/bin/<name>; <put> "$PWD/script" venv/bin/<name>`
       And someone runs `mkdir {outside}/links; ln -s ../venv/bin/<name> {outside}/links`
       When a host runs:
         """
         process.env.PATH = `{outside}/<folder>:${process.env.PATH}`;
-        const executor = new InlineToolExecutor({ isolation });
-        console.log((await executor.diagnose()).interpreters.<key>);
+        const { interpreters } = await new InlineToolExecutor({ isolation }).diagnose();
+        console.log(interpreters.<key>.startsWith('{outside}') ? 'taken' : 'passed over');
         """
-      Then the host prints "{outside}/<folder>/<name>"
+      Then the host prints "<it is>"
       And "{outside}/escaped" does not exist
       But running `{outside}/<folder>/<name>; ls {outside}/escaped` prints "{outside}/escaped"
 
       Examples:
-        | how                      | name    | key    | folder   |
-        | it is only found on PATH | bash    | bash   | venv/bin |
-        | a link leads to it       | python3 | python | links    |
+        | how                         | name    | key    | folder   | put   | it is       |
+        | it is only found on PATH    | bash    | bash   | venv/bin | cp    | passed over |
+        | a link leads to it          | python3 | python | links    | cp    | taken       |
+        | links only pass through one | python3 | python | links    | ln -s | taken       |
 
     @needs-bash
     Scenario Outline: What lies beside a link to Bash is on PATH if a tool may read it

@@ -43,7 +43,7 @@ export async function listNotices(
       `The change to git's index (${quotePaths(indexes)}) was not kept, as .git is protected: nothing was staged or unstaged.`,
     privileged.length > 0 && `The setuid or setgid bit of ${quotePaths(privileged)} was not kept.`,
     pinned.length > 0 &&
-      `The link ${quotePaths(pinned)} got a "/" at the end of its target, so that it cannot come to lead to a Python interpreter.`,
+      `A "/" was added to the target of ${quotePaths(pinned)}, so that no link can come to lead to a Python interpreter.`,
     environment !== undefined &&
       `The virtualenv's "activate" and its other scripts name the stand-in for the sandbox that this call worked in. ` +
         `They do not work outside a tool; ${quotePaths([join(dirname(environment), 'bin/python -m MODULE')])} works anywhere.`,

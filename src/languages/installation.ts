@@ -29,7 +29,7 @@ export interface ParentPython {
 export function findParentPython(executable: string, hasPreloads: boolean): ParentPython | undefined {
   const prefix = findVirtualenv(executable);
   const base = fs.realpathSync(executable);
-  if (!hasPreloads && findVirtualenv(base)) return undefined;
+  if (!hasPreloads && passesVirtualenv(prefix ? base : executable)) return undefined;
   if (!prefix || hasPreloads) return { executable, installation: [executable, ...listPythonInstallation(executable)] };
   const installation = listPythonInstallation(base);
   if (installation.length === 0 || !basename(base).startsWith('python')) return undefined;
@@ -49,6 +49,15 @@ export function findVirtualenv(executable: string): string | undefined {
   return [dirname(dirname(executable)), dirname(executable)].find((folder) =>
     fs.existsSync(join(folder, 'pyvenv.cfg')),
   );
+}
+
+/** Whether a program that exists, or any link on the way to it, is a virtualenv's. */
+export function passesVirtualenv(program: string): boolean {
+  const folder = fs.realpathSync.native(dirname(program));
+  if ([program, join(folder, basename(program))].some(findVirtualenv)) return true;
+  if (!fs.lstatSync(program).isSymbolicLink()) return false;
+  const target = fs.readlinkSync(program);
+  return passesVirtualenv(isAbsolute(target) ? target : `${folder}/${target}`);
 }
 
 function listParts(prefix: string): string[] {

@@ -3,15 +3,15 @@ import { basename, dirname, join } from 'node:path';
 import { Refusal } from '../base/errors.js';
 import { advise } from '../base/hints.js';
 import { runHelper } from '../base/run-helper.js';
-import { findProgram, isProgram } from '../files/find-program.js';
+import { findProgram, isProgram, listPath } from '../files/find-program.js';
 import { isInside } from '../files/paths.js';
 import type { InterpreterName } from '../tool/interpreter-options.js';
 import {
   findParentPython,
-  findVirtualenv,
   listInstallation,
   listPythonInstallation,
   type ParentPython,
+  passesVirtualenv,
 } from './installation.js';
 
 export interface Interpreter {
@@ -51,7 +51,7 @@ async function resolveInterpreter(
   sandboxDir?: string,
 ): Promise<Interpreter> {
   const wanted = given ?? chooseDefault(name);
-  const path = wanted.includes('/') ? wanted : findProgram(wanted);
+  const path = wanted.includes('/') ? wanted : findOnPath(name, wanted);
   if (!path || !isProgram(path)) {
     throw refuse(name, wanted.includes('/') ? `"${wanted}" is not an executable file` : `"${wanted}" is not on PATH`);
   }
@@ -61,14 +61,26 @@ async function resolveInterpreter(
   const isInSandbox =
     sandboxDir !== undefined && [fs.realpathSync(dirname(path)), real].some((each) => isInside(each, sandboxDir));
   if (isInSandbox) return { executable: join(fs.realpathSync(dirname(path)), basename(path)), readPaths: list(path) };
-  const isShim = basename(dirname(path)) === 'shims' || basename(real).endsWith('-shim') || isScript(real);
-  // Tools make virtualenvs. One's Python is no shim, and the rest of it is asked only if the host gave its path.
-  const mayAsk = ![path, real].some(findVirtualenv) || (name !== 'python' && wanted.includes('/'));
-  const executable = isShim && mayAsk ? await askShim(name, path, sandboxDir) : path;
+  // A virtualenv's Python is no shim, and tools make virtualenvs.
+  const mayAsk = name !== 'python' || !passesVirtualenv(path);
+  const executable = mayAsk && isShim(path) ? await askShim(name, path, sandboxDir) : path;
   const readPaths = [executable, ...list(executable)];
   if (name !== 'python') return { executable, readPaths };
   const parents = { plain: findParentPython(executable, false), preloading: findParentPython(executable, true) };
   return { executable, readPaths, parents };
+}
+
+/** A virtualenv's shim for Node or Bash is passed over: it is no use unasked, and a tool may have written it. */
+function findOnPath(name: InterpreterName, program: string): string | undefined {
+  const isUnfit = (file: string): boolean =>
+    name !== 'python' && isProgram(file) && passesVirtualenv(file) && isShim(file);
+  const folders = listPath().filter((folder) => !isUnfit(join(folder, program)));
+  return findProgram(program, undefined, folders);
+}
+
+function isShim(path: string): boolean {
+  const real = fs.realpathSync(path);
+  return basename(dirname(path)) === 'shims' || basename(real).endsWith('-shim') || isScript(real);
 }
 
 function chooseDefault(name: InterpreterName): string {
