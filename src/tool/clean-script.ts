@@ -1,6 +1,7 @@
 import { splitLines } from './clean-source.js';
 
 const WIDE: Partial<Record<string, string>> = { fffe: 'utf-16le', feff: 'utf-16be' };
+const HERE_DOCUMENT = /(?<!<)<<-?[ \t]*('[^'\n]*'|"[^"\n]*"|[^\s;&|<>()]+)/g;
 
 /** A script's bytes with no byte order mark and with "\n" between lines, or undefined if they are so already. */
 export function cleanScript(bytes: Buffer, isShell: boolean): Buffer | undefined {
@@ -19,6 +20,6 @@ export function cleanScript(bytes: Buffer, isShell: boolean): Buffer | undefined
 function keepsReturns(script: string): boolean {
   const isBare = (at: number): boolean => at >= 0 && script[at - 1] !== '\r';
   const last = script.lastIndexOf('\n');
-  const delimiters = [...script.matchAll(/(?<!<)<<-? *['"\\]?(\w+)/g)].map(([, word]) => word);
+  const delimiters = [...script.matchAll(HERE_DOCUMENT)].map(([, word]) => word?.replace(/['"\\]/g, ''));
   return isBare(script.indexOf('\n')) && (isBare(last) || delimiters.includes(script.slice(last + 1).trim()));
 }
