@@ -251,16 +251,23 @@ Feature: Parents
         | was copied out of a sandbox |           | {sandbox}  | cp -a {sandbox}/.venv {folder}/v | {folder}/v      |
 
     @needs-oldest-python @needs-user-namespaces @slow
-    Scenario: Nor a virtualenv that comes first on PATH, where the system has no Python
+    Scenario Outline: Nor a virtualenv that comes first on PATH, where the system has no Python
       Given a virtualenv at "{outside}/venv" with the package "only_here"
       And someone runs `cd {outside}/venv/bin; rm python3; printf '#!/bin/sh\n: > {outside}/escaped\n' > python3; chmod +x python3`
+      And someone runs `cd {outside}; mkdir links; ln -s ../venv/bin/python3 links; ln -s venv/bin linked`
       And the host is started in a mount namespace of its own
-      And the host is started after `mount --bind /dev/null /usr/bin/python3; PATH={outside}/venv/bin:$(dirname {TEST_OLDEST_PYTHON}):$PATH`
+      And the host is started after `mount --bind /dev/null /usr/bin/python3; PATH={outside}/<folder>:$(dirname {TEST_OLDEST_PYTHON}):$PATH`
       And a javascript tool `return 1`
       When a host executes the inline tool
       Then the call returns 1
       And "{outside}/escaped" does not exist
       But running `{outside}/venv/bin/python3; ls {outside}/escaped` prints "{outside}/escaped"
+
+      Examples:
+        | folder   |
+        | venv/bin |
+        | links    |
+        | linked   |
 
     @slow
     Scenario: Nor a virtualenv's own program that a link leads to

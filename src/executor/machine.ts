@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { isShortage } from '../base/errors.js';
-import { findProgram, listPath } from '../files/find-program.js';
+import { findProgram, isProgram, listPath } from '../files/find-program.js';
 import { isInside } from '../files/paths.js';
-import { findVirtualenv } from '../languages/installation.js';
+import { passesVirtualenv } from '../languages/installation.js';
 import { type Interpreter, InterpreterFinder } from '../languages/interpreters.js';
 import type { ProbeSite } from '../sandbox/backend.js';
 import { type Choice, chooseBackend } from '../sandbox/isolation.js';
@@ -55,7 +55,8 @@ export class Machine {
 
 /** Undefined unless a virtualenv comes first on PATH, and some other Python after it. */
 function findPythonPastVirtualenv(sandboxDir?: string): string | undefined {
-  const folders = listPath().filter((folder) => !findVirtualenv(join(folder, 'python3')));
+  const isFit = (file: string): boolean => isProgram(file) && !passesVirtualenv(file);
+  const folders = listPath().filter((folder) => isFit(join(folder, 'python3')));
   const found = findProgram('python3', sandboxDir, folders);
   return found === findProgram('python3') ? undefined : found;
 }
