@@ -1,7 +1,6 @@
 import fs from 'node:fs';
-import { join } from 'node:path';
 import { isShortage } from '../base/errors.js';
-import { findProgram, isProgram, listPath } from '../files/find-program.js';
+import { findProgram } from '../files/find-program.js';
 import { isInside } from '../files/paths.js';
 import { passesVirtualenv } from '../languages/installation.js';
 import { type Interpreter, InterpreterFinder } from '../languages/interpreters.js';
@@ -55,8 +54,6 @@ export class Machine {
 
 /** Undefined unless a virtualenv comes first on PATH, and some other Python after it. */
 function findPythonPastVirtualenv(sandboxDir?: string): string | undefined {
-  const isFit = (file: string): boolean => isProgram(file) && !passesVirtualenv(file);
-  const folders = listPath().filter((folder) => isFit(join(folder, 'python3')));
-  const found = findProgram('python3', sandboxDir, folders);
+  const found = findProgram('python3', sandboxDir, { passOver: passesVirtualenv });
   return found === findProgram('python3') ? undefined : found;
 }

@@ -4,14 +4,21 @@ import { isInside } from './paths.js';
 
 export const SYSTEM_PATH = ['/usr/local/sbin', '/usr/local/bin', '/usr/sbin', '/usr/bin', '/sbin', '/bin'];
 
+interface Search {
+  folders?: string[];
+  /** Asked only of a file that is a program. */
+  passOver?: (file: string) => boolean;
+}
+
 /**
  * Looks a program up on the host's PATH, passing over the folders where a tool could have put one: relative ones,
  * those in the sandbox, and the `node_modules/.bin` that `npm run` adds.
  */
-export function findProgram(name: string, sandboxDir?: string, folders = listPath()): string | undefined {
+export function findProgram(name: string, sandboxDir?: string, search: Search = {}): string | undefined {
+  const { folders = listPath(), passOver } = search;
   for (const folder of folders) {
     const file = join(folder, name);
-    if (!isAbsolute(folder) || folder.includes('/node_modules/') || !isProgram(file)) continue;
+    if (!isAbsolute(folder) || folder.includes('/node_modules/') || !isProgram(file) || passOver?.(file)) continue;
     const places = [fs.realpathSync(folder), fs.realpathSync(file)];
     if (!sandboxDir || !places.some((place) => isInside(place, sandboxDir))) return file;
   }
@@ -20,7 +27,7 @@ export function findProgram(name: string, sandboxDir?: string, folders = listPat
 
 /** Finds one of the system's own small programs, however short the host's PATH is. */
 export function findUtility(name: string): string | undefined {
-  return findProgram(name, undefined, ['/usr/bin', '/bin', '/run/current-system/sw/bin']);
+  return findProgram(name, undefined, { folders: ['/usr/bin', '/bin', '/run/current-system/sw/bin'] });
 }
 
 export function isProgram(file: string): boolean {
@@ -32,6 +39,6 @@ export function isProgram(file: string): boolean {
   }
 }
 
-export function listPath(): string[] {
+function listPath(): string[] {
   return process.env.PATH?.split(':') ?? SYSTEM_PATH;
 }

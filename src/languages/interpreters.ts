@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { Refusal } from '../base/errors.js';
 import { advise } from '../base/hints.js';
 import { runHelper } from '../base/run-helper.js';
-import { findProgram, isProgram, listPath } from '../files/find-program.js';
+import { findProgram, isProgram } from '../files/find-program.js';
 import { isInside } from '../files/paths.js';
 import type { InterpreterName } from '../tool/interpreter-options.js';
 import {
@@ -72,10 +72,8 @@ async function resolveInterpreter(
 
 /** A virtualenv's shim for Node or Bash is passed over: it is no use unasked, and a tool may have written it. */
 function findOnPath(name: InterpreterName, program: string): string | undefined {
-  const isUnfit = (file: string): boolean =>
-    name !== 'python' && isProgram(file) && passesVirtualenv(file) && isShim(file);
-  const folders = listPath().filter((folder) => !isUnfit(join(folder, program)));
-  return findProgram(program, undefined, folders);
+  const passOver = (file: string): boolean => name !== 'python' && passesVirtualenv(file) && isShim(file);
+  return findProgram(program, undefined, { passOver });
 }
 
 function isShim(path: string): boolean {

@@ -19,7 +19,7 @@ export class PythonHelper {
   /** It runs unconfined, so it takes only the system's own Python, and no file or variable of anyone's. */
   start(sandboxDir: string): void {
     if (this.running || process.platform !== 'linux') return;
-    const python = findProgram('python3', sandboxDir, [...SYSTEM_PATH, '/run/current-system/sw/bin']);
+    const python = findProgram('python3', sandboxDir, { folders: [...SYSTEM_PATH, '/run/current-system/sw/bin'] });
     if (!python) return;
     const args = ['-I', '-S', '-c', WORKSPACE_HELPER[`helper/${this.script}`] ?? ''];
     // In a group of its own, where a terminal's Ctrl-C does not reach it. It ends when its input does.
