@@ -139,19 +139,21 @@ Feature: Ordinary programs
         | python   | ```\r  x = 1\r  print(x)\r``` |
 
     Scenario Outline: A CRLF inside a shell script that ends its lines in LF is data
-      Given someone runs `printf 'cat <<<word> | wc -c\n@echo\r\n<last line>' > a.sh`
+      Given someone runs `printf 'cat <opening> | wc -c\n@echo\r\n<last line>' > a.sh`
       And the tool is { root: "{sandbox}", script: a.sh }
       When I execute the inline tool
       Then the call prints "7"
 
       Examples:
-        | word         | last line  |
-        | END          | END\\n     |
-        | END          | END        |
-        | - END        | END        |
-        | "END OF-BAT" | END OF-BAT |
-        | \\tEOF.bat   | EOF.bat    |
-        | !            | !          |
+        | opening        | last line  |
+        | << END         | END\\n     |
+        | << END         | END        |
+        | <<END          | END\\n     |
+        | <<END          | END        |
+        | <<- END        | END        |
+        | <<"END OF-BAT" | END OF-BAT |
+        | <<\\tEOF.bat   | EOF.bat    |
+        | <<!            | !          |
 
     Scenario: A shell script from Windows that was given a first line, and has no last line end
       Given someone runs `printf '#!/bin/bash\nif true; then\r\n  : <<< b\r\nfi\r\necho b' > a.sh`
