@@ -3,8 +3,9 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
-// Each folder of src imports only those before it. src/index.ts stands between the two lists.
-const CORE = ['base', 'files', 'state', 'tool', 'sandbox', 'languages', 'cell', 'workspace', 'executor'];
+// Each folder of src imports only those before it. src/index.ts stands between the two lists. The executor
+// loads session/ with import(), on first use.
+const CORE = ['base', 'files', 'state', 'tool', 'sandbox', 'languages', 'cell', 'workspace', 'executor', 'session'];
 const PARTS = ['toolset', 'skills', 'ai', 'mcp', 'harness', 'gate', 'suite', 'cli'];
 /** What an optional part may import of the core, besides src/index.ts. */
 const OPEN_TO_PARTS = [
@@ -54,6 +55,7 @@ export default defineConfig(
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true, allowBoolean: true }],
       '@typescript-eslint/no-confusing-void-expression': 'off',
       '@typescript-eslint/no-misused-spread': 'off',
+      '@typescript-eslint/no-unused-vars': ['error', { ignoreUsingDeclarations: true }],
     },
   },
   { files: ['src/**/*.cts'], rules: { '@typescript-eslint/no-require-imports': 'off' } },

@@ -9,6 +9,7 @@ import { drawChart } from './chart.js';
 import * as calls from './figures/calls.js';
 import * as files from './figures/files.js';
 import * as service from './figures/service.js';
+import * as sessions from './figures/sessions.js';
 import * as strain from './figures/strain.js';
 
 const { values, positionals } = parseArgs({
@@ -20,7 +21,7 @@ const { values, positionals } = parseArgs({
     chart: { type: 'string' },
   },
 });
-const figures = { ...calls, ...service, ...files, ...strain };
+const figures = { ...calls, ...service, ...files, ...strain, ...sessions };
 const unknown = positionals.find((name) => !figures[name]);
 if (unknown) throw new Error(`No figure is named "${unknown}". There are: ${Object.keys(figures).join(', ')}.`);
 

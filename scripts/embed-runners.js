@@ -3,6 +3,8 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 
+const RUNNERS_GLOBALS = 'process, console, Buffer, Date, Error, JSON, Map, Object, Promise, Set, URL, setImmediate';
+
 fs.rmSync('src/generated', { recursive: true, force: true });
 fs.mkdirSync('src/generated');
 embed('cell-parent', readPython('src/sandbox/parent/python', 'parent'));
@@ -10,6 +12,12 @@ embed('workspace-helper', readPython('src/workspace/helper', 'helper'));
 embed('python-runner', readPython('src/languages/python/runner', 'python'));
 embed('javascript-runner', {
   'javascript/main.cjs': bundle('main', { format: 'cjs' }),
+  // A call's own `const process = …` must not hide the runner's.
+  'javascript/session.cjs': bundle('session', {
+    format: 'cjs',
+    banner: { js: `const { ${RUNNERS_GLOBALS} } = globalThis;` },
+  }),
+  'javascript/interrupter.cjs': bundle('interrupter', { format: 'cjs' }),
   'javascript/rehearsal.ts': 'import fs from "node:fs"; console.log(fs.constants); return { a: [1 as number] };',
   'javascript/hooks.mjs': bundle('hooks', { format: 'esm' }),
   'javascript/transform.cjs': bundle('transform', { format: 'cjs', minify: true }),

@@ -1,9 +1,11 @@
 export { type ErrorCode, InlineToolError, type ToolError } from './base/errors.js';
 export type { Limits } from './base/limits.js';
+export type { Display } from './cell/job/displays.js';
 export type { Diagnosis } from './executor/diagnose.js';
 export { InlineToolExecutor } from './executor/executor.js';
-export type { CallOptions, ExecutorOptions } from './executor/options.js';
+export type { CallOptions, ExecutorOptions, SessionOptions } from './executor/options.js';
 export type { ToolResult } from './executor/result.js';
+export type { Session } from './executor/sessions.js';
 export type { FileChange } from './files/change-set.js';
 export type { Interpreters } from './tool/interpreter-options.js';
 export type { Guarantee } from './sandbox/backend.js';

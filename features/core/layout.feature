@@ -1,6 +1,6 @@
 Feature: The shape of the code
   Each folder imports only those before it, so that a reader can take them one at a time, and the core loads no optional
-  part. A cell is apart from its job, so that it can be given another.
+  part.
 
   Rule: The linter holds the order of folders
 
@@ -23,43 +23,3 @@ Feature: The shape of the code
       Given the file "src/a.ts" with "import type { B } from './b.js'; export interface A { b: B }"
       And the file "src/b.ts" with "import type { A } from './a.js'; export interface B { a: A }"
       Then running `{project}/node_modules/.bin/depcruise --config {project}/.dependency-cruiser.json src | grep -c no-import-cycle` prints "1"
-
-  Rule: A cell outlasts a job that keeps it
-
-    @every-backend
-    Scenario: A runner that reports a job done is handed another
-      When a host runs:
-        """
-        const load = (path) => import(`{project}/dist/${path}.js`);
-        const { targets } = await load('workspace/target');
-        const { FactoryCache } = await load('executor/factories');
-        const { Machine } = await load('executor/machine');
-        const { parseCallOptions, parseExecutorOptions } = await load('executor/options');
-        const { planCell } = await load('executor/plan');
-        const { acceptRequest, toJob } = await load('executor/request');
-
-        const context = await SkillContext.open({ sandboxDir });
-        const [workspace, cache] = [targets.get(context), new FactoryCache()];
-        const [settings, call] = [parseExecutorOptions({ isolation }), parseCallOptions()];
-        const code = `
-        import os
-        for count in (1, 2, 3):
-            print("job", count)
-            os.write(4, b'{"type":"done"}' + bytes([10]))
-            while not os.read(3, 1 << 16).endswith(bytes([10])): pass
-        `;
-        const request = await acceptRequest({ code }, workspace.settings, settings.limits, call);
-        const [snapshot, factories] = [workspace.snapshot(), await cache.open(workspace.settings.stateDir)];
-        const { spec, source } = await planCell(request.permissions, { workspace, snapshot }, new Machine(settings), factories);
-
-        const cell = await factories.cells.start(spec, source, snapshot);
-        const job = { ...toJob(request, { code }, call), keepsCell: true };
-        const runs = [await cell.run(job), await cell.run(job)];
-        console.log(runs.map(({ stdout }) => stdout.trim()).join(', '), cell.process.hasExited ? 'dead' : 'alive');
-
-        await cell.dispose();
-        factories[Symbol.dispose]();
-        await cache.close();
-        await context.close();
-        """
-      Then the host prints "job 1, job 2 alive"

@@ -80,7 +80,8 @@ export class Lifetime {
     return Promise.resolve();
   }
 
-  private isWaitingForCaller(): boolean {
+  /** Whether the code that is running now is a host function of this lifetime's running work. */
+  isWaitingForCaller(): boolean {
     return waiters.getStore()?.some(({ lifetime, until }) => lifetime === this && !until.aborted) ?? false;
   }
 

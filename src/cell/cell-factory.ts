@@ -29,6 +29,8 @@ export interface CellSource {
   factory: CellFactory;
   backend: Backend;
   staging: Staging;
+  /** For a cell whose first program is no language's runner. Returns its command. */
+  prepareProgram?: (setup: CellSetup) => Promise<string[]>;
 }
 
 /** Starts an executor's cells in one state folder, and holds what they share. It ends when it has been idle a while. */
@@ -38,7 +40,7 @@ export class CellFactory {
   readonly watchdog = new Watchdog();
   /** This state folder and the default ones, which other hosts may be using. */
   readonly hiddenPaths: string[];
-  private readonly pipes: PipePool;
+  readonly pipes: PipePool;
   private readonly idleTimer = setTimeout(() => this.endIfIdle(), IDLE_MS).unref();
 
   private constructor(
@@ -69,7 +71,7 @@ export class CellFactory {
   }
 
   /** With a `snapshot`, the cell is for a call that is waiting: its stage is begun first, and it preloads nothing. */
-  async start(spec: CellSpec, { backend, staging }: CellSource, snapshot?: Snapshot): Promise<Cell> {
+  async start(spec: CellSpec, { backend, staging, prepareProgram }: CellSource, snapshot?: Snapshot): Promise<Cell> {
     const { runtime, hiddenPaths, watchdog } = this;
     const unhold = this.hold();
     let stage: Stage | undefined;
@@ -87,7 +89,8 @@ export class CellFactory {
       const setup = createSetup({ spec, backend, stage, folder, watchdog }, grants);
       if (snapshot) await stage.begin(snapshot, setup.layout.workingDir);
       const [policy, { layout }] = [{ ...grants, view: stage.view }, setup];
-      const command = await backend.wrap(policy, buildArgv(spec, layout, !snapshot), buildEnvironment(spec, layout));
+      const argv = prepareProgram ? await prepareProgram(setup) : buildArgv(spec, layout, !snapshot);
+      const command = await backend.wrap(policy, argv, buildEnvironment(spec, layout));
       const process = await this.startProcess(command, setup);
       process.keepHostAlive(snapshot !== undefined);
       const onReady = (): void => keepCache(spec, runtime, folder);

@@ -44,8 +44,18 @@ export class CellProcess {
 
   /** What the cell has written so far still goes to the listener before this one. */
   listen(listener: CellListener): void {
-    if (this.listener) for (const reader of this.readers) reader.drain();
+    if (this.listener) this.drain();
     this.listener = listener;
+  }
+
+  /** Hands the listener what the cell has written so far. */
+  drain(): void {
+    for (const reader of this.readers) reader.drain();
+  }
+
+  /** Slows down whoever floods a stream. */
+  rest(stream: 'stdout' | 'stderr', ms: number): void {
+    this.readers[stream === 'stdout' ? 0 : 1]?.rest(ms);
   }
 
   /** Gives the runner one line on its descriptor 3. */

@@ -8,7 +8,7 @@ import type { Job, Run } from './job/job.js';
 import { runJob } from './job/run-job.js';
 import { writeJob } from './job/write-job.js';
 
-const START_MS = 60_000;
+export const START_MS = 60_000;
 /** What bwrap says when a path vanishes as it is being mounted. The next start no longer finds that path. */
 const LOST_MOUNT = /bwrap: .*No such file or directory/;
 const MAX_STARTS = 3;
@@ -32,7 +32,7 @@ export class Cell {
     this.ready.catch(() => undefined);
   }
 
-  /** Resolves when the job is over. Unless the job `keepsCell`, every process of the cell is dead by then. */
+  /** Resolves when the job is over, and every process of the cell is dead. */
   async run(job: Job): Promise<Run> {
     const line = writeJob(job, this.setup);
     const [supervision] = await unlessCancelled(Promise.all([this.ready, this.setup.watchdog.start()]), job.signal);

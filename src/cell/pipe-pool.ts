@@ -21,11 +21,7 @@ export class PipePool {
   constructor(private readonly lease: Lease) {}
 
   async take(): Promise<PipeEnds> {
-    let name = this.names.pop();
-    // A cleaner may have been at the stock.
-    for (; name === undefined || !fs.lstatSync(name, { throwIfNoEntry: false })?.isFIFO(); name = this.names.pop()) {
-      if (this.names.length === 0) await (this.making ??= this.make().finally(() => (this.making = undefined)));
-    }
+    const name = await this.takeName();
     const reader = await openEnd(name);
     try {
       return { reader, writer: fs.openSync(name, fs.constants.O_WRONLY) };
@@ -37,8 +33,22 @@ export class PipePool {
     }
   }
 
+  /** Puts a FIFO at a path in the lease. */
+  async place(path: string): Promise<void> {
+    fs.renameSync(await this.takeName(), path);
+  }
+
   async close(): Promise<void> {
     await this.making?.catch(() => undefined);
+  }
+
+  private async takeName(): Promise<string> {
+    let name = this.names.pop();
+    // A cleaner may have been at the stock.
+    for (; name === undefined || !fs.lstatSync(name, { throwIfNoEntry: false })?.isFIFO(); name = this.names.pop()) {
+      if (this.names.length === 0) await (this.making ??= this.make().finally(() => (this.making = undefined)));
+    }
+    return name;
   }
 
   private async make(): Promise<void> {

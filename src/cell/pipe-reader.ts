@@ -36,6 +36,12 @@ export class PipeReader {
     }
   }
 
+  /** Reads nothing for a moment, so that the writer has to wait. */
+  rest(ms: number): void {
+    this.socket.pause();
+    setTimeout(() => this.socket.resume(), ms).unref();
+  }
+
   close(): void {
     this.socket.destroy();
   }

@@ -3,13 +3,34 @@ import { CAPS } from '../base/limits.js';
 
 const MAX_LINE_BYTES = CAPS.valueBytes + 4096;
 export const NO_MESSAGE = 'something that is no message';
+/** The parser reads no more after this many lines in a row that are no reports. */
+export const MAX_REJECTS = 16;
 const text = z.string().max(100_000);
+const base64 = z.string().refine((each) => !/[^A-Za-z0-9+/=]/.test(each));
+const runner = z.enum(['python', 'javascript', 'bash']);
 
 // A runner reports `ready`, reads one job, and reports `started` before any of the tool's code runs: a job whose spare
-// died without that is run again. Then come calls to the host, a value or a failure, and the end of the process. For a
-// job that `keepsCell`, `done` stands in for that end.
+// died without that is run again. Then come calls to the host, displays, a value or a failure, and the end of the
+// process. A session's runner reports `up` in place of `ready`, ends each job with `done`, and takes another.
 const reportSchema = z.discriminatedUnion('type', [
-  z.object({ type: z.enum(['ready', 'started', 'done']) }),
+  z.object({ type: z.enum(['ready', 'started', 'blank']), call: z.int().optional() }),
+  // `after` is the call whose variables it has. `pids` are its own, then that of any helper.
+  z.object({ type: z.literal('up'), runner, after: z.int(), pids: z.array(z.int()).min(1).max(2) }),
+  z.object({ type: z.literal('done'), call: z.int(), status: z.int().min(0).max(255), atMs: z.number().optional() }),
+  // With `goesOn`, a copy takes the interpreter's place and its pipe.
+  z.object({ type: z.literal('exit'), runner, status: z.int().min(0).max(255), goesOn: z.boolean().optional() }),
+  z.object({
+    type: z.literal('display'),
+    display: z.object({
+      text,
+      png: base64.optional(),
+      jpeg: base64.optional(),
+      svg: z.string().optional(),
+      html: z.string().optional(),
+      markdown: z.string().optional(),
+    }),
+    isCut: z.boolean().optional(),
+  }),
   z.object({ type: z.literal('call'), id: z.int(), name: text, args: z.custom<unknown[]>(Array.isArray) }),
   z.object({ type: z.literal('value'), value: z.unknown() }),
   z.object({ type: z.literal('usage'), peakBytes: z.number() }),
@@ -35,34 +56,40 @@ const reportSchema = z.discriminatedUnion('type', [
 export type Report = z.output<typeof reportSchema>;
 export type Failure = Extract<Report, { type: 'failure' }>;
 
-/** Returns the function that takes a channel's bytes. After anything that is no report it calls `reject` and reads no more. */
+/** Returns the function that takes a channel's bytes. For a line that is no report it calls `reject`. */
 export function parseReports(
   take: (report: Report, bytes: number) => void,
   reject: (problem: string) => void,
 ): (chunk: Buffer) => void {
-  let parts: Buffer[] | undefined = [];
-  let bytes = 0;
-  const giveUp = (problem: string): void => {
-    parts = undefined;
+  let parts: Buffer[] = [];
+  let [bytes, rejects] = [0, 0];
+  const refuse = (problem: string): void => {
+    rejects++;
     reject(problem);
   };
   return (chunk) => {
-    for (let start = 0; parts && start < chunk.length;) {
+    for (let start = 0; rejects < MAX_REJECTS && start < chunk.length;) {
       const end = chunk.indexOf(0x0a, start);
       const part = chunk.subarray(start, end < 0 ? undefined : end);
-      bytes += part.length;
-      if (bytes > MAX_LINE_BYTES) return giveUp('a message of over 16 MiB');
+      start += part.length + 1;
       parts.push(Buffer.from(part));
-      if (end < 0) return;
-      const report = parseLine(Buffer.concat(parts).toString());
-      if (!report) return giveUp(NO_MESSAGE);
-      take(report, bytes);
-      [parts, bytes, start] = [[], 0, end + 1];
+      bytes += part.length;
+      if (end < 0 && bytes <= MAX_LINE_BYTES) return;
+      const [line, size] = [parts, bytes];
+      [parts, bytes] = [[], 0];
+      const report = size > MAX_LINE_BYTES ? undefined : parseLine(Buffer.concat(line).toString());
+      if (!report) refuse(size > MAX_LINE_BYTES ? 'a message of over 16 MiB' : NO_MESSAGE);
+      else {
+        rejects = report.type === 'blank' ? rejects + 1 : 0;
+        take(report, size);
+      }
     }
   };
 }
 
+/** A session's reports start with a line break where an interpreter may have died in the middle of a line. */
 function parseLine(line: string): Report | undefined {
+  if (line === '') return { type: 'blank' };
   try {
     return reportSchema.safeParse(JSON.parse(line)).data;
   } catch {

@@ -7,7 +7,7 @@ import { startCall } from '../workspace/invocation.js';
 import type { Target } from '../workspace/target.js';
 import type { FactoryCache } from './factories.js';
 import { finishCall } from './finish-call.js';
-import { landChanges } from './land-changes.js';
+import { landChanges, readDeadCell } from './land-changes.js';
 import type { Machine } from './machine.js';
 import type { CallSettings, ExecutorSettings } from './options.js';
 import { readOutcome } from './outcome/outcome.js';
@@ -34,7 +34,7 @@ export async function runCall(
   call: CallSettings,
 ): Promise<ToolResult> {
   const { workspace } = target;
-  const start = startCall(nameOf(given));
+  const [start, { display }] = [startCall(nameOf(given)), call];
   // A call that fails early still reports these, if it got as far.
   let queuedMs = 0;
   let body: ToolBody | undefined;
@@ -61,10 +61,16 @@ export async function runCall(
     if (outcome.error) factories.stages.noteFailure(outcome.error.message, finished.run.failure?.errno);
 
     // Collect what it wrote, check that, and commit it to the directory or the draft.
-    const facts = { start, queuedMs, body, plan, finished, outcome };
-    const landing = await landChanges(finished.setup, { request, call, snapshot, target, facts });
+    const facts = { start, queuedMs, body, plan, display, finished, outcome };
+    const landing = await landChanges(readDeadCell(finished.setup, call.stdin), {
+      request,
+      call,
+      snapshot,
+      target,
+      facts,
+    });
     return finishCall({ ...facts, landing }, workspace);
   } catch (error) {
-    return finishCall({ start, queuedMs, body, plan, outcome: { error: toToolError(error) } }, workspace);
+    return finishCall({ start, queuedMs, body, plan, display, outcome: { error: toToolError(error) } }, workspace);
   }
 }

@@ -11,9 +11,18 @@ import { type ExecutorState, runCall } from './call.js';
 import { diagnose, type Diagnosis } from './diagnose.js';
 import { FactoryCache } from './factories.js';
 import { Machine } from './machine.js';
-import { type CallOptions, type ExecutorOptions, parseCallOptions, parseExecutorOptions } from './options.js';
+import {
+  type CallOptions,
+  type CallSettings,
+  type ExecutorOptions,
+  parseCallOptions,
+  parseExecutorOptions,
+  parseSessionOptions,
+  type SessionOptions,
+} from './options.js';
 import { CallQueue } from './queue.js';
 import type { ToolResult } from './result.js';
+import type { Session, SessionCalls } from './sessions.js';
 import { warmUp } from './warm-up.js';
 
 /** Runs tools in sandboxes. Make one and keep it: it holds the spare interpreters that make calls fast. */
@@ -21,6 +30,7 @@ export class InlineToolExecutor implements AsyncDisposable {
   /** @internal What every call that runs is held to. */
   readonly required: readonly Guarantee[];
   readonly #state: ExecutorState;
+  readonly #sessions = new WeakMap<object, SessionCalls>();
   readonly #lifetime = new Lifetime('The executor is closed; make a new one.');
 
   constructor(options?: ExecutorOptions) {
@@ -35,15 +45,39 @@ export class InlineToolExecutor implements AsyncDisposable {
   /** Resolves whatever the tool is or does. Only the host's own mistake, such as a bad option, throws. */
   execute<Value>(
     tool: InlineTool & { outputSchema: StandardSchema<Value> },
-    context: SkillContext | Draft,
+    context: SkillContext | Draft | Session,
     call?: CallOptions,
   ): Promise<ToolResult<Value>>;
-  execute(tool: InlineTool, context: SkillContext | Draft, call?: CallOptions): Promise<ToolResult>;
-  execute(tool: InlineTool, context: SkillContext | Draft, call?: CallOptions): Promise<ToolResult> {
-    return this.#whileOpen(context, (target) => {
+  execute(tool: InlineTool, context: SkillContext | Draft | Session, call?: CallOptions): Promise<ToolResult>;
+  execute(tool: InlineTool, context: SkillContext | Draft | Session, call?: CallOptions): Promise<ToolResult> {
+    const parse = (lifetime: Lifetime): CallSettings => {
       const settings = parseCallOptions(call);
-      const functions = this.#wrapFunctions(settings.functions, target);
-      return runCall(this.#state, tool, target, { ...settings, functions });
+      return { ...settings, functions: this.#wrapFunctions(settings.functions, lifetime) };
+    };
+    const session = this.#sessions.get(context);
+    if (!session)
+      return this.#whileOpen(context, (target) => runCall(this.#state, tool, target, parse(target.lifetime)));
+    const { lifetime } = session;
+    return withPublicErrors(() => this.#lifetime.run(() => lifetime.run(() => session.execute(tool, parse(lifetime)))));
+  }
+
+  /** Opens a sandbox that lasts: calls in it share variables, scratch space and background processes. */
+  openSession(context: SkillContext | Draft, options?: SessionOptions): Promise<Session> {
+    return this.#whileOpen(context, async (target) => {
+      const settings = parseSessionOptions(options, this.#state.settings.limits);
+      const { OpenSession } = await import('../session/session.js');
+      const opened = await OpenSession.open(this.#state, target, settings);
+      const { lifetime } = opened;
+      for (const owner of [this.#lifetime, target.lifetime])
+        void lifetime.ended.then(owner.onEnd(() => lifetime.end()));
+      const close = (): Promise<void> => withPublicErrors(() => lifetime.end());
+      const session = {
+        context: 'context' in context ? context.context : context,
+        close,
+        [Symbol.asyncDispose]: close,
+      };
+      this.#sessions.set(session, opened);
+      return session;
     });
   }
 
@@ -57,7 +91,7 @@ export class InlineToolExecutor implements AsyncDisposable {
     return withPublicErrors(() => this.#lifetime.run(() => diagnose(this.#state.machine, this.#state.factoryCache)));
   }
 
-  /** Refuses new calls, waits for running ones, and ends the spares. A host that never calls it still exits. */
+  /** Refuses new calls, waits for running ones, and ends the sessions and the spares. A host that never calls it still exits. */
   close(): Promise<void> {
     return withPublicErrors(() => this.#lifetime.end());
   }
@@ -72,19 +106,19 @@ export class InlineToolExecutor implements AsyncDisposable {
       if (!target)
         throw new InlineToolError(
           'invalid-option',
-          'The context must come from "await SkillContext.open()", or be a draft of one.',
+          'The context must come from "await SkillContext.open()", or be a draft of one. A session runs calls only for the executor that opened it.',
         );
       return this.#lifetime.run(() => target.lifetime.run(() => work(target)));
     });
   }
 
   /** A host function may execute another tool, or close what its call runs in. Neither must wait for that call. */
-  #wrapFunctions(functions: Record<string, HostFunction>, target: Target): Record<string, HostFunction> {
+  #wrapFunctions(functions: Record<string, HostFunction>, place: Lifetime): Record<string, HostFunction> {
     const [{ queue }, lifetime] = [this.#state, this.#lifetime];
     const wrap = (given: HostFunction): HostFunction =>
       function (...args) {
         const { signal } = this;
-        const invoke = (): unknown => target.lifetime.runAwaited(signal, () => given.apply(this, args));
+        const invoke = (): unknown => place.runAwaited(signal, () => given.apply(this, args));
         return queue.runInside(signal, () => lifetime.runAwaited(signal, invoke));
       };
     return Object.fromEntries(Object.entries(functions).map(([name, given]) => [name, wrap(given)]));

@@ -14,7 +14,9 @@ export interface CallFacts {
   queuedMs: number;
   body?: ToolBody;
   plan?: Plan;
-  finished?: FinishedJob;
+  /** Whether the call asked for displays. */
+  display?: boolean;
+  finished?: Pick<FinishedJob, 'run' | 'wasWarm'>;
   outcome: Outcome;
   landing?: Landing;
 }
@@ -46,7 +48,8 @@ export function finishCall(facts: CallFacts, workspace: Workspace): ToolResult {
     queuedMs,
     changes,
     committed,
-    notices: facts.landing?.notices ?? [],
+    notices: [...(finished?.run.notices ?? []), ...(facts.landing?.notices ?? [])],
+    ...(facts.display && { displays: finished?.run.displays ?? [] }),
     sandbox: {
       isolation: plan?.source.backend.name ?? null,
       staging: plan?.source.staging.mode ?? null,

@@ -37,8 +37,19 @@ interface Terms {
   facts: CallFacts;
 }
 
-/** Reads what a dead cell wrote, and commits it if the call may keep it. It never rejects. */
-export async function landChanges({ stage, folder, spec, layout }: CellSetup, terms: Terms): Promise<Landing> {
+/** What a call wrote, in files that no process of a tool's can reach any more. */
+export interface Writes extends Pick<CellSetup, 'spec' | 'layout'> {
+  collect(): Promise<ChangeSet>;
+  measureScratch?(): Promise<number>;
+}
+
+export function readDeadCell({ stage, folder, spec, layout }: CellSetup, stdin: string | Uint8Array): Writes {
+  return { spec, layout, collect: () => stage.collect(), measureScratch: () => measureScratch(folder, stdin) };
+}
+
+/** Commits what a call wrote, if it may keep it. It never rejects. */
+export async function landChanges(writes: Writes, terms: Terms): Promise<Landing> {
+  const { spec, layout } = writes;
   const { request, call, snapshot, target } = terms;
   const { limits } = request.permissions;
   const { settings, fileTimes } = target.workspace;
@@ -46,9 +57,9 @@ export async function landChanges({ stage, folder, spec, layout }: CellSetup, te
   const failure = terms.facts.outcome.error;
   let changes: FileChange[] = [];
   try {
-    const { changes: touched, since } = await stage.collect();
+    const { changes: touched, since } = await writes.collect();
     if (touched.some(isTooDeep)) throw refuseTooDeep();
-    if (sumWritten(touched) + (await measureScratch(folder, call.stdin)) > limits.maxWriteBytes)
+    if (sumWritten(touched) + ((await writes.measureScratch?.()) ?? 0) > limits.maxWriteBytes)
       return { changes: listUnread(touched, scope), committed: false, error: describeExcess('maxWriteBytes', limits) };
     if (touched.length === 0) return { changes, committed: false };
 

@@ -5,7 +5,7 @@ import { envSchema, parseOptions, readPathsSchema, systemText } from '../base/pa
 import { type Guarantee, GUARANTEES } from '../sandbox/backend.js';
 import { ISOLATION_NAMES } from '../sandbox/isolation.js';
 import { type Interpreters, interpretersSchema } from '../tool/interpreter-options.js';
-import { combineLimits, DEFAULT_LIMITS, limitsSchema } from '../tool/limit-options.js';
+import { combineLimits, DEFAULT_LIMITS, limitsSchema, MAX_TIMER_MS } from '../tool/limit-options.js';
 
 /** Options of {@link InlineToolExecutor}. */
 export interface ExecutorOptions {
@@ -40,6 +40,8 @@ export interface CallOptions {
   signal?: AbortSignal;
   /** Gets all output as it comes, past `maxOutputBytes` too. What it throws is ignored. */
   onOutput?: (text: string, stream: 'stdout' | 'stderr') => void;
+  /** Whether to collect `displays`. Default: only in a session. */
+  display?: boolean;
   /** @internal Called when the signal can no longer stop the commit. */
   onCommit?: () => void;
   /** What the tool can call as `host.name(…)`. They take and give JSON; `this.signal` aborts when the call ends. */
@@ -47,6 +49,16 @@ export interface CallOptions {
   functions?: Record<string, (this: { signal: AbortSignal }, ...args: any[]) => unknown>;
 }
 
+/** Options of {@link InlineToolExecutor.openSession}. */
+export interface SessionOptions {
+  /** After this long with no call, the session's processes and variables go. Default: 30 minutes. */
+  idleMs?: number;
+  /** Replace the executor's. Those on memory, processes and writes bind the whole session, and no call can raise them. */
+  limits?: Partial<Limits>;
+}
+
+/** @internal */
+export type SessionSettings = ReturnType<typeof parseSessionOptions>;
 /** @internal */
 export type ExecutorSettings = ReturnType<typeof parseExecutorOptions>;
 /** @internal */
@@ -63,6 +75,17 @@ export function parseExecutorOptions(options: unknown) {
 export function parseCallOptions(options: unknown) {
   return parseOptions(callSchema, options, 'execute');
 }
+
+/** @internal */
+export function parseSessionOptions(options: unknown, hostLimits: Limits) {
+  const { idleMs, limits } = parseOptions(sessionSchema, options, 'openSession');
+  return { idleMs, limits: combineLimits(hostLimits, limits) };
+}
+
+const sessionSchema = z.strictObject({
+  idleMs: z.union([z.number().positive().max(MAX_TIMER_MS), z.literal(Infinity)]).default(30 * 60_000),
+  limits: limitsSchema.optional(),
+});
 
 const executorSchema = z.strictObject({
   limits: limitsSchema.optional(),
@@ -88,6 +111,7 @@ const callSchema = z.strictObject({
   commit: z.enum(['on-success', 'always', 'never']).default('on-success'),
   signal: z.instanceof(AbortSignal).optional(),
   onOutput: callable<(text: string, stream: 'stdout' | 'stderr') => unknown>().optional(),
+  display: z.boolean().optional(),
   onCommit: callable<() => void>().optional(),
   functions: z.record(z.string(), callable<NonNullable<CallOptions['functions']>[string]>()).default({}),
 });

@@ -71,7 +71,7 @@ export async function planCell(
 }
 
 /** Throws unless the backend can hold this call to all that the executor requires. */
-function checkBackend(
+export function checkBackend(
   choice: Choice,
   required: Guarantee[],
   { sandboxDir, writable, network }: { sandboxDir: string; writable: boolean; network: boolean },

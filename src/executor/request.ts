@@ -31,10 +31,11 @@ export async function acceptRequest(
 
 /** The part of a call that goes to a cell which is already up. */
 export function toJob({ tool, permissions, inputJson }: CallRequest, body: ToolBody, call: CallSettings): Job {
-  const { args, stdin, functions, signal, onOutput } = call;
+  const { args, stdin, functions, signal, onOutput, display } = call;
   const { language, limits } = permissions;
   const env = splitEnvironment({}, call.env).withJob;
-  return { language, body, entry: tool.entry, inputJson, args, stdin, env, limits, functions, signal, onOutput };
+  const { entry } = tool;
+  return { language, body, entry, inputJson, args, stdin, env, limits, functions, signal, onOutput, display };
 }
 
 /** Returns a valid tool as it is now, since the call may wait in a queue while its caller goes on. */

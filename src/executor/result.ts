@@ -1,4 +1,5 @@
 import type { ToolError } from '../base/errors.js';
+import type { Display } from '../cell/job/displays.js';
 import type { FileChange } from '../files/change-set.js';
 import type { Guarantee } from '../sandbox/backend.js';
 
@@ -23,5 +24,9 @@ export interface ResultFacts {
   committed: boolean;
   /** What went otherwise than the tool may think, though the call stands. */
   notices: string[];
+  /** With `display`: the last expression, what was passed to `display()`, and figures. */
+  displays?: Display[];
+  /** In a session: whether the language's variables are as the code left them, as before this call, or gone. */
+  state?: 'kept' | 'restored' | 'lost';
   sandbox: { isolation: string | null; staging: string | null; warm: boolean; unenforced: Guarantee[] };
 }

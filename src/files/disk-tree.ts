@@ -23,12 +23,7 @@ export class DiskTree implements Tree {
 
   list(folder: string, max?: number): string[] {
     const file = this.locate(folder);
-    const names = this.read(file, () => {
-      if (max !== undefined) return readSomeNames(file, max);
-      const plain = fs.readdirSync(encodePath(file));
-      if (!plain.some((name) => name.includes('\uFFFD'))) return plain;
-      return fs.readdirSync(encodePath(file), 'buffer').map(decodeName);
-    });
+    const names = this.read(file, () => (max === undefined ? readNames(file) : readSomeNames(file, max)));
     return names ?? [];
   }
 
@@ -48,7 +43,7 @@ export function statFile(file: string): Entry | undefined {
   return new DiskTree('').stat(file.slice(1));
 }
 
-function readEntry(file: string): Entry | undefined {
+export function readEntry(file: string): Entry | undefined {
   const stats = fs.lstatSync(encodePath(file), { throwIfNoEntry: false });
   if (!stats) return undefined;
   const { uid, gid, size, mtimeMs, ino, ctimeMs, birthtimeMs, nlink } = stats;
@@ -61,6 +56,12 @@ function readEntry(file: string): Entry | undefined {
         : 'special';
   const target = type === 'symlink' ? decodeName(fs.readlinkSync(encodePath(file), 'buffer')) : undefined;
   return { type, mode: stats.mode & 0o7777, uid, gid, size, mtimeMs, ino, ctimeMs, birthtimeMs, nlink, target };
+}
+
+export function readNames(folder: string): string[] {
+  const plain = fs.readdirSync(encodePath(folder));
+  if (!plain.some((name) => name.includes('\uFFFD'))) return plain;
+  return fs.readdirSync(encodePath(folder), 'buffer').map(decodeName);
 }
 
 function readSomeNames(folder: string, max: number): string[] {

@@ -37,22 +37,42 @@ export function hashIfReadable(file: string): Promise<string | undefined> {
 
 /** Makes a new file with the same bytes and the same holes, as a clone where the file system can. The caller sets its mode. */
 export function copyBytes(source: string, target: string): Promise<void> {
-  return withFile(source, async (fd, { size, blocks }) => {
-    // On Linux, copying from the descriptor's own name keeps the checks that were made on opening it.
-    const from = process.platform === 'linux' ? `/proc/self/fd/${fd}` : encodePath(source);
-    if (size - blocks * 512 >= SPARSE_BYTES) {
-      const cloning = fs.promises.copyFile(from, encodePath(target), COPYFILE_EXCL | COPYFILE_FICLONE_FORCE);
-      return cloning.catch(() => copySparsely(fd, size, target));
+  return withFile(source, (fd) => copyOpenFile(fd, target, source));
+}
+
+/** The same from a descriptor. Only with the file's `path` can one be copied that its owner may not read. */
+export async function copyOpenFile(fd: number, target: string, path?: string): Promise<void> {
+  const { size, blocks } = fs.fstatSync(fd);
+  // On Linux, copying from the descriptor's own name keeps the checks that were made on opening it.
+  const from = process.platform === 'linux' ? `/proc/self/fd/${fd}` : encodePath(path ?? '');
+  if (size - blocks * 512 >= SPARSE_BYTES) {
+    const cloning = fs.promises.copyFile(from, encodePath(target), COPYFILE_EXCL | COPYFILE_FICLONE_FORCE);
+    return cloning.catch(() => copySparsely(fd, size, target));
+  }
+  const copy = [from, encodePath(target), COPYFILE_EXCL | COPYFILE_FICLONE] as const;
+  if (size > LARGE_BYTES) {
+    try {
+      return await fs.promises.copyFile(...copy);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'EACCES') throw error;
     }
-    const copy = [from, encodePath(target), COPYFILE_EXCL | COPYFILE_FICLONE] as const;
-    if (size > LARGE_BYTES) {
-      try {
-        return await fs.promises.copyFile(...copy);
-      } catch (error) {
-        if ((error as NodeJS.ErrnoException).code !== 'EACCES') throw error;
-      }
-    }
-    withAccess([source], () => withParentAccess([target], () => fs.copyFileSync(...copy)));
+  }
+  withAccess(path ? [path] : [], () => withParentAccess([target], () => fs.copyFileSync(...copy)));
+}
+
+/** Gives an open file the bytes of `source`, and writes only the pieces that differ. It keeps its inode. */
+export function overwriteBytes(source: string, target: number): Promise<void> {
+  return withFile(source, async (fd, { size }) => {
+    const old = Buffer.allocUnsafe(Math.min(size + 1, MIB));
+    let length = 0;
+    if (fs.fstatSync(target).size < size) fs.ftruncateSync(target, size);
+    await readChunks(fd, size, (chunk) => {
+      const isSame = chunk.equals(old.subarray(0, fs.readSync(target, old, 0, chunk.length, length)));
+      for (let at = 0; !isSame && at < chunk.length;)
+        at += fs.writeSync(target, chunk, at, chunk.length - at, length + at);
+      length += chunk.length;
+    });
+    fs.ftruncateSync(target, length);
   });
 }
 

@@ -22,6 +22,21 @@ export interface Language {
   hasShellStatus?: boolean;
   /** More files for the cell's job folder. The runner also gets the job itself, as one line of JSON. */
   prepare?(job: RunnerJob): Record<string, string>;
+  session: SessionRunner;
+}
+
+/** The runner that takes one job after another. `cell/reports.ts` has its protocol. */
+export interface SessionRunner {
+  /** What follows the interpreter's flags. `state` is a folder that it may keep its own files in. */
+  args(at: { runtime: string; job: string; state: string }): string[];
+  /** False if it learns that a job is to stop from the file `stop` in the job folder, and not by SIGINT. */
+  takesSignal: boolean;
+  /** How long it then has before it is killed. */
+  graceMs: number;
+  /** Code that this does not match leaves nothing behind that a later traceback could show. */
+  mayDefine?: RegExp;
+  /** Given for a runner that reads no JSON. It then gets only the call's number, and this as `start.sh`. */
+  writeStart?(job: SessionJob): string;
 }
 
 /** The words before and after the interpreter's path. */
@@ -56,10 +71,24 @@ export interface RunnerJob {
   importDirs: string[];
   functions: string[];
   facilities: Backend['facilities'];
+  /** Present if displays are collected. */
+  display?: typeof DISPLAY_CAPS;
   /** The runner must set `RLIMIT_DATA` and `RLIMIT_FSIZE` to these before the tool's code runs. */
   dataBytes: number;
   fileBytes: number;
 }
+
+export interface SessionJob extends RunnerJob {
+  /** Counts from 1, across languages. */
+  call: number;
+  stdinFile: string;
+  maxMemoryBytes: number;
+  /** Whether the host has killed many processes since this runner's last job, which may be its zombies now. */
+  reaps: boolean;
+}
+
+/** For one call. `formBytes` is for all of one display but its text. */
+export const DISPLAY_CAPS = { count: 50, textChars: 20_000, formBytes: 8 * MIB, totalBytes: 32 * MIB };
 
 /** Python's threads and libraries reserve some memory that they never use. */
 const DATA_ROOM_BYTES = 256 * MIB;

@@ -104,6 +104,8 @@ export interface Backend {
   followsRenames?: true;
   /** True if a cell cannot make a hard link without an inotify event for the old name. Else its copy has to be walked. */
   announcesLinks?: true;
+  /** True if the host can list a running cell's processes, and none of them outlives it. */
+  holdsSessions?: true;
   /** Absent if it cannot mount an overlay, so that writing calls work on a copy. */
   supportOverlays?(runtime: RuntimeFolder): OverlaySupport;
   /** Where a cell with this policy will see the sandbox and our files. */

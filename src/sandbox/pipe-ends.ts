@@ -7,8 +7,8 @@ import { isMainThread } from 'node:worker_threads';
  * `fs.open` gave it and `fs.close` did not take back. A socket closes its own, whose number may by then be another
  * thread's. Node has no public way to a descriptor outside that list, so a worker takes one from a file handle.
  */
-export async function openEnd(pipe: string, isWriter = false): Promise<number> {
-  const flags = fs.constants[isWriter ? 'O_WRONLY' : 'O_RDONLY'] | fs.constants.O_NONBLOCK;
+export async function openEnd(pipe: string, access: 'O_RDONLY' | 'O_WRONLY' | 'O_RDWR' = 'O_RDONLY'): Promise<number> {
+  const flags = fs.constants[access] | fs.constants.O_NONBLOCK;
   if (isMainThread) return fs.openSync(pipe, flags);
   const handle = await fs.promises.open(pipe, flags);
   const { fd } = handle;

@@ -8,10 +8,10 @@ export interface ProcessTree {
 }
 
 /** Returns the function that lists the `/proc` folders of the tool's processes. */
-export function followTree({ kind, root }: ProcessTree): () => string[] {
+export function followTree({ kind, root }: ProcessTree, mayHaveWrapped = false): () => string[] {
   const proc = `/proc/${root}/root/proc`;
   if (kind === 'namespace') return () => listIds(proc).flatMap((pid) => (pid === 1 ? [] : [`${proc}/${pid}`]));
-  const listDescendants = followDescendants(root);
+  const listDescendants = followDescendants(root, mayHaveWrapped);
   return () => [...(kind === 'plain' ? [root] : []), ...listDescendants()].map((pid) => `/proc/${pid}`);
 }
 

@@ -3,17 +3,19 @@ import { setTimeout } from 'node:timers/promises';
 import { isShortage } from '../base/errors.js';
 
 /** Follows the descendants of one process through `/proc`, reading each new process once. */
-export function followDescendants(root: number): () => number[] {
+export function followDescendants(root: number, mayHaveWrapped = false): () => number[] {
   let known = new Map<number, boolean>();
-  let hasWrapped = false;
+  let hasWrapped = mayHaveWrapped;
   return () => {
     // Ids count up, so until they start over nothing older than the root needs a look.
     hasWrapped ||= Number(readProc('/proc/loadavg')?.split(' ')[4] ?? 0) < root;
     const now = new Map([[root, true]]);
-    const isOurs = (pid: number): boolean => {
+    // Undefined if an ancestor has just ended. The process has another parent by the next look.
+    const isOurs = (pid: number | undefined): boolean | undefined => {
+      if (pid === undefined) return undefined;
       if (pid <= 1 || (pid < root && !hasWrapped)) return false;
-      const answer = now.get(pid) ?? known.get(pid) ?? isOurs(readStatus(`/proc/${pid}`)?.parent ?? 0);
-      now.set(pid, answer);
+      const answer = now.get(pid) ?? known.get(pid) ?? isOurs(readStatus(`/proc/${pid}`)?.parent);
+      if (answer !== undefined) now.set(pid, answer);
       return answer;
     };
     const found = listIds('/proc').filter((pid) => pid !== root && isOurs(pid));

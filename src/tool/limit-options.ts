@@ -9,7 +9,7 @@ export const DEFAULT_LIMITS: Limits = {
   maxWriteBytes: 1024 * MIB,
 };
 
-const MAX_TIMER_MS = 2 ** 31 - 1;
+export const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export const limitsSchema = z
   .strictObject({

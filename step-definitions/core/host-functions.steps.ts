@@ -17,7 +17,7 @@ Given(/^the call has the host functions? ([\w, ]+)$/, function (this: Scenario, 
       return new Promise(() => {});
     },
     nest: async (code) => {
-      const result = await this.executor.execute({ code }, this.context);
+      const result = await this.executor.execute({ code }, this.session ?? this.context);
       return result.success ? result.value : result.error;
     },
     close_executor: () => this.executor.close(),

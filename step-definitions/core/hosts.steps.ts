@@ -52,7 +52,7 @@ When(/^a host that esbuild bundled as (esm|cjs) runs:$/, async function (this: S
 When('a host is killed as soon as it prints:', async function (this: Scenario, code) {
   const host = startHost(this, code);
   await once(host.stdout, 'data');
-  assert.ok(findProcesses(this.folder).some(({ command }) => command.includes('main.cjs')));
+  assert.ok(findProcesses(this.folder).some(({ command }) => /(main|session)\.cjs/.test(command)));
   host.kill('SIGKILL');
   await host;
 });

@@ -38,6 +38,17 @@ for kind, path, other, number in json.loads(sys.argv[1]):
         pass
 `;
 
+/** As `describeTree` does. */
+const DESCRIBE = `
+import hashlib, os
+def describe(path):
+    if os.path.islink(path): return "link " + os.readlink(path)
+    mode = "%o" % (os.stat(path).st_mode & 0o7777)
+    return "folder " + mode if os.path.isdir(path) else f"file {mode} " + hashlib.sha256(open(path, "rb").read()).hexdigest()
+paths = [os.path.join(folder, name)[2:] for folder, *kinds in os.walk(".") for names in kinds for name in names]
+return {path: describe(path) for path in paths}
+`;
+
 const path = fc.array(fc.constantFrom('a', 'b', 'c'), { minLength: 1, maxLength: 3 }).map((names) => names.join('/'));
 const kind = fc.constantFrom(
   'write',
@@ -99,5 +110,36 @@ Then(
       assert.deepEqual(describeTree(sandboxDir), original);
     });
     await fc.assert(property, { seed: Number(process.env.SEED ?? 3), numRuns: Number(process.env.RUNS ?? 25) });
+  },
+);
+
+Then(
+  'random calls in a session do to the directory what they would do unconfined',
+  { timeout: 600_000 },
+  async function (this: Scenario) {
+    const { python } = (await diagnose()).interpreters;
+    const run = (cwd: string, args: string[]) => execFileSync(python!, ['-S', '-c', CODE, ...args], { cwd });
+    const steps = fc.array(fc.tuple(fc.constantFrom('kept', 'failed', 'host'), calls), { minLength: 3, maxLength: 5 });
+    let count = 0;
+    const property = fc.asyncProperty(steps, async (batches) => {
+      const [sandboxDir, plain] = ['app', 'plain'].map((name) => join(this.folder, `${name}${++count}`));
+      [sandboxDir, plain].forEach(plant);
+      const session = await this.executor.openSession(await this.open({ sandboxDir, writable: true }));
+      for (const [who, batch] of batches) {
+        const [args, before] = [[JSON.stringify(batch.flat())], describeTree(plain)];
+        if (who !== 'failed') run(plain, args);
+        if (who === 'host') run(sandboxDir, args);
+        const code = { kept: CODE, failed: `${CODE}\n1 / 0`, host: 'pass' }[who];
+        const { success, changes } = await this.executor.execute({ code }, session, { args });
+        assert.equal(success, who !== 'failed');
+        const listed = changes.map((change) => `${change.kind} ${change.path}`);
+        if (success) assert.deepEqual(listed, who === 'host' ? [] : listDifference(before, describeTree(plain)));
+        assert.deepEqual(describeTree(sandboxDir), describeTree(plain));
+        const view = await this.executor.execute({ code: DESCRIBE }, session);
+        assert.deepEqual([view.success && view.value, view.changes], [describeTree(plain), []]);
+      }
+      await session.close();
+    });
+    await fc.assert(property, { seed: Number(process.env.SEED ?? 3), numRuns: Number(process.env.RUNS ?? 12) });
   },
 );

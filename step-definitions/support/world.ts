@@ -10,6 +10,7 @@ import {
   type ExecutorOptions,
   type InlineTool,
   InlineToolExecutor,
+  type Session,
   SkillContext,
   type ToolResult,
 } from 'inline-tool-executor';
@@ -29,6 +30,7 @@ export class Scenario extends World {
   contextOptions: ContextOptions = {};
   context!: SkillContext;
   draft?: Draft;
+  session?: Session;
   tool: InlineTool = {};
   call: CallOptions = {};
   /** In the order in which the calls ended. */
@@ -84,7 +86,7 @@ export class Scenario extends World {
 
   async execute(tool = this.tool, call = this.call) {
     this.noteStart();
-    const result = await this.executor.execute(tool, this.target, call);
+    const result = await this.executor.execute(tool, this.session ?? this.target, call);
     this.results.push(result);
     return result;
   }

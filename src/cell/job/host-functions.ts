@@ -18,7 +18,7 @@ export class HostFunctions {
 
   constructor(
     private readonly functions: Job['functions'],
-    private readonly process: CellProcess,
+    private readonly process: Pick<CellProcess, 'send'>,
   ) {}
 
   /** Returns false for a flood. A call stays open until the cell has taken its answer, so unread answers count too. */

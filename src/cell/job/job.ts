@@ -3,6 +3,7 @@ import type { Limits } from '../../base/limits.js';
 import type { Exit } from '../../sandbox/child.js';
 import type { LanguageName } from '../../tool/inline-tool.js';
 import type { Failure } from '../reports.js';
+import type { Display } from './displays.js';
 
 /** What a cell is handed once it is up: one tool's code, with its input and its limits. Every path is the host's. */
 export interface Job {
@@ -18,11 +19,7 @@ export interface Job {
   functions: Record<string, HostFunction>;
   signal?: AbortSignal;
   onOutput?: (text: string, stream: 'stdout' | 'stderr') => unknown;
-  /**
-   * For a cell that outlasts its job: the runner may end the job by reporting `done`, and take another. No call sets it,
-   * since the cell's processes are then alive when the job is over, and `Stage.collect` needs them dead.
-   */
-  keepsCell?: boolean;
+  display?: boolean;
 }
 
 export type HostFunction = (this: { signal: AbortSignal }, ...args: unknown[]) => unknown;
@@ -40,4 +37,6 @@ export interface Run {
   stdout: string;
   stderr: string;
   truncated: boolean;
+  displays?: Display[];
+  notices: string[];
 }

@@ -28,7 +28,7 @@ export function followNameless(): (processes: string[]) => Promise<{ memoryBytes
     const pace = createPace();
     const found = new Map<string, Nameless>();
     for (const folder of processes.map(findLiveThread)) {
-      for await (const [, from, to, offset, ino, name] of listMappings(folder, pace)) {
+      for await (const [, from, to, offset, ino, name] of listMappings(folder, pace, MAPPING, ' (deleted)')) {
         const isMemory = IN_MEMORY.test(name ?? '');
         const key = `${isMemory}:${ino ?? ''}`;
         const reach = Number(BigInt(`0x${to ?? ''}`) - BigInt(`0x${from ?? ''}`) + BigInt(`0x${offset ?? ''}`));
@@ -59,8 +59,13 @@ export function followNameless(): (processes: string[]) => Promise<{ memoryBytes
   };
 }
 
-/** Piece by piece, since a tool can make the list hundreds of megabytes long, and other jobs share this thread. */
-async function* listMappings(folder: string, pace: () => Promise<void> | undefined): AsyncGenerator<RegExpMatchArray> {
+/** Piece by piece, since a tool can make the list hundreds of megabytes long, and other jobs share this thread. A piece without the `clue` is not searched. */
+export async function* listMappings(
+  folder: string,
+  pace: () => Promise<void> | undefined,
+  pattern: RegExp,
+  clue: string,
+): AsyncGenerator<RegExpMatchArray> {
   let fd: number | undefined;
   try {
     fd = fs.openSync(`${folder}/maps`, 'r');
@@ -68,7 +73,7 @@ async function* listMappings(folder: string, pace: () => Promise<void> | undefin
       const text = rest + CHUNK.toString('latin1', 0, size);
       const end = text.lastIndexOf('\n') + 1;
       rest = text.slice(end);
-      if (text.includes(' (deleted)')) yield* text.slice(0, end).matchAll(MAPPING);
+      if (text.includes(clue)) yield* text.slice(0, end).matchAll(pattern);
     }
   } catch (error) {
     if (isShortage(error)) throw error;

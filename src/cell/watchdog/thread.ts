@@ -6,6 +6,7 @@ import { followTree, killTree } from '../../sandbox/process-tree.js';
 import { readStatus } from '../../sandbox/processes.js';
 import { exceedsMemory, findLiveThread, isHidden } from './memory.js';
 import { followNameless } from './nameless.js';
+import { guardSession, type WatchedSession } from './session-guard.js';
 import { type Breach, decide, readState, type WatchedJob } from './watched-job.js';
 import { followWrites } from './writes.js';
 
@@ -17,7 +18,9 @@ const WALK_SHARE = 0.2;
 /** A program that may be run but not read gets this many samples, which is enough for a brief one. */
 const MAX_HIDINGS = 5;
 
-parentPort?.on('message', (job: WatchedJob) => void watch(job)).postMessage('online');
+parentPort
+  ?.on('message', (job: WatchedJob | WatchedSession) => void ('port' in job ? guardSession(job) : watch(job)))
+  .postMessage('online');
 
 async function watch(job: WatchedJob): Promise<void> {
   const { limits, state, tree } = job;

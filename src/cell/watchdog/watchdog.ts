@@ -1,8 +1,9 @@
 import { once } from 'node:events';
-import { Worker } from 'node:worker_threads';
+import { type MessagePort, Worker } from 'node:worker_threads';
 import { setTimeout } from 'node:timers/promises';
 import { hasCode, Refusal } from '../../base/errors.js';
 import { WATCHDOG_THREAD } from '../../generated/watchdog-thread.js';
+import type { WatchedSession } from './session-guard.js';
 import { type Breach, decide, OPENED_FOLDERS, readState, type WatchedJob } from './watched-job.js';
 
 /** One job under watch. */
@@ -36,10 +37,24 @@ export class Watchdog {
 
   /** The job's time starts now. `kill` is called only if the thread cannot do that itself. */
   watch(job: Omit<WatchedJob, 'state' | 'deadlineNs'>, kill: () => void): Watch {
+    const deadlineNs = process.hrtime.bigint() + BigInt(Math.ceil(job.limits.timeoutMs * 1e6));
+    return this.hand({ ...job, deadlineNs }, [], kill);
+  }
+
+  /** A session's breaches come through its port. The watch has one only once the whole cell has been killed for it. */
+  watchSession(session: Omit<WatchedSession, 'state'>, kill: () => void): Watch {
+    return this.hand(session, [session.port], kill);
+  }
+
+  async close(): Promise<void> {
+    await this.thread?.online.catch(() => undefined);
+    await this.thread?.worker.terminate();
+  }
+
+  private hand(subject: object, ports: MessagePort[], kill: () => void): Watch {
     if (!this.thread) throw new Error("The watchdog's thread has ended.");
     const state = new Int32Array(new SharedArrayBuffer(8));
-    const deadlineNs = process.hrtime.bigint() + BigInt(Math.ceil(job.limits.timeoutMs * 1e6));
-    this.thread.worker.postMessage({ ...job, state, deadlineNs } satisfies WatchedJob);
+    this.thread.worker.postMessage({ ...subject, state }, ports);
     const onLoss = (): void => {
       Atomics.store(state, OPENED_FOLDERS, 0);
       if (decide(state, 'blind')) kill();
@@ -56,11 +71,6 @@ export class Watchdog {
         this.watched.delete(onLoss);
       },
     };
-  }
-
-  async close(): Promise<void> {
-    await this.thread?.online.catch(() => undefined);
-    await this.thread?.worker.terminate();
   }
 }
 

@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import { dirname } from 'node:path';
 import { hasCode } from '../../base/errors.js';
+import { AnchoredTree, O_PATH } from '../../files/anchored-tree.js';
 import { isTooDeep, refuseTooDeep } from '../../files/change-set.js';
 import { DiskTree } from '../../files/disk-tree.js';
 import { type Entry, isDirectory } from '../../files/entry.js';
 import { decodeName, encodePath, isInside } from '../../files/paths.js';
-import { walk } from '../../files/tree.js';
+import { type Tree, walk } from '../../files/tree.js';
 import { OPENED_FOLDERS, readState, type WatchedJob } from './watched-job.js';
 
-const O_PATH = 0o10000000;
 const CAN_LIST = 0o500;
 /** Each holds a descriptor while what lies below it is walked. */
 const MAX_NESTED_CLOSED = 16;
@@ -17,7 +17,12 @@ const MAX_NESTED_CLOSED = 16;
  * Returns the function that measures the files that a running job has written. They change under the walk; what it
  * misses is counted by the last one, after the cell is dead.
  */
-export function followWrites({ folders, stdin, state, limits }: WatchedJob): () => Promise<number> {
+export function followWrites({
+  folders,
+  stdin,
+  state,
+  limits,
+}: Pick<WatchedJob, 'folders' | 'stdin' | 'state' | 'limits'>): () => Promise<number> {
   const isShutOut = process.platform === 'linux' && process.geteuid?.() !== 0;
   let maxFreeBytes = 0;
   return async () => {
@@ -26,41 +31,34 @@ export function followWrites({ folders, stdin, state, limits }: WatchedJob): () 
     maxFreeBytes = Math.max(maxFreeBytes, bfree * bsize);
     // The tool can tell when a folder is opened up, so that waits until the disk has lost enough to need explaining.
     const isSuspect = maxFreeBytes - bfree * bsize > limits.maxWriteBytes;
-    const measure = async (path: string, root: string, sinceMs: number, nesting: number): Promise<void> => {
-      const tree = new RunningTree(path, state);
+    const measure = async (path: string, folder: WatchedJob['folders'][number], nesting: number): Promise<void> => {
+      using anchored = process.platform === 'linux' ? new AnchoredTree(path, false) : undefined;
+      const tree = whileRunning(anchored ?? new DiskTree(path, false), state);
       const visit = (inner: string, entry: Entry): boolean | Promise<boolean> => {
-        if (entry.ctimeMs >= sinceMs && isTooDeep({ path: inner })) throw refuseTooDeep();
-        if (entry.type === 'file' && entry.ctimeMs >= sinceMs) sizes.set(entry.ino, entry.size);
+        if (entry.ctimeMs >= folder.sinceMs && isTooDeep({ path: inner })) throw refuseTooDeep();
+        if (entry.type === 'file' && entry.ctimeMs >= folder.sinceMs) sizes.set(entry.ino, entry.size);
         if (!isShutOut || !isDirectory(entry) || (entry.mode & CAN_LIST) === CAN_LIST) return true;
         if (!isSuspect) return false;
         if (nesting >= MAX_NESTED_CLOSED) throw Object.assign(new Error('too deep'), { code: 'ENAMETOOLONG' });
-        const below = (opened: string): Promise<void> => measure(`${opened}/.`, root, sinceMs, nesting + 1);
-        return whileOpened(tree.locate(inner), root, state, below).then(() => false);
+        const below = (opened: string): Promise<void> => measure(`${opened}/.`, folder, nesting + 1);
+        return whileOpened(tree.locate(inner), folder.path, state, below).then(() => false);
       };
       const top = tree.stat('');
       if (top && (await visit('', top))) await walk(tree, '', visit);
     };
-    for (const { path, sinceMs } of folders) await measure(path, path, sinceMs, 0).catch(unlessSwapped);
+    for (const folder of folders) await measure(folder.path, folder, 0).catch(unlessSwapped);
     return [...sizes.values()].reduce((sum, size) => sum + size, measureAppended(stdin));
   };
 }
 
 /** Is empty once the job is over, so that a walk of many files ends with it and takes no core from the next call. */
-class RunningTree extends DiskTree {
-  constructor(
-    root: string,
-    private readonly state: Int32Array,
-  ) {
-    super(root, false);
-  }
-
-  override stat(path: string): Entry | undefined {
-    return readState(this.state) === 'running' ? super.stat(path) : undefined;
-  }
-
-  override list(folder: string): string[] {
-    return readState(this.state) === 'running' ? super.list(folder) : [];
-  }
+function whileRunning(tree: Tree, state: Int32Array): Tree {
+  return {
+    root: tree.root,
+    locate: (path) => tree.locate(path),
+    stat: (path) => (readState(state) === 'running' ? tree.stat(path) : undefined),
+    list: (folder) => (readState(state) === 'running' ? tree.list(folder) : []),
+  };
 }
 
 /** A tool can open its stdin again, for writing. */

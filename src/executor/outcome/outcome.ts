@@ -15,7 +15,7 @@ export interface Outcome {
 
 /** Words a run that failed as an error, and checks the value of one that did not. */
 export async function readOutcome(
-  { run, setup }: FinishedJob,
+  { run, setup }: Pick<FinishedJob, 'run' | 'setup'>,
   { tool: { outputSchema }, permissions }: CallRequest,
   unenforced: Guarantee[],
 ): Promise<Outcome> {

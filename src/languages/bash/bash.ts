@@ -2,6 +2,7 @@ import { Refusal } from '../../base/errors.js';
 import { MIB } from '../../base/limits.js';
 import { quoteForShell } from '../../sandbox/quote-for-shell.js';
 import { type Language, type RunnerJob, toUlimitCommands } from '../language.js';
+import { SESSION_RUNNER, writeSessionStart } from './session.js';
 
 const RUNNER = `echo '{"type":"ready"}' >&4
 read -r _ <&3 || exit
@@ -15,11 +16,17 @@ export const bash: Language = {
   interpreter: 'bash',
   companions: ['python', 'node'],
   codeFile: 'tool.sh',
-  loadRunner: () => Promise.resolve({ 'bash/main.sh': RUNNER }),
+  loadRunner: () => Promise.resolve({ 'bash/main.sh': RUNNER, 'bash/session.sh': SESSION_RUNNER }),
   command: () => ({ wrapper: [], flags: ['--noprofile', '--norc'] }),
   runnerArgs: ({ runtime, job }) => [`${runtime}/bash/main.sh`, job],
   hasShellStatus: true,
   prepare: (job) => ({ 'start.sh': writeStart(job) }),
+  session: {
+    args: ({ runtime, job, state }) => [`${runtime}/bash/session.sh`, job, state],
+    takesSignal: true,
+    graceMs: 1000,
+    writeStart: writeSessionStart,
+  },
 };
 
 /** Bash reads no JSON, so its job comes as a script. That ends in `exec`, so the tool's `$0` and line numbers are its own. */

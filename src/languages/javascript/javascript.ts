@@ -14,4 +14,12 @@ export const javascript: Language = {
     flags: [`--max-old-space-size=${Math.max(16, Math.floor((0.8 * limits.maxMemoryBytes) / MIB))}`],
   }),
   runnerArgs: ({ runtime, preload }) => [`${runtime}/javascript/main.cjs`, ...(preload ? ['preload'] : [])],
+  session: {
+    // A loop that is cut short leaves Node's stack of async ids uneven, which it would take for a reason to abort.
+    args: ({ runtime, job }) => ['--no-force-async-hooks-checks', `${runtime}/javascript/session.cjs`, `${job}/stop`],
+    takesSignal: false,
+    // Nothing can bring Node back, so it gets longer.
+    graceMs: 2500,
+    mayDefine: /=>|\{/,
+  },
 };

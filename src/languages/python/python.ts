@@ -11,4 +11,10 @@ export const python: Language = {
     `${runtime}/python/main.py`,
     ...[cache?.kept ?? '', cache?.fresh ?? '', ...(preload?.python ?? [])],
   ],
+  session: {
+    args: ({ runtime }) => [`${runtime}/python/session.py`],
+    takesSignal: true,
+    graceMs: 1000,
+    mayDefine: /\b(def|class|lambda|for)\b/,
+  },
 };

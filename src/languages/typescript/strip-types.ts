@@ -3,9 +3,10 @@ import { tokenizer } from 'acorn';
 import { transform } from 'sucrase';
 
 /** Moves no line. A `filePath` that ends in "x" may hold JSX. */
-export function stripTypes(source: string, toCommonJs: boolean, filePath?: string): string {
+export function stripTypes(source: string, toCommonJs: boolean, filePath?: string, keepUnusedImports = false): string {
   return transform(source.replace(/^\uFEFF/, ''), {
     filePath,
+    keepUnusedImports,
     transforms: [
       'typescript',
       ...(filePath?.endsWith('x') ? ['jsx' as const] : []),

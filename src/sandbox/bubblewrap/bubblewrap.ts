@@ -42,6 +42,7 @@ function createBackend(bwrap: string, help: string): Backend {
     refusal: 'EROFS',
     programs: [fs.realpathSync(bwrap)],
     facilities: { unixSockets: false, sharedMemory: true },
+    holdsSessions: true,
     locate: locateMounted,
     wrap: async (policy, argv, env) => {
       const options = [

@@ -46,6 +46,7 @@ function createBackend({ python, abi, canRelay }: Footing): Backend {
     forks: { sealsProgram: false },
     followsRenames: true,
     announcesLinks: true,
+    holdsSessions: true,
     locate: locateInPlace,
     wrap: (policy, argv, env) => {
       const { network, view } = policy;

@@ -46,6 +46,7 @@ function createBackend({ python, abi: offered, canRelay }: Footing): Backend {
     facilities: { unixSockets: canRelay, sharedMemory: true, supervisor: true },
     forks: { sealsProgram: true },
     capsProcesses: true,
+    holdsSessions: true,
     supportOverlays: (runtime) => ({
       mknod,
       tryMount: async (view) => (await tryCell(backend, runtime, { view })).problem,

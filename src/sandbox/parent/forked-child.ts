@@ -43,7 +43,8 @@ export class ForkedChild implements Child {
     const { pid, fds } = await parent.fork(namespaces);
     const opened: number[] = [];
     try {
-      for (const [index, fd] of fds.entries()) opened.push(await openEnd(`/proc/${pid}/fd/${fd}`, index === 2));
+      for (const [index, fd] of fds.entries())
+        opened.push(await openEnd(`/proc/${pid}/fd/${fd}`, index === 2 ? 'O_WRONLY' : 'O_RDONLY'));
     } catch (error) {
       opened.forEach(closeEnd);
       killProcess(pid);

@@ -20,7 +20,7 @@ import sys
 import termios
 
 MODIFY, ATTRIB, CLOSE_WRITE, OPEN, MOVES, CREATE, DELETE = 0x2, 0x4, 0x8, 0x20, 0xC0, 0x100, 0x200
-UNMOUNT, OVERFLOW, IGNORED, ONLY_FOLDER, DONT_FOLLOW, IS_FOLDER = 0x2000, 0x4000, 0x8000, 1 << 24, 1 << 25, 1 << 30
+UNMOUNT, OVERFLOW, IGNORED, ONLY_FOLDER, IS_FOLDER = 0x2000, 0x4000, 0x8000, 1 << 24, 1 << 30
 CHANGES = MODIFY | ATTRIB | CLOSE_WRITE | MOVES | CREATE | DELETE
 # A write through a mapping raises no event, and a tool can put off the closing of its file. It cannot skip the opening.
 MASKS = {"directory": CHANGES, "copy": CHANGES | OPEN}
@@ -74,7 +74,11 @@ class Feed:
                     libc.inotify_rm_watch(self.fd, watch)
                     del self.watches[watch]
         # Only the topmost, since a link may now stand where a folder above the others was.
-        self.watch(root, [path for path in folders if not lies_below(path, folders)], most_watches)
+        self.watch(
+            os.path.realpath(root) if folders else root,
+            [path for path in folders if not lies_below(path, folders)],
+            most_watches,
+        )
         return files | folders
 
     def watch(self, root: bytes, folders: list[bytes], most_watches: int) -> None:
@@ -82,12 +86,9 @@ class Feed:
             if len(self.watches) >= most_watches:
                 raise OSError(errno.ENOSPC, "")
             try:
-                watch = check(libc.inotify_add_watch(self.fd, root + path, self.mask | ONLY_FOLDER | DONT_FOLLOW))
-                self.watches[watch] = path
-                with os.scandir(root + path) as entries:
-                    folders.extend(path + b"/" + each.name for each in entries if each.is_dir(follow_symlinks=False))
+                folders.extend(path + b"/" + name for name in self.watch_folder(root, path))
             except OSError as error:
-                if path != ROOT and error.errno in (errno.ENOENT, errno.ENOTDIR):
+                if path != ROOT and error.errno in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP):
                     continue  # Its parent's watch tells of that.
                 if error.errno not in (errno.EACCES, errno.ENAMETOOLONG):
                     raise
@@ -95,6 +96,19 @@ class Feed:
                 self.folders.add(path)
             if count % FOLDERS_PER_READ == 0:
                 self.read()
+
+    def watch_folder(self, root: bytes, path: bytes) -> list[bytes]:
+        """Returns the folders in it. A session's process may put a link on the way, so the kernel says where it is."""
+        fd = os.open(root + path, os.O_PATH | os.O_DIRECTORY | os.O_NOFOLLOW)
+        try:
+            handle = b"/proc/self/fd/%d" % fd
+            if path != ROOT and os.readlink(handle) != root + path:
+                raise OSError(errno.ENOENT, "")
+            self.watches[check(libc.inotify_add_watch(self.fd, handle, self.mask | ONLY_FOLDER))] = path
+            with os.scandir(handle) as entries:
+                return [each.name for each in entries if each.is_dir(follow_symlinks=False)]
+        finally:
+            os.close(fd)
 
 
 def main() -> None:

@@ -24,7 +24,7 @@ export class CopyStage implements Stage {
   private touched?: Change[] = [];
 
   constructor(
-    private readonly mirror: Mirror,
+    readonly mirror: Mirror,
     private readonly pool: MirrorPool,
     private readonly terms: Terms,
   ) {
@@ -83,7 +83,7 @@ export class CopyStage implements Stage {
     });
   }
 
-  private get root(): string {
+  get root(): string {
     return this.claim?.root ?? this.mirror.tree.root;
   }
 }

@@ -31,13 +31,13 @@ export class Mirror {
   /** The folder that holds nothing but the copy's root. It may be lent out between a `sync` and a `reset`. */
   readonly holder: string;
   readonly tree: DiskTree;
-  private readonly canary: Canary;
-  private readonly feeds: { directory: ChangeFeed; copy: ChangeFeed };
+  readonly canary: Canary;
+  readonly feeds: { directory: ChangeFeed; copy: ChangeFeed };
   private mayFollow = false;
-  private isOnTmpfs = false;
+  isOnTmpfs = false;
   /** Paths to look at whatever the feeds say: in the directory by the next `sync`, in the copy by `listTouched`. */
-  private readonly due = { directory: new Set<string>(), copy: new Set<string>() };
-  private workingDir = '';
+  readonly due = { directory: new Set<string>(), copy: new Set<string>() };
+  workingDir = '';
   /** On the file clock: when the last `sync` began and ended. */
   private synced = { from: 0, until: 0 };
 
@@ -206,7 +206,7 @@ export class Mirror {
     return changes;
   }
 
-  private isCurrent({ source, copy, isUnsure }: Pair, now: Entry): boolean {
+  isCurrent({ source, copy, isUnsure }: Pair, now: Entry): boolean {
     if (source.type !== now.type) return false;
     if (now.target !== undefined) return copy.target === rebase(now.target, this.sandboxDir, this.workingDir);
     if (isDirectory(now)) return copy.mode === now.mode && source.mode === now.mode;
@@ -220,7 +220,7 @@ export class Mirror {
     return this.isOnTmpfs && type === 'file' && (mode & 0o600) === 0o600;
   }
 
-  private isTouched(path: string, entry: Entry): boolean {
+  isTouched(path: string, entry: Entry): boolean {
     const copy = this.index.get(path)?.copy;
     if (copy?.type !== entry.type) return true;
     return isDirectory(entry) ? copy.mode !== entry.mode : !isSameVersion(copy, entry);
@@ -285,7 +285,7 @@ export class Mirror {
 }
 
 /** Visits each of `tops` that the tree has, and all below it. */
-async function walkFrom(tree: Tree, tops: readonly string[], visit: Visit): Promise<void> {
+export async function walkFrom(tree: Tree, tops: readonly string[], visit: Visit): Promise<void> {
   if (tops.includes('')) return walk(tree, '', visit);
   const pace = createPace();
   const find = createFinder(tree);
@@ -297,6 +297,6 @@ async function walkFrom(tree: Tree, tops: readonly string[], visit: Visit): Prom
 }
 
 /** An absolute link into the sandbox has to lead into its stand-in during a call, and back afterwards. */
-function rebase(target: string, from: string, to: string): string {
+export function rebase(target: string, from: string, to: string): string {
   return isInside(target, from) ? to + target.slice(from.length) : target;
 }

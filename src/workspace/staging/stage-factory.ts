@@ -18,6 +18,16 @@ const MAX_SURVEYS = 256;
 /** Past this many unmounts in the queue, new overlays wait, so that a slow disk cannot use up the descriptors. */
 const MAX_WAITING_UNMOUNTS = 64;
 
+interface StageNeeds {
+  writable: boolean;
+  /** False where a cell cannot read the directory in place. */
+  canShow: boolean;
+  overlays?: OverlaySupport;
+  backend: Backend;
+  /** For a session. An overlay cannot follow the host's edits under a live process. */
+  isLasting?: boolean;
+}
+
 /** Chooses and makes the stages of one executor in one state folder. */
 export class StageFactory {
   private readonly mirrors: MirrorPool;
@@ -35,18 +45,13 @@ export class StageFactory {
     this.standIns = new StandIns(stateDir, lease);
   }
 
-  /** `canShow` is false where the backend cannot let a cell read the directory in place. */
   async choose(
     workspace: Workspace,
     snapshot: Snapshot,
-    {
-      writable,
-      canShow,
-      overlays,
-      backend,
-    }: { writable: boolean; canShow: boolean; overlays?: OverlaySupport; backend: Backend },
+    { writable, canShow, overlays, backend, isLasting }: StageNeeds,
   ): Promise<Staging> {
-    const { sandboxDir, staging, isTemporary, journalDir } = workspace.settings;
+    const { sandboxDir, isTemporary, journalDir } = workspace.settings;
+    const staging = isLasting ? 'copy' : workspace.settings.staging;
     const standIns = backend.followsRenames && this.standIns;
     await this.lease.repair();
     const root = statSandbox(sandboxDir);
@@ -91,7 +96,7 @@ export class StageFactory {
         hint: "Open the context with staging: 'auto' or 'copy'.",
       });
     }
-    const terms = { writable, standIns, announcesLinks: backend.announcesLinks === true };
+    const terms = { writable, standIns, announcesLinks: isLasting === true || backend.announcesLinks === true };
     const create = async (): Promise<Stage> => new CopyStage(await this.mirrors.take(sandboxDir), this.mirrors, terms);
     const isAwaited = (): boolean => this.mirrors.awaitsLarge(sandboxDir);
     return {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import net from 'node:net';
-import type { RunnerJob } from '../../language.js';
+import type { RunnerJob, SessionJob } from '../../language.js';
 import { encodeValue } from './values.js';
 
 const [ORDERS_FD, REPORTS_FD] = [3, 4];
@@ -22,6 +22,13 @@ export function send(line: string): void {
   for (let done = 0; done < bytes.length;) done += writeSync(REPORTS_FD, bytes, done);
 }
 
+/** Output that Node has queued would be lost at a time-out. */
+export function unbufferOutput(): void {
+  for (const stream of [process.stdout, process.stderr]) {
+    (stream as unknown as { _handle?: { setBlocking(on: boolean): void } })._handle?.setBlocking(true);
+  }
+}
+
 export function readJob(): RunnerJob {
   const chunks: Buffer[] = [];
   while (chunks.at(-1)?.at(-1) !== 0x0a) {
@@ -33,23 +40,31 @@ export function readJob(): RunnerJob {
   return parse(Buffer.concat(chunks).toString()) as RunnerJob;
 }
 
-/** The tool's `host`: one method for each of the host's functions. */
-export function createHost(names: string[]): object {
-  const open = new Map<number, (reply: Reply) => void>();
-  const waiting: (() => void)[] = [];
-  let orders: net.Socket | undefined;
-  let count = 0;
+const open = new Map<number, (reply: Reply) => void>();
+const waiting: (() => void)[] = [];
+let orders: net.Socket | undefined;
+let takeJob: ((job: SessionJob) => void) | undefined;
+let count = 0;
 
-  const take = (reply: Reply): void => {
-    open.get(reply.id)?.(reply);
-    open.delete(reply.id);
-    waiting.shift()?.();
-    if (open.size === 0) orders?.unref();
-  };
+/** For a session, whose jobs come between the host's answers. */
+export function listenForJobs(take: (job: SessionJob) => void): void {
+  takeJob = take;
+  orders = listen();
+}
+
+/** The code that waits for them never goes on. */
+export function forgetHostCalls(): void {
+  open.clear();
+  waiting.length = 0;
+}
+
+/** The tool's `host`: one method for each of the host's functions. */
+export function createHost(names: string[], isInJob = (): boolean => true): object {
   const call = async (name: string, args: unknown[]): Promise<unknown> => {
+    if (!isInJob()) throw new Error('the host can be called only while a call runs');
     const id = ++count;
     const line = `{"type":"call","id":${id},"name":${JSON.stringify(name)},"args":${encodeValue(args, 'arguments')}}`;
-    (orders ??= listen(take)).ref();
+    (orders ??= listen()).ref();
     const reply = await new Promise<Reply>((resolve) => {
       const start = (): void => {
         open.set(id, resolve);
@@ -71,7 +86,14 @@ export function createHost(names: string[]): object {
   return Object.fromEntries(names.map((name) => [name, (...args: unknown[]) => callSafely(name, args)]));
 }
 
-function listen(take: (reply: Reply) => void): net.Socket {
+function take(order: Reply | SessionJob): void {
+  if ('call' in order) return takeJob?.(order);
+  open.get(order.id)?.(order);
+  if (open.delete(order.id)) waiting.shift()?.();
+  if (open.size === 0 && !takeJob) orders?.unref();
+}
+
+function listen(): net.Socket {
   let rest = '';
   return new net.Socket({ fd: ORDERS_FD, readable: true, writable: false })
     .setEncoding('utf8')
@@ -79,6 +101,6 @@ function listen(take: (reply: Reply) => void): net.Socket {
       const lines = text.split('\n');
       lines[0] = rest + (lines[0] ?? '');
       rest = lines.pop() ?? '';
-      for (const line of lines) take(parse(line) as Reply);
+      for (const line of lines) take(parse(line) as Reply | SessionJob);
     });
 }

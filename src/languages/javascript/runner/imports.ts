@@ -12,6 +12,8 @@ type Compiling = NodeJS.Module & { _compile(source: string, file: string): void 
 /** The name under which each folder seems to do the importing. */
 const IMPORTER = 'inline-tool.cjs';
 
+let hasHooks = false;
+
 export function isTypeScript(file: string): boolean {
   return /\.[cm]?ts$/i.test(file);
 }
@@ -38,7 +40,6 @@ export function createImporter({
   file,
   importDirs,
 }: RunnerJob): (name: unknown, options?: unknown, names?: string[]) => Promise<Namespace> {
-  let hasHooks = false;
   return async (given, options, names = []) => {
     const name = String(given);
     // Hooks cost a thread, so they are set only for what may be TypeScript.

@@ -1,16 +1,14 @@
 // Starts a JavaScript cell: one call, from waiting for it to the end of the process.
 import fs from 'node:fs';
 import type { RunnerJob } from '../../language.js';
-import { createHost, readJob, send } from './channel.js';
+import { createHost, readJob, send, unbufferOutput } from './channel.js';
+import { createDisplay } from './displays.js';
 import { adaptRename } from './rename.js';
 import { reportFailure } from './report.js';
 import { runTool } from './run-tool.js';
 import { encodeValue, Unusable } from './values.js';
 
-// Output that Node has queued would be lost at a time-out.
-for (const stream of [process.stdout, process.stderr]) {
-  (stream as unknown as { _handle?: { setBlocking(on: boolean): void } })._handle?.setBlocking(true);
-}
+unbufferOutput();
 adaptRename();
 void (process.argv[2] === 'preload' ? rehearse() : Promise.resolve()).then(() => {
   send('{"type":"ready"}');
@@ -52,6 +50,7 @@ function run(job: RunnerJob): void {
   process.execArgv = [];
   const input: unknown = JSON.parse(fs.readFileSync(job.inputFile, 'utf8'));
   Object.assign(globalThis, { input_data: input, host: createHost(job.functions) });
+  if (job.display) Object.assign(globalThis, { display: createDisplay(job.display) });
 
   runTool(job, input)
     .then((value) => {

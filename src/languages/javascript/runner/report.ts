@@ -36,9 +36,12 @@ function describe(error: Error, message: string, file: string): string {
   const isTools = (frame: string): boolean =>
     /^\s+at /.test(frame) && !frame.includes(__dirname) && !/[ (]node:|\(<anonymous>\)/.test(frame);
   const frames = String(error.stack).split('\n').filter(isTools);
-  const place = frames.find((frame) => frame.includes(`${file}:`));
-  const line = Number(place ? /:(\d+):\d+\)?$/.exec(place)?.[1] : (error as Detailed).line);
-  const source = line > 0 ? [`${file}:${line}`, (readLines(file)[line - 1] ?? '').slice(0, 500), ''] : [];
+  // In a session, the code of earlier calls lies beside this one's.
+  const stem = file.replace(/(?<=\/call-)\d+\.[jt]s$/, '');
+  const place = frames.find((frame) => frame.includes(stem === file ? `${file}:` : stem));
+  const [, at = file, number] = /(.*):(\d+):\d+\)?$/.exec(place?.slice(place.indexOf(stem)) ?? '') ?? [];
+  const line = Number(number ?? (error as Detailed).line);
+  const source = line > 0 ? [`${at}:${line}`, (readLines(at)[line - 1] ?? '').slice(0, 500), ''] : [];
   const cause = error.cause instanceof Error ? [`Caused by: ${error.cause.name}: ${error.cause.message}`] : [];
   return [...source, message, ...frames, ...cause].join('\n');
 }

@@ -1,22 +1,17 @@
-import { type AnyNode, type Identifier, type ImportDeclaration, type Literal, parse, type Token } from 'acorn';
+import type { AnyNode, Identifier, ImportDeclaration, Literal, Token } from 'acorn';
 import { losesCode, stripTypes } from '../../typescript/strip-types.js';
+import { applyEdits, type Edit, parseBody } from './edits.js';
 
-interface Edit {
-  start: number;
-  end: number;
-  text: string;
-}
+export { makeLasting, showLast } from './notebook.js';
 
-/** Turns a module into the body of an async function. No line moves; imports go to `head`, as they are hoisted. */
-export function transform(given: string, isTypeScript: boolean): { head: string; body: string } {
-  const source = isTypeScript ? compile(given, false) : given;
+/**
+ * Turns a module into the body of an async function. No line moves; imports go to a line 0, as they are hoisted.
+ * With `keepsImports`, TypeScript keeps those that only a later call may use.
+ */
+export function transform(given: string, isTypeScript: boolean, keepsImports = false): string {
+  const source = isTypeScript ? compile(given, false, keepsImports) : given;
   const tokens: Token[] = [];
-  const lenience = {
-    allowReturnOutsideFunction: true,
-    allowAwaitOutsideFunction: true,
-    allowImportExportEverywhere: true,
-  };
-  const { body } = locateError(() => parse(source, { ecmaVersion: 'latest', onToken: tokens, ...lenience }));
+  const body = locateError(() => parseBody(source, tokens));
   const head: string[] = [];
   const edits: Edit[] = [];
   for (const node of body) rewriteStatement(node, source, head, edits);
@@ -27,18 +22,12 @@ export function transform(given: string, isTypeScript: boolean): { head: string;
     if (type.keyword !== 'import' || !isImportExpression(body, start)) continue;
     edits.push({ start, end, text: next === '(' ? '__tool.import' : '__tool' });
   }
-  let text = '';
-  let done = 0;
-  for (const edit of edits.sort((left, right) => left.start - right.start)) {
-    text += source.slice(done, edit.start) + edit.text + source.slice(edit.start, edit.end).replace(/[^\n]/g, '');
-    done = edit.end;
-  }
-  return { head: (isModule ? '"use strict"; ' : '') + head.join(' '), body: text + source.slice(done) };
+  return `${isModule ? '"use strict"; ' : ''}${head.join(' ')}\n${applyEdits(source, edits)}`;
 }
 
-export function compile(source: string, toCommonJs: boolean): string {
+export function compile(source: string, toCommonJs: boolean, keepsImports = false): string {
   return locateError(() => {
-    const code = stripTypes(source, toCommonJs);
+    const code = stripTypes(source, toCommonJs, undefined, keepsImports);
     if (!losesCode(source)) return code;
     throw new SyntaxError('A namespace that holds code is not supported. Use an object or a module in its place.');
   });

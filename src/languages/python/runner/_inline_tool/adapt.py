@@ -21,10 +21,14 @@ def adapt(job: dict[str, Any]) -> None:
     for name in ("rename", "replace"):
         setattr(os, name, Rename(getattr(os, name)))
         os.supports_dir_fd.add(getattr(os, name))
-    if "multiprocessing" in sys.modules:
-        adapt_multiprocessing(job)
+    when_imported("multiprocessing", lambda _: adapt_multiprocessing(job))
+
+
+def when_imported(name: str, change: Callable[[Any], object]) -> None:
+    if name in sys.modules:
+        change(sys.modules[name])
     else:
-        sys.meta_path.insert(0, MultiprocessingWatcher(job))
+        sys.meta_path.insert(0, ImportWatcher(name, change))
 
 
 class Rename:
@@ -46,21 +50,22 @@ class Rename:
         return move(os.fsdecode(src), os.fsdecode(dst), self.original)
 
 
-class MultiprocessingWatcher:
-    """Adapts `multiprocessing` as it is imported, so that no other call pays for it."""
+class ImportWatcher:
+    """Changes a module as it is imported, so that no other call pays for it."""
 
-    def __init__(self, job: dict[str, Any]) -> None:
-        self.job = job
+    def __init__(self, name: str, change: Callable[[Any], object]) -> None:
+        self.name, self.change = name, change
 
-    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
-        if name != "multiprocessing":
+    def find_spec(self, name: str, path: Any = None, *_: object) -> ModuleSpec | None:
+        if name != self.name:
             return None
         from importlib.machinery import PathFinder
 
-        spec: Any = PathFinder.find_spec(name)
-        if spec is not None and spec.submodule_search_locations:
+        spec: Any = PathFinder.find_spec(name, path)
+        # A lone file with a package's name is the tool's own.
+        if spec is not None and (path or spec.submodule_search_locations):
             execute = spec.loader.exec_module
-            spec.loader.exec_module = lambda module: (execute(module), adapt_multiprocessing(self.job))  # pyright: ignore
+            spec.loader.exec_module = lambda module: (execute(module), self.change(module))  # pyright: ignore
         return spec
 
 

@@ -25,6 +25,8 @@ class Decoding:
 scan: Any = _json.make_scanner(Decoding)  # pyright: ignore[reportArgumentType]
 main_process = os.getpid()
 lock = _thread.RLock()
+unread = [b""]
+is_in_job = True
 
 
 def decode(data: bytes) -> Any:
@@ -40,13 +42,39 @@ def send(line: str) -> None:
                 data = data[os.write(REPORTS_FD, data) :]
 
 
-def receive() -> Any:
-    chunks = [b""]
-    while not chunks[-1].endswith(b"\n"):
-        chunks.append(os.read(ORDERS_FD, 1 << 16))
-        if not chunks[-1]:
-            os._exit(1)  # The host is gone.
-    return decode(b"".join(chunks))
+def receive(is_awaited: Callable[[Any], bool] = bool) -> Any:
+    """In a session, an interrupted call leaves the host's answer unread, or the rest of it."""
+    while True:
+        while b"\n" not in unread[-1]:
+            unread.append(os.read(ORDERS_FD, 1 << 16))
+            if not unread[-1]:
+                os._exit(1)  # The host is gone.
+        line, _, rest = b"".join(unread).partition(b"\n")
+        unread[:] = [rest]
+        try:
+            order = decode(line)
+        except (StopIteration, ValueError, SystemError):
+            continue
+        if type(order) is dict and is_awaited(order):
+            return order
+
+
+def end_job() -> None:
+    """From here on the host answers nothing, and the next line may be a job."""
+    global is_in_job
+    with lock:
+        is_in_job = False
+
+
+def discard_orders() -> None:
+    """They were meant for an interpreter that has died."""
+    os.set_blocking(ORDERS_FD, False)
+    try:
+        while os.read(ORDERS_FD, 1 << 16):
+            pass
+    except BlockingIOError:
+        unread[:] = [b""]
+    os.set_blocking(ORDERS_FD, True)
 
 
 class HostError(RuntimeError):
@@ -77,13 +105,17 @@ class Host:
 def call(name: str, args: tuple[object, ...]) -> Any:
     if os.getpid() != main_process:
         raise HostError("Only the tool's main process can call the host.")
+    # A copy that is brought back would count as its original did.
+    number = int.from_bytes(os.urandom(6), "big")
     try:
-        line = '{"type":"call","id":0,"name":%s,"args":%s}' % (values.quote(name), values.encode(args, "arguments"))
+        arguments = values.encode(args, "arguments")
     except values.Unusable as error:
         raise HostError(f"Cannot call host.{name}: {error}") from None
     with lock:
-        send(line)
-        reply = receive()
+        if not is_in_job:
+            raise HostError("The host can be called only while a call runs.")
+        send('{"type":"call","id":%d,"name":%s,"args":%s}' % (number, values.quote(name), arguments))
+        reply = receive(lambda order: order.get("id") == number)
     if "error" in reply:
         raise HostError(reply["error"])
     return reply["value"]

@@ -14,7 +14,7 @@ from .adapt import adapt
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import ModuleType
-    from typing import Any
+    from typing import Any, Callable
 
 preloaded: set[str] = set()
 
@@ -49,20 +49,35 @@ def serve() -> None:
     channel.send('{"type":"ready"}')
     job = channel.receive()
     channel.send('{"type":"started"}')
-    status = 0
+    finish.end_process(attempt(lambda: enter(job) or with_displays(job, lambda: run(job))))
+
+
+def attempt(work: Callable[[], object]) -> int:
+    """Reports the value that it gives, or how it failed. Returns the exit status."""
     try:
-        enter(job)
-        value = run(job)
+        value = work()
         if value is not None:
             channel.send('{"type":"value","value":%s}' % values.encode(value, "value"))
     except BaseException as error:
-        status = 0 if isinstance(error, SystemExit) and error.code in (None, 0) else None
-        if status is None:
+        if not isinstance(error, SystemExit) or error.code not in (None, 0):
             with OwnImports():
                 from .failure import report
 
-                status = report(error)
-    finish.end_process(status)
+                return report(error)
+    return 0
+
+
+def with_displays(job: dict[str, Any], work: Callable[[], object]) -> object:
+    if "display" not in job:
+        return work()
+    with OwnImports():
+        from . import displays
+
+    displays.begin(job["display"])
+    try:
+        return work()
+    finally:
+        displays.end(not isinstance(sys.exc_info()[1], KeyboardInterrupt))
 
 
 def enter(job: dict[str, Any]) -> None:
@@ -93,10 +108,14 @@ def unshadow(folders: list[str]) -> None:
 
 
 def provide(job: dict[str, Any]) -> None:
+    provide_input(job)
+    adapt(job)
+
+
+def provide_input(job: dict[str, Any]) -> None:
     with open(job["inputFile"], "rb") as file:
         input_data = channel.decode(file.read())
     builtins.__dict__.update(input_data=input_data, host=channel.Host(job["functions"]), HostError=channel.HostError)
-    adapt(job)
 
 
 def limit(kind: int, most: int) -> None:

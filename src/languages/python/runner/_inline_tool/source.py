@@ -12,7 +12,7 @@ from . import OwnImports
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Callable
 
 TAKES_ANY_ARGUMENTS, IS_COROUTINE = 0x04, 0x80
 RETURNED = "__returned__"
@@ -20,21 +20,25 @@ SCOPES = (_ast.FunctionDef, _ast.AsyncFunctionDef, _ast.ClassDef)
 LOOPS = (_ast.For, _ast.AsyncFor, _ast.While)
 
 
-def execute(job: dict[str, Any], names: dict[str, Any]) -> object:
+def execute(job: dict[str, Any], names: dict[str, Any], wait: Callable[[Any], object] | None = None) -> object:
     path = job["file"]
     with open(job.get("cleanedFile") or path, "rb") as file:
         data = file.read()
     text = data if job["isScript"] else data.decode()
     flags = _ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     tree: Any = text
-    if b"return" in data:
+    shows = "display" in job and not job.get("entry")
+    if shows or b"return" in data:
         tree = compile(text, path, "exec", flags | _ast.PyCF_ONLY_AST, dont_inherit=True)
+        if shows:
+            show_last(tree, data)
         allow_return(tree)
     code = compile(tree, path, "exec", flags, dont_inherit=True)
     names["__file__"] = path
+    names.pop(RETURNED, None)
     outcome = eval(code, names)
     if code.co_flags & IS_COROUTINE:
-        wait_for(outcome)
+        (wait or wait_for)(outcome)
     return (names.pop(RETURNED, None) or (None,))[0]
 
 
@@ -46,6 +50,17 @@ def wait_for(awaitable: Any) -> object:
         return await awaitable
 
     return asyncio.run(wait())
+
+
+def show_last(module: Any, data: bytes) -> None:
+    """As in a notebook, a semicolon after it keeps it quiet."""
+    last: Any = module.body[-1] if module.body else None
+    if type(last) is not _ast.Expr:
+        return
+    at: Any = last
+    if not data.splitlines()[at.end_lineno - 1][at.end_col_offset :].lstrip().startswith(b";"):
+        show = make("Name", at, id="__show__", ctx=_ast.Load())
+        at.value = make("Call", at, func=show, args=[at.value], keywords=[])
 
 
 def allow_return(module: Any) -> None:

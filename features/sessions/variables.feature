@@ -1,0 +1,173 @@
+@every-backend @needs-sessions
+Feature: A session keeps variables
+  An agent works step by step, as in a notebook or a shell. In a session each call finds what earlier calls in its
+  language left, and still has its own input, arguments and output.
+
+  Background:
+    Given a writable skill context holding "sub/notes.txt" with "first"
+    And a session
+
+  Rule: Python is a notebook
+
+    Scenario: A table outlasts a call that raises
+      When I run the python tool `table = [1, 2, 3]`
+      And I run the python tool `table.append(4); 1 / 0`
+      Then the call fails with "exception"
+      And the result's state is kept
+      When I run the python tool `return sum(table)`
+      Then the call returns 10
+      And the result has { state: kept, notices: [], exitCode: 0, sandbox: { staging: copy } }
+      And the result is plain JSON
+
+    Scenario: A traceback shows the line of an earlier call
+      Given a python tool:
+        """
+        def share(part, whole):
+            return part / whole
+        """
+      When I execute the inline tool
+      And I run the python tool `share(1, 0)`
+      Then the traceback's frames are "call-2.py:1, call-1.py:2"
+      And the result's error.traceback contains "return part / whole"
+
+    Scenario: Exiting ends the call, and not the interpreter
+      When I run the python tool `import sys; kept = 1; sys.exit(3)`
+      Then the result has { exitCode: 3, state: kept, error: { code: exit } }
+      When I run the python tool `exit()`
+      And I run the python tool `return kept`
+      Then the call returns 1
+
+    Scenario: What is awaited in one call can be awaited in the next
+      When I run the python tool `import asyncio; await asyncio.sleep(0); task = asyncio.create_task(asyncio.sleep(0.01, 7))`
+      And I run the python tool `return await task`
+      Then the call returns 7
+
+    Scenario: A pipe and a port that a later call closes are closed
+      When I run the python tool `import socket, subprocess; cat = subprocess.Popen("cat", stdin=-1, stdout=-1); server = socket.create_server(("127.0.0.1", 0))`
+      And I run the python tool `at = server.getsockname(); server.close(); said = cat.communicate(b"hi")[0]; socket.create_server(at); return said.decode()`
+      Then the call returns hi
+
+    @slow
+    Scenario: A pool of processes uses a function from an earlier call
+      When I run the python tool `def double(n): return 2 * n`
+      And I run the python tool `import multiprocessing; return multiprocessing.Pool(2).map(double, [1, 2])`
+      Then the call returns [2, 4]
+
+  Rule: JavaScript and TypeScript share their variables
+
+    Scenario: A name can be declared again, and older functions see the new value
+      When I run the javascript tool `const x = 1; function half() { return 0; } function sum() { return x + half(); }`
+      And I run the typescript tool `const x: number = await Promise.resolve(40); function half(): number { return 2; }`
+      And I run the javascript tool `return sum()`
+      Then the call returns 42
+
+    Scenario: Every kind of declaration lasts
+      Given a javascript tool:
+        """
+        import path, { sep as slash } from 'node:path'
+        const crypto = require('node:crypto'), { a, b: [c = 3, ...rest] } = { a: 1, b: [, 4] }
+        let unset, host = 'mine'
+        class Box { size = early() }
+        [5].forEach(() => {})
+        for (var i = 0; i < 2; i++) { var inner = i }
+        for (var key in { k: 1 });
+        function early() { return 6 }
+        """
+      When I execute the inline tool
+      And I run the typescript tool `import os from 'node:os'; enum Side { Left, Right }`
+      And I run the javascript tool `return [path.sep, slash, typeof crypto.hash, a, c, rest, unset ?? 0, host, new Box().size, i, inner, key, os.EOL, Side.Right]`
+      Then the call returns ["/", "/", function, 1, 3, [4], 0, mine, 6, 2, 1, k, "\n", 1]
+
+    Scenario: A stack shows the line of an earlier call
+      Given a javascript tool:
+        """
+        const unused = 1;
+        function sizeOf(list) {
+          return list.length;
+        }
+        """
+      When I execute the inline tool
+      And I run the javascript tool `sizeOf(null)`
+      Then the traceback's frames are "call-1.js:3, call-2.js:1"
+      And the result's error.traceback contains "return list.length;"
+
+    Scenario: Neither an exit nor a late error ends the interpreter
+      When I run the javascript tool `let kept = 1; process.exit(3); kept = 2`
+      Then the result has { exitCode: 3, state: kept, error: { code: exit } }
+      When I run the javascript tool `setTimeout(() => { throw new Error('late'); }, 20);`
+      And I run the bash tool `sleep 0.3`
+      Then the result's stderr contains "Error: late"
+      When I run the javascript tool `return kept`
+      Then the call returns 1
+
+  Rule: Bash is a shell
+
+    Scenario Outline: The folder, variables and functions last, also past <ending>
+      When I run the bash tool `cd sub; export A=1; declare -A map=([k]="two words"); unset LANG; f() { echo "f $1"; }; <code>`
+      Then the result has { exitCode: <status>, state: kept }
+      When I run the bash tool `cat notes.txt; echo " $(printenv A) ${map[k]} ${LANG-unset} $(f x)"; false; true`
+      Then the call prints "first 1 two words unset f x"
+
+      Examples:
+        | ending         | code                | status |
+        | a plain end    | :                   | 0      |
+        | an exit        | exit 3              | 3      |
+        | set -e         | set -eu; false; A=2 | 1      |
+        | a redirection  | exec >/dev/null 3>&1 | 0     |
+
+    Scenario: A job of an earlier call can be waited for
+      When I run the bash tool `(sleep 0.1; exit 7) &`
+      And I run the bash tool `wait $!; echo $?`
+      Then the call prints "7"
+
+  Rule: Each call has its own options
+
+    Scenario Outline: Input, arguments, stdin and variables in <language>
+      Given the call has { input: 1, args: [a], stdin: one, env: { GIVEN: x } }
+      When I run the <language> tool `<code>`
+      Then the call prints "1 a one x"
+      Given the call has { input: 2, args: [b], stdin: two, env: {} }
+      When I execute the inline tool
+      Then the call prints "2 b two none"
+
+      Examples:
+        | language   | code                                                                                                                           |
+        | python     | import os, sys; print(input_data, sys.argv[1], sys.stdin.read(), os.environ.get("GIVEN", "none"))                              |
+        | javascript | let text = ''; for await (const part of process.stdin) text += part; console.log(input_data, process.argv[2], text, process.env.GIVEN ?? 'none') |
+        | bash       | echo "$(< "$TOOL_INPUT") $1 $(cat) ${GIVEN-none}"                                                                              |
+
+    Scenario Outline: Host functions in <language>
+      Given the call has the host function add
+      When I run the <language> tool `<add>`
+      Then the call returns 3
+      Given the call has the host function fail
+      When I run the <language> tool `<fail>`
+      Then the call fails with "exception" and says "out of stock"
+
+      Examples:
+        | language   | add                         | fail              |
+        | python     | return host.add(1, 2)       | host.fail()       |
+        | javascript | return await host.add(1, 2) | await host.fail() |
+
+    Scenario: A variable that Python reads only as it starts gets a notice
+      Given the call has { env: { PYTHONHASHSEED: "1" } }
+      When I run the python tool `pass`
+      Then the result's notices contains "PYTHONHASHSEED"
+
+  Rule: Some tools run as ordinary calls
+
+    Scenario Outline: <what> sees the session's files and not its variables
+      Given the file "tool.py" with "return [open('made').read(), 'x' in globals()]"
+      When I run the python tool `x = 1; open("made", "w").write("yes")`
+      Given the tool is <tool>
+      And the call has <call>
+      When I execute the inline tool
+      Then the call returns ["yes", false]
+      And the result has { state: kept, notices: <notices> }
+
+      Examples:
+        | what                 | tool                                                                                       | call                          | notices            |
+        | A script             | { root: "{sandbox}", script: tool.py }                                                     | {}                            | []                 |
+        | An entry             | { code: "def f(): return [open('made').read(), 'x' in globals()]", entry: f }              | {}                            | []                 |
+        | A tool that narrows  | { code: "return [open('made').read(), 'x' in globals()]", capabilities: { writes: false } } | {}                           | ["…capabilities…"] |
+        | A call that reads more | { code: "return [open('made').read(), 'x' in globals()]" }                               | { readPaths: ["{outside}"] }  | ["…readPaths…"]    |

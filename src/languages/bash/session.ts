@@ -1,0 +1,88 @@
+import { quoteForShell } from '../../sandbox/quote-for-shell.js';
+import type { SessionJob } from '../language.js';
+
+const INITIALS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_';
+/** The shell's own variables, and ours. */
+const UNSAVED =
+  '_|__tool_*|BASH|BASH_*|BASHOPTS|BASHPID|COMP_WORDBREAKS|DIRSTACK|EPOCH*|EUID|FUNCNAME|GROUPS|HISTCMD|LINENO|' +
+  'PIPESTATUS|PPID|PWD|RANDOM|SECONDS|SHELLOPTS|SHLVL|SRANDOM|UID';
+
+/**
+ * One shell sources each call, so that jobs and open descriptors last. `exit` and `set -e` end a shell, so it also
+ * writes down its state after each call and as it exits, and the next shell starts from that. It takes two files in
+ * turn, since it may be killed while it writes one. Its own descriptors lie where no script looks.
+ */
+export const SESSION_RUNNER = String.raw`__tool_job=$1 __tool_state=$2/bash __tool_call=0 __tool_slot=0 __tool_open=
+exec 250<&3 251>&4 252>&1 253>&2 3<&- 4>&-
+
+__tool_save() {
+  __tool_names=()
+  for __tool_name in ${[...INITIALS].map((initial) => `"\${!${initial}@}"`).join(' ')}; do
+    case $__tool_name in ${UNSAVED}) ;; *) __tool_names+=("$__tool_name") ;; esac
+  done
+  builtin printf 'builtin unset %s\n' "$__tool_inherited"
+  builtin printf 'builtin cd -- %q\n' "$PWD"
+  builtin shopt -p
+  builtin shopt -po pipefail noclobber noglob
+  builtin umask -p
+  builtin alias -p
+  builtin declare -f
+  builtin declare -p -- "${'$'}{__tool_names[@]}"
+}
+
+__tool_end() {
+  { __tool_status=$?; builtin set +aeuvx; } 2>/dev/null
+  [[ $__tool_open ]] || builtin return 0
+  __tool_open=
+  builtin trap : INT
+  builtin eval "$__tool_undo"
+  __tool_slot=$((1 - __tool_slot))
+  __tool_save >|"$__tool_state.$__tool_slot" 2>/dev/null
+  builtin echo "$__tool_call $__tool_slot" >|"$__tool_state"
+  [[ $1 ]] || builtin printf '{"type":"done","call":%d,"status":%d,"atMs":%se-3}\n' \
+    "$__tool_call" "$__tool_status" "$(( ${'$'}{EPOCHREALTIME/[.,]/} + 0 ))" >&251
+}
+
+# Exports a variable until the call ends.
+__tool_lend() {
+  if [[ ${'$'}{!1+set} ]]; then builtin printf -v __tool_undo '%s builtin export %s=%q;' "$__tool_undo" "$1" "${'$'}{!1}"
+  else __tool_undo="$__tool_undo builtin unset $1;"; fi
+  builtin export "$1=$2"
+}
+
+__tool_next() {
+  __tool_end
+  until IFS= builtin read -r __tool_line <&250; do (($? > 128)) || builtin exit; done
+  __tool_call=$__tool_line __tool_undo= __tool_open=1
+  builtin . "$__tool_job/start.sh"
+  builtin trap 'builtin exit 130' INT
+  builtin echo "{\"type\":\"started\",\"call\":$__tool_call}" >&251
+}
+
+__tool_inherited=
+for __tool_name in $(compgen -e); do
+  case $__tool_name in ${UNSAVED}) ;; *) __tool_inherited+=" $__tool_name" ;; esac
+done
+if [[ -s $__tool_state ]]; then
+  read -r __tool_call __tool_slot <"$__tool_state"
+  . "$__tool_state.$__tool_slot" 2>/dev/null
+fi
+builtin trap '{ __tool_end exiting; } 2>/dev/null' EXIT
+builtin trap : INT
+builtin echo "{\"type\":\"up\",\"runner\":\"bash\",\"after\":$__tool_call,\"pids\":[$$]}" >&251
+while { __tool_next; } 2>/dev/null; do
+  builtin set -- "${'$'}{__tool_args[@]}"
+  . "$__tool_file" <"$__tool_stdin" >&252 2>&253 250<&- 251>&- 252>&- 253>&-
+done
+`;
+
+export function writeSessionStart({ file, stdinFile, args, env, workingDir }: SessionJob): string {
+  const [code, stdin, home] = [file, stdinFile, workingDir].map(quoteForShell) as [string, string, string];
+  const variables = Object.entries(env).filter(([name]) => /^[A-Za-z_]\w*$/.test(name));
+  return [
+    `__tool_file=${code} __tool_stdin=${stdin} __tool_args=(${args.map(quoteForShell).join(' ')})`,
+    // The folder may have been taken back, or made anew.
+    `[[ $PWD == /?* && . -ef $PWD ]] || { [[ $PWD == /?* ]] && builtin cd -- "$PWD"; } || builtin cd -- ${home}`,
+    ...variables.map(([name, value]) => `__tool_lend ${name} ${quoteForShell(value)}`),
+  ].join('\n');
+}

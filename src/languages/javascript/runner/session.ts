@@ -1,0 +1,127 @@
+// A session's Node: one call after another, in one global scope.
+import fs from 'node:fs';
+import { inspect } from 'node:util';
+import { runInThisContext } from 'node:vm';
+import { Worker } from 'node:worker_threads';
+import type { SessionJob } from '../../language.js';
+import { createHost, forgetHostCalls, listenForJobs, send, unbufferOutput } from './channel.js';
+import { createDisplay } from './displays.js';
+import { isTypeScript } from './imports.js';
+import { loadTransform } from './lazy.js';
+import { adaptRename } from './rename.js';
+import { reportFailure } from './report.js';
+import { createScope, readSource, runIn, wrap } from './scope.js';
+import { enterJob } from './surroundings.js';
+import { encodeValue } from './values.js';
+
+interface Call {
+  job: SessionJob;
+  leave?: () => void;
+  /** Once set, nothing that the call's code was awaiting goes on. */
+  isStopped?: boolean;
+}
+
+/** What `process.exit` throws, to get out of the code that called it. */
+const EXIT = new Error('process.exit() ended the call.');
+const declared = new Set<string>();
+/** The last call that the host has stopped. */
+const answered = new Int32Array(new SharedArrayBuffer(4));
+let current: Call | undefined;
+
+unbufferOutput();
+adaptRename();
+startInterrupter(process.argv[2] ?? '');
+process.execArgv = [];
+process.exit = (code = process.exitCode) => {
+  if (current) stop(current, Number(code ?? 0) & 0xff);
+  throw EXIT;
+};
+process.on('uncaughtException', (error) => {
+  if (error === EXIT || process.listenerCount('uncaughtException') > 1) return;
+  if (current) fail(current, error);
+  else process.stderr.write(`${inspect(error)}\n`);
+});
+// From a microtask, so that cutting the code short does not leave the pipe's stream half way through a read.
+listenForJobs((job) => void Promise.resolve({ job }).then(take));
+send(`{"type":"up","runner":"javascript","after":0,"pids":[${process.pid}]}`);
+
+async function take(call: Call): Promise<void> {
+  const { job } = call;
+  current = call;
+  send(`{"type":"started","call":${job.call}}`);
+  if (job.call === Atomics.load(answered, 0)) return end(call, 1);
+  try {
+    call.leave = enterJob(job);
+    const input: unknown = JSON.parse(fs.readFileSync(job.inputFile, 'utf8'));
+    const host = createHost(job.functions, () => current !== undefined);
+    Object.assign(globalThis, { input_data: input, host, display: createDisplay(job.display) });
+    const value = encodeValue(await run(call), 'value');
+    // A rejection that nothing handles comes to light only now.
+    await new Promise((resolve) => setImmediate(resolve));
+    if (current !== call) return;
+    send(`{"type":"value","value":${value}}`);
+    end(call, Number(process.exitCode ?? 0) & 0xff);
+  } catch (error) {
+    if (current === call) fail(call, error);
+  }
+}
+
+function run(call: Call): Promise<unknown> {
+  const { file } = call.job;
+  const { transform, showLast, makeLasting } = loadTransform();
+  const { names, hoisted, body } = makeLasting(showLast(transform(readSource(call.job), isTypeScript(file), true)));
+  const scripts = [wrap(hoisted, file), wrap(body, file)] as const;
+  for (const name of names) {
+    // As a script's `let`, it hides a global of that name and leaves it whole.
+    if (!declared.has(name)) runInThisContext(`let ${name} = globalThis.${name};`);
+    declared.add(name);
+  }
+  const scope = createScope(call.job);
+  const { import: load } = scope.tool;
+  const gate = (value: unknown): unknown =>
+    call.isStopped ? value : Promise.resolve(value).finally(() => call.isStopped && new Promise(() => undefined));
+  // TypeScript's imports are all kept here, and some may name types.
+  Object.assign(
+    scope.tool,
+    { gate },
+    isTypeScript(file) && { import: (name: unknown, how: unknown) => load(name, how) },
+  );
+  void runIn(scope, scripts[0]);
+  return runIn(scope, scripts[1]);
+}
+
+function fail(call: Call, error: unknown): void {
+  reportFailure(error, call.job.file);
+  stop(call, 1);
+}
+
+function stop(call: Call, status: number): void {
+  call.isStopped = true;
+  end(call, status);
+}
+
+function end({ job, leave }: Call, status: number): void {
+  current = process.exitCode = undefined;
+  leave?.();
+  forgetHostCalls();
+  createDisplay(undefined);
+  if (status !== 0) send('\n{"type":"failure","kind":"exit","message":""}');
+  send(`{"type":"done","call":${job.call},"status":${status},"atMs":${Date.now()}}`);
+}
+
+function startInterrupter(stopFile: string): void {
+  const options = {
+    workerData: { stopFile, answered },
+    execArgv: [],
+    env: {},
+    resourceLimits: { codeRangeSizeMb: 16 },
+  };
+  new Worker(`${__dirname}/interrupter.cjs`, options)
+    .on('message', (call: number) => {
+      Atomics.store(answered, 0, call);
+      Atomics.notify(answered, 0);
+      if (current?.job.call === call) stop(current, 1);
+    })
+    // Without it the host kills this process, and says that the variables are lost.
+    .on('error', () => undefined);
+}

@@ -1,0 +1,137 @@
+"""A session's Python: one call after another, in one module."""
+
+from __future__ import annotations
+
+import _signal  # pyright: ignore[reportMissingImports]
+import builtins
+import os
+import resource
+import sys
+import time
+
+from . import OwnImports, channel, checkpoint, handles, run, source
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def main() -> None:
+    del sys.path[0]
+    os.set_inheritable(channel.ORDERS_FD, False)
+    os.set_inheritable(channel.REPORTS_FD, False)
+    Notebook().serve()
+
+
+class Notebook:
+    def __init__(self) -> None:
+        self.is_running = False
+        _signal.signal(_signal.SIGINT, self.interrupt)
+        self.checkpoints = checkpoint.Checkpoints()
+        self.names = vars(sys.modules.setdefault("__tool__", type(sys)("__main__")))
+        self.import_dirs: list[str] | None = None
+        self.folder = ""
+        self.loop: Any = None
+
+    def serve(self) -> None:
+        sys.modules["__main__"] = sys.modules.pop("__tool__")
+        self.announce(0)
+        while True:
+            job = channel.receive(lambda order: "call" in order)
+            status = self.take(job)
+            self.checkpoints.drop()
+            channel.send(f'\n{{"type":"done","call":{job["call"]},"status":{status},"atMs":{time.time() * 1000}}}')
+            while self.checkpoints.make():
+                self.loop = None
+                channel.discard_orders()
+                self.announce(job["call"])
+
+    def announce(self, after: int) -> None:
+        channel.main_process = os.getpid()
+        channel.send(f'{{"type":"up","runner":"python","after":{after},"pids":[{os.getpid()},{os.getppid()}]}}')
+
+    def interrupt(self, *_: object) -> None:
+        if self.is_running or os.getpid() != channel.main_process:
+            raise KeyboardInterrupt
+
+    def take(self, job: dict[str, Any]) -> int:
+        """Returns the call's status."""
+        if job["reaps"]:
+            self.checkpoints.reap()
+        peak = read_peak_bytes()
+        lent = {name: os.environ.get(name) for name in job["env"]}
+        _signal.signal(_signal.SIGINT, self.interrupt)
+        try:
+            try:
+                self.is_running = channel.is_in_job = True
+                channel.send(f'{{"type":"started","call":{job["call"]}}}')
+                status = run.attempt(lambda: self.execute(job))
+            finally:
+                self.is_running = False
+        except KeyboardInterrupt:
+            status = 1
+        if os.getpid() != channel.main_process:
+            os._exit(status)
+        _signal.signal(_signal.SIGINT, self.interrupt)
+        channel.end_job()
+        set_variables(lent)
+        handles.flush()
+        # Too brief for the host to have seen. A copy made now would hold the excess too.
+        if read_peak_bytes() > max(peak, job["maxMemoryBytes"]):
+            channel.send('{"type":"usage","peakBytes":%d}' % read_peak_bytes())
+            os._exit(1)
+        return status
+
+    def execute(self, job: dict[str, Any]) -> object:
+        if self.import_dirs is None:
+            # A spawned worker has no file to run again.
+            run.enter({**job, "file": os.devnull, "env": {}, "importDirs": []})
+            handles.install()
+        self.enter_folder(job["workingDir"])
+        set_variables(job["env"])
+        sys.argv = [job["file"], *job["args"]]
+        if self.import_dirs != job["importDirs"]:
+            sys.path[:] = [*job["importDirs"], *(each for each in sys.path if each not in (self.import_dirs or ()))]
+            self.import_dirs = job["importDirs"]
+        handles.renew(job["stdinFile"])
+        run.provide_input(job)
+        builtins.__dict__.update(display=print)
+        try:
+            return run.with_displays(job, lambda: source.execute(job, self.names, self.wait_for))
+        finally:
+            self.enter_folder(job["workingDir"])
+
+    def enter_folder(self, home: str) -> None:
+        """The working directory may have been taken back, or made anew."""
+        try:
+            self.folder = os.getcwd()
+        except OSError:
+            os.chdir(self.folder if os.path.isdir(self.folder) else home)
+
+    def wait_for(self, awaitable: Any) -> object:
+        """One loop serves all calls, so that tasks and connections last. It runs only while a call awaits."""
+        with OwnImports():
+            import asyncio
+
+        if self.loop is None or self.loop.is_closed():
+            self.loop = asyncio.new_event_loop()
+        asyncio.set_event_loop(self.loop)
+        task = self.loop.create_task(awaitable)
+        try:
+            return self.loop.run_until_complete(task)
+        finally:
+            task.cancel()
+
+
+def set_variables(variables: dict[str, Any]) -> None:
+    for name, value in variables.items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value
+    if "TZ" in variables:
+        time.tzset()
+
+
+def read_peak_bytes() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss << 10

@@ -1,0 +1,5 @@
+"""Starts a session's Python."""
+
+from _inline_tool.notebook import main
+
+main()

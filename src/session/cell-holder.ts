@@ -1,0 +1,139 @@
+import { quotePaths, type ToolError } from '../base/errors.js';
+import type { Limits } from '../base/limits.js';
+import type { Snapshot } from '../cell/stage.js';
+import type { Breach } from '../cell/watchdog/watched-job.js';
+import type { ExecutorState } from '../executor/call.js';
+import type { Target } from '../workspace/target.js';
+import type { SessionInterpreter } from './interpreter.js';
+import type { RunnerName } from './keeper.js';
+import { clearScratch } from './scratch.js';
+import { SessionCell } from './session-cell.js';
+import { Variables, type Verdict } from './variables.js';
+
+/** Keeps a session in a working cell, and knows what its next result has to tell. Only the call whose turn it is uses it. */
+export class CellHolder {
+  readonly variables = new Variables();
+  cell?: SessionCell;
+  private readonly notices = new Set<string>();
+  private calls = 0;
+  /** When the last call began or ended. */
+  private markMs = 0;
+  private hasExcess = false;
+
+  /** `onExcess` asks for a turn in which to call `clearExcess`. */
+  constructor(
+    readonly executor: ExecutorState,
+    readonly target: Target,
+    readonly limits: Limits,
+    private readonly onExcess: () => void,
+  ) {}
+
+  async start(): Promise<SessionCell> {
+    const { executor, target, limits } = this;
+    return (this.cell ??= await SessionCell.start({
+      executor,
+      target,
+      limits,
+      onBreach: (each) => this.noteBreach(each),
+    }));
+  }
+
+  async prepare(
+    runner: RunnerName,
+    snapshot: Snapshot,
+    signal?: AbortSignal,
+  ): Promise<{ host: SessionCell; interpreter: SessionInterpreter; wasWarm: boolean }> {
+    this.cell?.cell.process.drain();
+    this.cell?.processes.hearBreaches();
+    await this.clearExcess();
+    if (this.cell && !this.cell.isDead && !this.cell.isIntact())
+      await this.empty('its directory or its files in the state folder were removed');
+    await this.dropIfDead();
+    const host = await this.start();
+    const wasWarm = host.interpreters[runner].pids.length > 0;
+    this.noteTakenBack(await host.follow(snapshot));
+    const interpreter = await host.rouse(runner, signal);
+    this.markMs = Date.now();
+    return { host, interpreter, wasWarm };
+  }
+
+  /** After a call's changes have landed, or not. */
+  async settle(host: SessionCell, stoppedBy?: ToolError): Promise<void> {
+    if (stoppedBy?.limit === 'maxWriteBytes' || stoppedBy?.limit === 'depth') await this.clearScratch(host);
+    this.markMs = Date.now();
+    try {
+      if (!host.isDead) this.noteTakenBack(await host.follow(this.target.snapshot()));
+    } catch (error) {
+      await this.empty(`its files could not be put in order (${(error as Error).message})`);
+    }
+    await this.dropIfDead();
+  }
+
+  /** Takes back what background processes wrote past the limit. */
+  async clearExcess(): Promise<void> {
+    const { cell: host } = this;
+    if (!this.hasExcess || !host) return;
+    this.hasExcess = false;
+    await host.collect(this.target.snapshot(), 0).catch(() => undefined);
+    await this.settle(host, { code: 'limit', limit: 'maxWriteBytes', message: '' });
+  }
+
+  /** `cause` completes "The session was emptied, since …". */
+  async empty(cause: string): Promise<void> {
+    const { cell } = this;
+    if (!cell) return;
+    this.cell = undefined;
+    this.variables.loseAll(cause);
+    await cell.dispose();
+  }
+
+  peek(runner: RunnerName): Verdict {
+    if (this.cell?.isDead) this.variables.loseAll(describeDeath(this.cell));
+    return this.variables.peek(runner, this.cell?.interpreters[runner]);
+  }
+
+  countCall(): number {
+    return ++this.calls;
+  }
+
+  takeNotices(): string[] {
+    const notices = [...this.notices];
+    this.notices.clear();
+    return notices;
+  }
+
+  private async dropIfDead(): Promise<void> {
+    if (this.cell?.isDead) await this.empty(describeDeath(this.cell));
+  }
+
+  private async clearScratch({ cell }: SessionCell): Promise<void> {
+    const hasRemoved = await clearScratch(`${cell.setup.folder}/scratch`, this.markMs).catch(() => false);
+    if (hasRemoved)
+      this.notices.add('The latest files in $TMPDIR and $HOME were removed, to get back under the limit.');
+  }
+
+  private noteBreach(breach: Breach): void {
+    const isOfFiles = breach === 'maxWriteBytes' || breach === 'depth';
+    const cause = breach === 'hidden' ? 'ran a program that it may not read' : `went over its limit (${breach})`;
+    const cure = isOfFiles
+      ? 'Its background processes were killed, and their writes taken back'
+      : 'Processes were killed';
+    this.notices.add(`Between calls, the session ${cause}. ${cure}.`);
+    if (!isOfFiles || this.hasExcess) return;
+    this.hasExcess = true;
+    this.onExcess();
+  }
+
+  private noteTakenBack(paths: string[]): void {
+    if (paths.length === 0) return;
+    this.notices.add(
+      `${quotePaths(paths)} went back to what the directory has, while the session had it open for writing. Open it again to be sure.`,
+    );
+  }
+}
+
+function describeDeath({ processes }: SessionCell): string {
+  const breach = processes.watch.breach();
+  if (breach === 'blind') return 'the host could no longer watch its limits';
+  return breach ? `it could not be held to its limit (${breach})` : 'its sandbox was killed';
+}

@@ -1,0 +1,110 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { onAbort, refuseCancelled } from '../base/abort.js';
+import type { ToolError } from '../base/errors.js';
+import type { Job, Run } from '../cell/job/job.js';
+import { JobRecord } from '../cell/job/job-record.js';
+import { describeBreach, describeMalformed } from '../cell/job/limit-errors.js';
+import type { Report } from '../cell/reports.js';
+import { LANGUAGES } from '../languages/languages.js';
+import type { SessionInterpreter } from './interpreter.js';
+import type { SessionCell } from './session-cell.js';
+import type { Census } from './session-processes.js';
+
+/** A stopped call is told again this often, as it may have been between two children. */
+const REPEAT_MS = 100;
+/** For a killed interpreter's exit to be reported, and for killed processes to go. */
+const DEATH_MS = 5000;
+
+/** Runs one job in an interpreter that is up. If the host stopped it, the processes that it started are dead afterwards. */
+export async function runTurn(
+  host: SessionCell,
+  interpreter: SessionInterpreter,
+  job: Job,
+  call: number,
+): Promise<Run> {
+  const { limits } = job;
+  const { processes, cell } = host;
+  using files = host.files.write(job, { call, reaps: interpreter.mustReap });
+  interpreter.mustReap = false;
+  const [record, census, { exits }] = [new JobRecord(job, interpreter), processes.takeCensus(), interpreter];
+  const isHeldCut = host.held.moveTo(record);
+  const seen: { hasStarted?: true; done?: Extract<Report, { type: 'done' }>; stoppedBy?: ToolError } = {};
+  const stop = (cause: ToolError): void => {
+    seen.stoppedBy ??= cause;
+    host.lookAgain();
+  };
+  const isOver = (): boolean => seen.done !== undefined || interpreter.exits > exits || cell.process.hasExited;
+  using lent = host.lend({
+    output: (chunk, stream) => record.addOutput(chunk, stream),
+    malformed: (problem) => stop(describeMalformed(problem)),
+    breach: (breach) => stop(describeBreach(breach, limits)),
+    report: (report, bytes) => {
+      if (report.type === 'started' && report.call === call) seen.hasStarted = true;
+      if (!seen.hasStarted || isOver()) return;
+      if (report.type === 'done') seen.done = report;
+      const cause =
+        seen.done || (seen.stoppedBy && report.type === 'call') ? undefined : record.addReport(report, bytes);
+      if (cause) stop(cause);
+    },
+  });
+
+  const [start, startedAtMs] = [performance.now(), Date.now()];
+  interpreter.send(files.line);
+  const unwatch = onAbort(job.signal, () => stop(refuseCancelled().detail));
+  await host.waitUntil(() => isOver() || seen.stoppedBy !== undefined, limits.timeoutMs);
+  unwatch();
+  // A host whose event loop was blocked hears of the end late, and has only the runner's word for when that was.
+  cell.process.drain();
+  const isLate =
+    performance.now() - start > limits.timeoutMs && (seen.done?.atMs ?? 0) - startedAtMs > limits.timeoutMs;
+  processes.hearBreaches();
+  if (isLate || !isOver()) stop(describeBreach('timeoutMs', limits));
+  // Under the kernel's cap, a tool may die of its next fork before the watchdog has counted.
+  if (seen.done?.status !== 0 && processes.listOthers().length >= limits.maxProcesses) host.hearBreach('maxProcesses');
+
+  if (seen.stoppedBy) await halt({ host, interpreter, job, call, census, isOver });
+  if (host.isDead) await cell.process.exited;
+  cell.process.drain();
+  const fatal = processes.watch.breach();
+  if (fatal) stop(describeBreach(fatal, limits));
+  if (seen.done) interpreter.after = call;
+  const code = seen.done?.status ?? (interpreter.exits > exits ? interpreter.status : (await cell.process.exited).code);
+  const run = record.end({ code: code ?? 128 + 9, signal: null });
+  return { ...run, stoppedBy: seen.stoppedBy, truncated: run.truncated || isHeldCut };
+}
+
+interface Halting {
+  host: SessionCell;
+  interpreter: SessionInterpreter;
+  job: Job;
+  call: number;
+  census: Census;
+  isOver: () => boolean;
+}
+
+/** Asks the interpreter to stop, then kills it, and then the whole cell: each only if the step before did not end the job. */
+async function halt({ host, interpreter, job, call, census, isOver }: Halting): Promise<void> {
+  const { takesSignal, graceMs } = LANGUAGES[job.language].session;
+  const { processes, cell } = host;
+  const signal = (name: NodeJS.Signals): void => processes.members.signal(interpreter.pids.slice(0, 1), name);
+  try {
+    if (!takesSignal) host.files.markStopped(call);
+    for (let waitedMs = 0; waitedMs < graceMs && !isOver(); waitedMs += REPEAT_MS) {
+      // The signal goes first, or a shell would go on to its next command.
+      if (takesSignal) signal('SIGINT');
+      processes.killOthers(census);
+      await host.waitUntil(isOver, REPEAT_MS);
+      cell.process.drain();
+    }
+    if (!isOver()) signal('SIGKILL');
+    const until = performance.now() + DEATH_MS;
+    await host.waitUntil(isOver, DEATH_MS);
+    cell.process.drain();
+    while (!host.isDead && processes.killOthers(census) && performance.now() < until) await sleep(1);
+    if (isOver() && (host.isDead || processes.listOthers(census).length === 0)) return;
+  } catch {
+    // With no descriptor to spare, the whole cell is all that can be reached.
+  }
+  cell.process.kill();
+  await cell.process.exited;
+}

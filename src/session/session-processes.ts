@@ -1,0 +1,88 @@
+import { basename } from 'node:path';
+import { MessageChannel, receiveMessageOnPort } from 'node:worker_threads';
+import type { Limits } from '../base/limits.js';
+import type { Cell } from '../cell/cell.js';
+import type { SessionTerms } from '../cell/watchdog/session-guard.js';
+import { sortMembers } from '../cell/watchdog/session-members.js';
+import type { Watch } from '../cell/watchdog/watchdog.js';
+import type { Breach } from '../cell/watchdog/watched-job.js';
+import { type Member, readTicks, TreeMembers } from '../sandbox/tree-members.js';
+import type { SessionInterpreter } from './interpreter.js';
+
+/** The processes that a session had when a call began. */
+export interface Census {
+  pids: Set<number>;
+  ticks: number;
+}
+
+/** The host's own thread's hold on a session's processes, and its line to the watchdog's. */
+export class SessionProcesses {
+  readonly members: TreeMembers;
+  readonly watch: Watch;
+  private readonly keepers: number[];
+  private readonly channel = new MessageChannel();
+  private terms: Pick<SessionTerms, 'limits' | 'isInCall' | 'sinceMs'>;
+
+  /** The cell is ready, and has run nothing but its keeper. */
+  constructor(
+    { process, setup }: Cell,
+    private readonly interpreters: SessionInterpreter[],
+    limits: Limits,
+    private readonly onBreach: (breach: Breach) => void,
+  ) {
+    const { tree } = process.supervise();
+    const { folder, stage, watchdog } = setup;
+    const { view } = stage;
+    const { port1, port2: port } = this.channel;
+    this.members = new TreeMembers(tree);
+    this.keepers = [...this.takeCensus().pids];
+    this.terms = { limits, isInCall: false, sinceMs: Date.now() + 1 };
+    const writable = [`${folder}/scratch`, ...(view.kind === 'bind' && view.writable ? [view.source] : [])];
+    const folders = writable.map((path) => ({ path, sinceMs: 0 }));
+    const watched = { tree, folders, stdin: { path: `${folder}/stdin`, bytes: 0 }, terms: this.describe(), port };
+    this.watch = watchdog.watchSession(watched, () => process.kill());
+    port1.on('message', onBreach).unref();
+  }
+
+  tell(terms: Partial<SessionProcesses['terms']> = {}): void {
+    this.terms = { ...this.terms, ...terms };
+    this.channel.port1.postMessage(this.describe());
+  }
+
+  /** A death may be heard of before the breach that it was for. */
+  hearBreaches(): void {
+    for (let next; (next = receiveMessageOnPort(this.channel.port1));) this.onBreach(next.message as Breach);
+  }
+
+  takeCensus(): Census {
+    return { pids: new Set(this.members.listFolders().map((folder) => Number(basename(folder)))), ticks: readTicks() };
+  }
+
+  /** The live processes that tools have started. With a census, not those of before, nor what those have started since. */
+  listOthers(census?: Census): Member[] {
+    const { others } = sortMembers(this.members.read(), this.describe());
+    if (!census) return others;
+    // An id may have been given out again.
+    const spared = others.filter(({ pid, startTicks }) => census.pids.has(pid) && startTicks <= census.ticks);
+    for (const { pid } of spared)
+      spared.push(...others.filter((each) => each.parent === pid && !spared.includes(each)));
+    return others.filter((each) => !spared.includes(each));
+  }
+
+  /** Returns whether there were any. */
+  killOthers(census?: Census): boolean {
+    const pids = this.listOthers(census).map(({ pid }) => pid);
+    this.members.signal(pids, 'SIGKILL');
+    return pids.length > 0;
+  }
+
+  async close(): Promise<void> {
+    await this.watch.end();
+    this.channel.port1.close();
+  }
+
+  private describe(): SessionTerms {
+    const helpers = [...this.keepers, ...this.interpreters.flatMap(({ pids }) => pids.slice(1))];
+    return { ...this.terms, helpers, interpreters: this.interpreters.flatMap(({ pids }) => pids.slice(0, 1)) };
+  }
+}
