@@ -15,6 +15,10 @@ Feature: The manual's examples run
     Scenario: The page on changes
       Then every example in "docs/changes.md" runs
 
+    @slow @needs-sessions
+    Scenario: The page on sessions
+      Then every example in "docs/sessions.md" runs
+
     @slow
     Scenario: The page on security
       Then every example in "docs/security.md" runs
@@ -40,6 +44,10 @@ Feature: The manual's examples run
     @slow
     Scenario: The code-mod
       Then the example "code-mod.js" prints "+export const total = sum(prices);"
+
+    @slow @needs-pandas @needs-sessions
+    Scenario: The notebook
+      Then the example "notebook.js /usr/bin/python3" prints "[4 rows x 3 columns]…variables are kept…a PNG of…4 rows after the undo"
 
   Rule: No page goes unchecked
 

@@ -84,6 +84,15 @@ Feature: What goes wrong in a session ends the call, not the work before it
         | a segfault            | ctypes.string_at(0)                                           | 30000 | exit          | SIGSEGV   |
         | too much memory       | held = [b"x" * 2**20 for _ in range(400)]                     | 30000 | out-of-memory | memory    |
 
+    @needs-oldest-python
+    Scenario: Python 3.9 shows, awaits and comes back too
+      Given an executor with { interpreters: { python: "{TEST_OLDEST_PYTHON}" } }
+      And a session
+      When I run the python tool `import asyncio, os; x = await asyncio.sleep(0, 1)`
+      And I run the python tool `x = 2; os.abort()`
+      And I run the python tool `await asyncio.sleep(0, x)`
+      Then the result has { displays: [text: "1"] }
+
     Scenario: Bash after it is killed
       Given a session
       When I run the bash tool `x=1`
@@ -134,8 +143,8 @@ Feature: What goes wrong in a session ends the call, not the work before it
 
   Rule: Limits bind the whole session, between calls too
 
-    @guard
-    Scenario Outline: A background process that takes too much <what> is ended
+    @slow
+    Scenario Outline: A background process that takes too much is ended: <limit>
       Given a session with { limits: <limits> }
       When I run the python tool `x = 1`
       And I run the bash tool `(sleep 0.2; <code>; exec sleep 603) >/dev/null 2>&1 &`
@@ -148,10 +157,10 @@ Feature: What goes wrong in a session ends the call, not the work before it
       Then a process runs "sleep 603"
 
       Examples:
-        | what   | limits                        | limit          | code                                                                     |
-        | memory | { maxMemoryBytes: 134217728 } | maxMemoryBytes | python3 -c 'import time; a = b"x" * 2**28; time.sleep(2)' \|\| exit      |
-        | turns  | { maxProcesses: 8 }           | maxProcesses   | for i in {1..12}; do sleep 2 & done; wait                                |
-        | disk   | { maxWriteBytes: 1000000 }    | maxWriteBytes  | for f in a b ~/c; do head -c 600000 /dev/zero > $f; done; sleep 2        |
+        | limits                        | limit          | code                                                                     |
+        | { maxMemoryBytes: 134217728 } | maxMemoryBytes | python3 -c 'import time; a = b"x" * 2**28; time.sleep(2)' \|\| exit      |
+        | { maxProcesses: 8 }           | maxProcesses   | for i in {1..12}; do sleep 2 & done; wait                                |
+        | { maxWriteBytes: 1000000 }    | maxWriteBytes  | for f in a b ~/c; do head -c 600000 /dev/zero > $f; done; sleep 2        |
 
     Scenario: Too many processes in a call end that call's
       Given a session with { limits: { maxProcesses: 8 } }

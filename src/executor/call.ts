@@ -14,7 +14,7 @@ import { readOutcome } from './outcome/outcome.js';
 import { type Plan, planCell } from './plan.js';
 import { findBody, type ToolBody } from './tool-body.js';
 import type { CallQueue } from './queue.js';
-import { acceptRequest, toJob } from './request.js';
+import { acceptRequest, acceptTool, toJob } from './request.js';
 import type { ToolResult } from './result.js';
 
 /** What an executor keeps from one call to the next. */
@@ -41,7 +41,7 @@ export async function runCall(
   let plan: Plan | undefined;
   try {
     // Validate the tool and its input, and decide what it may do.
-    const request = await acceptRequest(given, workspace.settings, settings.limits, call);
+    const request = await acceptRequest(acceptTool(given), workspace.settings, settings.limits, call);
 
     // Wait for a turn, then fix the files that the call starts from. A cancelled wait is reported with its length.
     using turn = await queue.enter(call.signal);

@@ -18,13 +18,13 @@ export interface CallRequest {
   inputJson: string;
 }
 
+/** `tool` comes from `acceptTool`. */
 export async function acceptRequest(
-  given: unknown,
+  tool: InlineTool,
   grants: WorkspaceSettings,
   hostLimits: Limits,
   call: CallSettings,
 ): Promise<CallRequest> {
-  const tool = acceptTool(given);
   const permissions = decidePermissions(tool, grants, hostLimits, call);
   return { tool, permissions, inputJson: await unlessCancelled(acceptInput(tool, call), call.signal) };
 }

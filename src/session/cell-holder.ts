@@ -62,7 +62,7 @@ export class CellHolder {
     if (stoppedBy?.limit === 'maxWriteBytes' || stoppedBy?.limit === 'depth') await this.clearScratch(host);
     this.markMs = Date.now();
     try {
-      if (!host.isDead) this.noteTakenBack(await host.follow(this.target.snapshot()));
+      if (!host.isDead && host.isUnsettled) this.noteTakenBack(await host.follow(this.target.snapshot()));
     } catch (error) {
       await this.empty(`its files could not be put in order (${(error as Error).message})`);
     }

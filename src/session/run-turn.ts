@@ -50,11 +50,12 @@ export async function runTurn(
 
   const [start, startedAtMs] = [performance.now(), Date.now()];
   interpreter.send(files.line);
+  using watched = processes.watchCall(limits);
   const unwatch = onAbort(job.signal, () => stop(refuseCancelled().detail));
   await host.waitUntil(() => isOver() || seen.stoppedBy !== undefined, limits.timeoutMs);
   unwatch();
   // A host whose event loop was blocked hears of the end late, and has only the runner's word for when that was.
-  cell.process.drain();
+  if (!seen.done) cell.process.drain();
   const isLate =
     performance.now() - start > limits.timeoutMs && (seen.done?.atMs ?? 0) - startedAtMs > limits.timeoutMs;
   processes.hearBreaches();

@@ -39,15 +39,12 @@ export async function runSessionCall(
 
     // Bring the session's view up to date, and have the interpreter up.
     const { host, interpreter, wasWarm } = await holder.prepare(runner, snapshot, call.signal);
-    const { plan, cell, processes } = host;
+    const { plan, cell } = host;
     verdicts.push(variables.checkBefore(runner, interpreter), { state: 'kept', notices: holder.takeNotices() });
 
     // Run the job, and bring back an interpreter that it ended.
     const [number, job] = [holder.countCall(), { ...toJob(request, body, call), env: call.env }];
-    processes.tell({ isInCall: true, limits: { ...job.limits, maxWriteBytes: limits.maxWriteBytes } });
-    const run = await runTurn(host, interpreter, job, number).finally(() =>
-      processes.tell({ isInCall: false, limits }),
-    );
+    const run = await runTurn(host, interpreter, job, number);
     await host.rouse(runner).catch(() => undefined);
     const after = host.isDead ? undefined : variables.checkAfter(runner, interpreter, number);
     const finished = { run, setup: cell.setup, wasWarm };

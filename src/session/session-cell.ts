@@ -98,6 +98,10 @@ export class SessionCell {
     return this.cell.process.hasExited || this.cell.process.wasKilled || this.processes.watch.breach() !== undefined;
   }
 
+  get isUnsettled(): boolean {
+    return this.mirror?.isUnsettled === true;
+  }
+
   /** The host may have replaced the directory, and a cleaner may have been in the state folder. */
   isIntact(): boolean {
     const { stage, folder } = this.cell.setup;

@@ -9,6 +9,8 @@ import type { Breach } from '../cell/watchdog/watched-job.js';
 import { type Member, readTicks, TreeMembers } from '../sandbox/tree-members.js';
 import type { SessionInterpreter } from './interpreter.js';
 
+const BRIEF_MS = 10;
+
 /** The processes that a session had when a call began. */
 export interface Census {
   pids: Set<number>;
@@ -47,6 +49,18 @@ export class SessionProcesses {
   tell(terms: Partial<SessionProcesses['terms']> = {}): void {
     this.terms = { ...this.terms, ...terms };
     this.channel.port1.postMessage(this.describe());
+  }
+
+  /** A call may lower the limits on memory and processes while it runs. Scratch space is the session's, and so is its limit. */
+  watchCall({ maxMemoryBytes, maxProcesses }: Limits): Disposable {
+    const { limits } = this.terms;
+    const isLower = maxMemoryBytes < limits.maxMemoryBytes || maxProcesses < limits.maxProcesses;
+    const tell = (): void => this.tell({ isInCall: true, limits: { ...limits, maxMemoryBytes, maxProcesses } });
+    // Most calls end before the watchdog would next look.
+    const timer = isLower ? void tell() : setTimeout(tell, BRIEF_MS);
+    return {
+      [Symbol.dispose]: () => [clearTimeout(timer), this.terms.isInCall && this.tell({ isInCall: false, limits })],
+    };
   }
 
   /** A death may be heard of before the breach that it was for. */

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { Then } from '@cucumber/cucumber';
 import { execa } from 'execa';
 import { createHostFolder } from '../support/host-program.js';
-import { assertContains } from '../support/matching.js';
+import { assertContains, assertSays } from '../support/matching.js';
 import { PROJECT, type Scenario } from '../support/world.js';
 
 // A page's blocks run in order, in one folder that has the package, its command and a copy of examples/.
@@ -33,9 +33,10 @@ Then('every example in {string} runs', { timeout: 300_000 }, async function (thi
   assert.ok(count > 0, 'The page has no example.');
 });
 
-Then('the example {string} prints {string}', async function (this: Scenario, file, text) {
-  const { stdout } = await execa(process.execPath, [join(PROJECT, 'examples', file)], { cwd: prepare(this) });
-  assert.ok(stdout.includes(text), stdout);
+Then('the example {string} prints {string}', async function (this: Scenario, command, text) {
+  const [file, ...args] = command.split(' ');
+  const { stdout } = await execa(process.execPath, [join(PROJECT, 'examples', file), ...args], { cwd: prepare(this) });
+  assertSays(stdout, text);
 });
 
 Then('each page with an example has a scenario, and each link between pages leads somewhere', function () {

@@ -41,6 +41,11 @@ export class LiveMirror {
     this.copies = `${this.mirror.folder}/copies`;
   }
 
+  /** Whether `collect` has found anything since the last `follow`. */
+  get isUnsettled(): boolean {
+    return this.isOverrun || this.touched.size > 0;
+  }
+
   /** What differs from the last `follow`. Past `maxBytes` in all, files come without a source. */
   async collect(base: Tree, maxBytes: number): Promise<Change[]> {
     const { mirror, stage, touched } = this;
@@ -101,7 +106,7 @@ export class LiveMirror {
     const { mirror, stage } = this;
     stage.markStarted();
     try {
-      if (this.isOverrun || this.touched.size > 0) return;
+      if (this.isUnsettled) return;
       await removeTree(this.copies);
       // A write that was hidden from the session's own calls must not reach another's.
       const isSuspect = ([, { copy }]: [string, { copy: Entry }]): boolean =>

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
 import { decodeName, encodePath } from '../../files/paths.js';
 import { PythonHelper } from '../helper/python-helper.js';
 import { findMountObstacle, isOnLocalFileSystem } from './overlay-survey.js';
@@ -31,12 +32,14 @@ export class ChangeFeed {
 
   /** What may have changed since the last `take`. A change from here on is in the next. `root` is where the tree is now. */
   async take(root: string): Promise<readonly string[]> {
-    if (performance.now() < this.restsUntil || !raisesEvents(root)) {
-      this.close();
-      return EVERYTHING;
-    }
+    const isRunning = this.id !== undefined;
+    if (performance.now() < this.restsUntil || !(isRunning || raisesEvents(root))) return this.giveUp();
     const question = `take ${(this.id ??= randomUUID())} ${this.kind} ${Buffer.from(encodePath(root)).toString('hex')}`;
-    const words = (await this.helper.ask(question, this.sandboxDir).catch(() => '')).split(' ');
+    const asking = this.helper.ask(question, this.sandboxDir).catch(() => '');
+    // While the helper wakes. Nobody mounts anything in a copy.
+    const isDeaf = isRunning && this.kind === 'directory' && !(await setImmediate(root).then(raisesEvents));
+    const words = (await asking).split(' ');
+    if (isDeaf) return this.giveUp();
     if (words.pop() === '.') {
       this.failures = 0;
       return words.map((word) => decodeName(Buffer.from(word.slice(1), 'hex')));
@@ -50,6 +53,11 @@ export class ChangeFeed {
   close(): void {
     if (this.id) this.helper.ask(`drop ${this.id}`).catch(() => undefined);
     this.id = undefined;
+  }
+
+  private giveUp(): readonly string[] {
+    this.close();
+    return EVERYTHING;
   }
 }
 

@@ -35,7 +35,7 @@ class Checkpoints:
     def __init__(self) -> None:
         """Returns in a new process, below the minder."""
         self.latest: Any = memoryview(mmap.mmap(-1, 4)).cast("i")
-        self.dropped: list[int] = []
+        self.outdated: list[int] = []
         self.lasting_threads = sys.maxsize
         self.minder = os.getpid()
         # Out of reach of a shell's "kill 0".
@@ -46,6 +46,9 @@ class Checkpoints:
 
     def make(self) -> bool:
         """Returns True in the fork, once it has taken the interpreter's place. No other thread would come along."""
+        # The host is often woken on this very core, and a result should not wait for a fork.
+        os.sched_yield()
+        self.drop()
         if _thread._count() or count_threads() >= self.lasting_threads:
             return False
         modules: Any = sys.modules
@@ -69,12 +72,17 @@ class Checkpoints:
             modules["numexpr"].set_num_threads(pool)
         return pid == 0
 
+    def outdate(self) -> None:
+        """From here on the fork is not woken."""
+        if self.latest[0]:
+            self.outdated.append(self.latest[0])
+        self.latest[0] = 0
+
     def drop(self) -> None:
-        pid, self.latest[0] = self.latest[0], 0
-        self.dropped = [each for each in self.dropped if is_alive(each)]
-        if pid and is_alive(pid):
+        self.outdate()
+        self.outdated = [each for each in self.outdated if is_alive(each)]
+        for pid in self.outdated:
             os.kill(pid, _signal.SIGKILL)
-            self.dropped.append(pid)
 
     def reap(self) -> None:
         """For the children that the host has killed for their number. Each holds an id, and a session has few."""
@@ -102,7 +110,7 @@ class Checkpoints:
                 pass
         except BaseException:
             os._exit(1)
-        self.dropped = []
+        self.outdated = []
 
     def mind(self, interpreter: int) -> NoReturn:
         _signal.pthread_sigmask(_signal.SIG_BLOCK, SIGNALS)

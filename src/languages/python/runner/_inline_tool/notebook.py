@@ -39,7 +39,7 @@ class Notebook:
         while True:
             job = channel.receive(lambda order: "call" in order)
             status = self.take(job)
-            self.checkpoints.drop()
+            self.checkpoints.outdate()
             channel.send(f'\n{{"type":"done","call":{job["call"]},"status":{status},"atMs":{time.time() * 1000}}}')
             while self.checkpoints.make():
                 self.loop = None
