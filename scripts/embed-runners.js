@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 
-const RUNNERS_GLOBALS = 'process, console, Buffer, Date, Error, JSON, Map, Object, Promise, Set, URL, setImmediate';
+const RUNNERS_GLOBALS = 'process, console, Buffer, Date, Error, JSON, Map, Object, Promise, Set, URL, performance';
 
 fs.rmSync('src/generated', { recursive: true, force: true });
 fs.mkdirSync('src/generated');

@@ -22,6 +22,7 @@ Feature: Displays
         | javascript | display({ a: 1 }); 1 + 1;            | null  | [text: "{ a: 1 }", text: "2"]    |
         | javascript | Promise.resolve('a')                 | null  | [text: "'a'"]                    |
         | javascript | [].push(1);                          | null  | []                               |
+        | javascript | setTimeout(() => {}, 1) | null | [] |
         | bash       | true                                 | null  | []                               |
 
     Scenario Outline: An ordinary call in <language> shows only if it asks
@@ -65,6 +66,12 @@ Feature: Displays
       Then the result's displays.0 is { text: badge, png: YWJj, html: <b>x</b>, markdown: "**x**", svg: <svg/> }
       And the result's displays.1 is { text: "<class '__main__.Badge'>" }
 
+    Scenario: IPython's display is ours
+      Given the file "IPython/display.py" with "display = print"
+      And the file "IPython/__init__.py" with ""
+      When I run the python tool `from IPython.display import display; display(1)`
+      Then the result has { stdout: "", displays: [text: "1"] }
+
     Scenario: In JavaScript too, where the bytes of a picture are one
       When I run the javascript tool `display({ _repr_html_: () => '<hr>' }, Buffer.from('89504e470d0a1a0a', 'hex'))`
       Then the result has { displays: [html: <hr>, png: iVBORw0KGgo=] }
@@ -86,6 +93,10 @@ Feature: Displays
       Then the result has { stderr: "", displays: [png: iVBOR…, png: iVBOR…] }
       When I run the python tool `plt.plot([1]); plt.show(); display(1); figure = plt.figure(); plt.plot([2]); figure`
       Then the result has { stderr: "", displays: [png: iVBOR…, text: "1", png: iVBOR…] }
+      When I run the python tool `plt.plot([1]); display(plt.gcf()); plt.gcf().show(); return len(plt.gca().lines)`
+      Then the result has { value: 1, displays: [png: iVBOR…, png: iVBOR…] }
+      When I run the python tool `plt.title("$5_a_b$");`
+      Then the result has { success: true, displays: [text: "…ValueError…"], notices: ["…could not be shown…"] }
       When I run the python tool `from PIL import Image; Image.new("CMYK", (2, 2)).show(); Image.new("RGB", (2, 2))`
       Then the result has { displays: [png: iVBOR…, png: iVBOR…] }
       When I run the python tool `import os; df.a @ df.a; os.abort()`

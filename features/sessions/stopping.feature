@@ -24,8 +24,45 @@ Feature: What goes wrong in a session ends the call, not the work before it
         | python     | x = 1     | import os; x = 2; os.system("sleep 600")                        | print(x)                                                    |
         | javascript | let x = 1 | x = 2; await null; while (true);                                | console.log(x)                                              |
         | javascript | let x = 1 | for (;;) { x = 2; await new Promise((go) => setTimeout(go, 5)); } | x = 1; await new Promise((go) => setTimeout(go, 50)); console.log(x + 1) |
+        | javascript | let x = 1 | x = 2; new (require('async_hooks').AsyncLocalStorage)().enterWith(1); await null; while (true); | console.log(x) |
+        | python     | x = 1     | import multiprocessing, time; x = 2; pool = multiprocessing.Pool(2); pool.map(time.sleep, [9] * 9) | print(x) |
         | bash       | x=1       | x=2; while :; do :; done                                        | echo $x                                                     |
         | bash       | x=1       | x=2; sleep 600; x=3                                             | echo $x                                                     |
+
+    Scenario Outline: An interrupted Python has time to clean up: <wait>
+      Given a session
+      And the next call is cancelled when it prints
+      And a python tool:
+        """
+        import asyncio, time
+        try:
+            print()
+            <wait>
+        finally:
+            time.sleep(0.25)
+            print("cleaned")
+        """
+      When I execute the inline tool
+      Then the result has { state: kept, stdout: "\ncleaned\n" }
+
+      Examples:
+        | wait                     |
+        | time.sleep(600)          |
+        | await asyncio.sleep(600) |
+
+    Scenario: A thread that a stopped call leaves running gets a notice
+      Given a session
+      And the next call is cancelled when it prints
+      When I run the python tool `import threading, time; threading.Thread(target=time.sleep, args=[600]).start(); print(); time.sleep(600)`
+      Then the result has { state: kept, notices: ["…threads…"] }
+
+    Scenario: A module whose loading was cut short is loaded again
+      Given the file "slow.js" with "console.log(); while (!globalThis.mayLoad); exports.isWhole = true"
+      And a session
+      And the next call is cancelled when it prints
+      When I run the javascript tool `require('./slow.js')`
+      And I run the javascript tool `globalThis.mayLoad = true; return require('./slow.js')`
+      Then the call returns { isWhole: true }
 
     Scenario: A cancelled call loses its writes and its processes, and an earlier call's stay
       Given a session
@@ -83,6 +120,12 @@ Feature: What goes wrong in a session ends the call, not the work before it
         | an ignored interrupt  | signal.signal(2, signal.SIG_IGN); all(iter(lambda: 1, 0))     | 200   | timeout       | timed out |
         | a segfault            | ctypes.string_at(0)                                           | 30000 | exit          | SIGSEGV   |
         | too much memory       | held = [b"x" * 2**20 for _ in range(400)]                     | 30000 | out-of-memory | memory    |
+
+    Scenario: Python after it has awaited a thread
+      Given a session
+      When I run the python tool `import asyncio, os; x = await asyncio.to_thread(abs, 1)`
+      And I run the python tool `os.abort()`
+      Then the result's state is restored
 
     @needs-oldest-python
     Scenario: Python 3.9 shows, awaits and comes back too

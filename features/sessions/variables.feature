@@ -42,6 +42,14 @@ Feature: A session keeps variables
       And I run the python tool `return await task`
       Then the call returns 7
 
+    Scenario: A replaced stdout is put back
+      When I run the python tool `import io, sys; sys.stdout = io.TextIOWrapper(sys.stdout.buffer); print(1)`
+      And I execute the inline tool
+      Then the call prints "1"
+      When I run the python tool `sys.stdout.close()`
+      And I run the python tool `print(2)`
+      Then the call prints "2"
+
     Scenario: A pipe and a port that a later call closes are closed
       When I run the python tool `import socket, subprocess; cat = subprocess.Popen("cat", stdin=-1, stdout=-1); server = socket.create_server(("127.0.0.1", 0))`
       And I run the python tool `at = server.getsockname(); server.close(); said = cat.communicate(b"hi")[0]; socket.create_server(at); return said.decode()`
@@ -100,7 +108,66 @@ Feature: A session keeps variables
       When I run the javascript tool `return kept`
       Then the call returns 1
 
+    Scenario Outline: Nothing runs after process.exit: <code>
+      When I run the javascript tool `const after = () => { console.log('after'); process.exitCode = 1; }; <code>`
+      Then the result has { success: true, stdout: "", stderr: "" }
+      When I run the javascript tool `await new Promise((go) => setTimeout(go, 20));`
+      Then the result has { success: true, stdout: "", stderr: "", state: kept }
+
+      Examples:
+        | code                                                                      |
+        | try { process.exit(0); } catch { after(); } finally { after(); }          |
+        | (async () => { await null; process.exit(0); })().catch(after)             |
+        | await new Promise(() => setTimeout(() => after(process.exit(0)), 1));     |
+        | await new Promise(() => setImmediate(() => after(process.exit(0))));      |
+
+    Scenario: A call waits for its files, its stdin and its main function
+      Given the call has { stdin: "line\n" }
+      And a javascript tool:
+        """
+        require('readline').createInterface({ input: process.stdin }).on('line', console.log);
+        const out = require('fs').createWriteStream('out');
+        const main = () => new Promise((go) => setTimeout(go, 20)).then(() => out.end('ab'));
+        if (require.main === module) { main(); }
+        """
+      When I execute the inline tool
+      Then the call prints "line"
+      And "out" holds "ab"
+
+    Scenario: An error in an earlier call's timer fails no later call
+      When I run the javascript tool `setTimeout(() => null.late, 100);`
+      And I run the javascript tool `await new Promise((go) => setTimeout(go, 300));`
+      Then the result has { success: true }
+
+    Scenario: A function that is wrapped calls the wrapper
+      When I run the javascript tool `function down(n) { return n && down(n - 1); } let calls = 0; const plain = down; down = (n) => (calls++, plain(n)); down(3); return calls`
+      Then the call returns 4
+
   Rule: Bash is a shell
+
+    Scenario: A call is its own main script, and parses its own arguments
+      Given the call has { args: [-a] }
+      When I run the bash tool `[[ ${BASH_SOURCE[0]} == "$0" ]] && getopts a name && echo $name`
+      And I execute the inline tool
+      Then the call prints "a"
+
+    Scenario Outline: An EXIT trap runs as its own call ends: <code>
+      When I run the bash tool `x=1; trap 'echo "left with $?" >&2; <last>' EXIT TERM; <code>`
+      Then the result has { stderr: "left with <seen>\n", exitCode: <status>, state: kept }
+      When I run the bash tool `echo $x; exit`
+      Then the result has { stdout: "1\n", stderr: "", state: kept }
+
+      Examples:
+        | code   | last   | seen | status |
+        | false  | :      | 1    | 1      |
+        | exit 2 | :      | 2    | 2      |
+        | true   | exit 3 | 0    | 3      |
+        | exit 4 | exit 5 | 4    | 5      |
+
+    Scenario: A function that needs an option which is off by now comes back too
+      When I run the bash tool `shopt -s extglob; eval 'f() { echo !(x); }'; shopt -u extglob; x=1; exit`
+      And I run the bash tool `echo $x $(type -t f) ${HOME:+home}`
+      Then the call prints "1 function home"
 
     Scenario Outline: The folder, variables and functions last, also past <ending>
       When I run the bash tool `cd sub; export A=1; declare -A map=([k]="two words"); unset LANG; f() { echo "f $1"; }; <code>`
@@ -135,6 +202,17 @@ Feature: A session keeps variables
         | python     | import os, sys; print(input_data, sys.argv[1], sys.stdin.read(), os.environ.get("GIVEN", "none"))                              |
         | javascript | let text = ''; for await (const part of process.stdin) text += part; console.log(input_data, process.argv[2], text, process.env.GIVEN ?? 'none') |
         | bash       | echo "$(< "$TOOL_INPUT") $1 $(cat) ${GIVEN-none}"                                                                              |
+
+    Scenario Outline: A new input replaces a variable of that name in <language>
+      When I run the <language> tool `<code>`
+      Given the call has { input: 2 }
+      When I run the <language> tool `return input_data`
+      Then the call returns 2
+
+      Examples:
+        | language   | code                 |
+        | python     | input_data = 1       |
+        | javascript | const input_data = 1 |
 
     Scenario Outline: Host functions in <language>
       Given the call has the host function add

@@ -16,7 +16,13 @@ const reportSchema = z.discriminatedUnion('type', [
   z.object({ type: z.enum(['ready', 'started', 'blank']), call: z.int().optional() }),
   // `after` is the call whose variables it has. `pids` are its own, then that of any helper.
   z.object({ type: z.literal('up'), runner, after: z.int(), pids: z.array(z.int()).min(1).max(2) }),
-  z.object({ type: z.literal('done'), call: z.int(), status: z.int().min(0).max(255), atMs: z.number().optional() }),
+  z.object({
+    type: z.literal('done'),
+    call: z.int(),
+    status: z.int().min(0).max(255),
+    atMs: z.number().optional(),
+    leavesThreads: z.boolean().optional(),
+  }),
   // With `goesOn`, a copy takes the interpreter's place and its pipe.
   z.object({ type: z.literal('exit'), runner, status: z.int().min(0).max(255), goesOn: z.boolean().optional() }),
   z.object({
@@ -30,6 +36,7 @@ const reportSchema = z.discriminatedUnion('type', [
       markdown: z.string().optional(),
     }),
     isCut: z.boolean().optional(),
+    hasFailed: z.boolean().optional(),
   }),
   z.object({ type: z.literal('call'), id: z.int(), name: text, args: z.custom<unknown[]>(Array.isArray) }),
   z.object({ type: z.literal('value'), value: z.unknown() }),

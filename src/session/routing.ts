@@ -38,7 +38,12 @@ export function chooseRoute(tool: InlineTool, given: CallSettings, grants: Works
   const isUnread = (name: string): boolean =>
     isReadAtStart(name) && !['TZ', 'HOME'].includes(name) && call.env[name] !== grants.env[name];
   const unread = languageOf(tool) === 'bash' ? [] : Object.keys(call.env).filter(isUnread);
+  const unnamed =
+    languageOf(tool) === 'bash' ? Object.keys(call.env).filter((name) => !/^[A-Za-z_]\w*$/.test(name)) : [];
   const notices = [
+    ...(unnamed.length > 0
+      ? [`A shell that is running cannot set ${quotePaths(unnamed)}, so that was left out of env.`]
+      : []),
     ...raised.map((name) => `The call ran with the session's ${name}, which only openSession can raise.`),
     ...(unread.length > 0
       ? [

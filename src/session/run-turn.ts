@@ -12,8 +12,10 @@ import type { Census } from './session-processes.js';
 
 /** A stopped call is told again this often, as it may have been between two children. */
 const REPEAT_MS = 100;
-/** For a killed interpreter's exit to be reported, and for killed processes to go. */
+/** For a killed interpreter's exit to be reported. */
 const DEATH_MS = 5000;
+const [MAX_SWEEPS, SWEEP_MS] = [100, 3];
+const THREADS_GO_ON = 'The stopped call left threads running. They go on, and what they write counts with later calls.';
 
 /** Runs one job in an interpreter that is up. If the host stopped it, the processes that it started are dead afterwards. */
 export async function runTurn(
@@ -71,6 +73,7 @@ export async function runTurn(
   if (seen.done) interpreter.after = call;
   const code = seen.done?.status ?? (interpreter.exits > exits ? interpreter.status : (await cell.process.exited).code);
   const run = record.end({ code: code ?? 128 + 9, signal: null });
+  if (seen.stoppedBy && seen.done?.leavesThreads) run.notices.push(THREADS_GO_ON);
   return { ...run, stoppedBy: seen.stoppedBy, truncated: run.truncated || isHeldCut };
 }
 
@@ -98,11 +101,12 @@ async function halt({ host, interpreter, job, call, census, isOver }: Halting): 
       cell.process.drain();
     }
     if (!isOver()) signal('SIGKILL');
-    const until = performance.now() + DEATH_MS;
     await host.waitUntil(isOver, DEATH_MS);
     cell.process.drain();
-    while (!host.isDead && processes.killOthers(census) && performance.now() < until) await sleep(1);
-    if (isOver() && (host.isDead || processes.listOthers(census).length === 0)) return;
+    // A thread of the interpreter's may go on starting more, as a pool's does. Those are background processes then.
+    for (let round = 0; round < MAX_SWEEPS && !host.isDead && processes.killOthers(census); round++)
+      await sleep(SWEEP_MS);
+    if (isOver()) return;
   } catch {
     // With no descriptor to spare, the whole cell is all that can be reached.
   }

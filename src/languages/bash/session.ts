@@ -6,6 +6,8 @@ const INITIALS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_';
 const UNSAVED =
   '_|__tool_*|BASH|BASH_*|BASHOPTS|BASHPID|COMP_WORDBREAKS|DIRSTACK|EPOCH*|EUID|FUNCNAME|GROUPS|HISTCMD|LINENO|' +
   'PIPESTATUS|PPID|PWD|RANDOM|SECONDS|SHELLOPTS|SHLVL|SRANDOM|UID';
+/** Undoes what would disturb our own commands. In a function, a trap could not be taken back. */
+const CALM = '{ __tool_status=$?; builtin set +aeuvx; builtin trap - ERR DEBUG RETURN; } 2>/dev/null';
 
 /**
  * One shell sources each call, so that jobs and open descriptors last. `exit` and `set -e` end a shell, so it also
@@ -22,23 +24,50 @@ __tool_save() {
   done
   builtin printf 'builtin unset %s\n' "$__tool_inherited"
   builtin printf 'builtin cd -- %q\n' "$PWD"
+  builtin declare -p -- "${'$'}{__tool_names[@]}"
+  # A function may have been read with it on.
+  builtin echo 'builtin shopt -s extglob'
+  builtin declare -f
   builtin shopt -p
   builtin shopt -po pipefail noclobber noglob
   builtin umask -p
   builtin alias -p
-  builtin declare -f
-  builtin declare -p -- "${'$'}{__tool_names[@]}"
 }
 
-__tool_end() {
-  { __tool_status=$?; builtin set +aeuvx; } 2>/dev/null
-  [[ $__tool_open ]] || builtin return 0
-  __tool_open=
-  builtin trap : INT
-  builtin eval "$__tool_undo"
+__tool_record() {
   __tool_slot=$((1 - __tool_slot))
   __tool_save >|"$__tool_state.$__tool_slot" 2>/dev/null
   builtin echo "$__tool_call $__tool_slot" >|"$__tool_state"
+}
+
+# The shell's own EXIT trap is ours. A call's is run when that call ends.
+trap() {
+  [[ $1 == -- ]] && builtin shift
+  if ((BASH_SUBSHELL)) || [[ $# == 0 || $1 == -?* ]]; then builtin trap "$@"; builtin return; fi
+  (($# > 1)) || builtin set -- - "$1"
+  for __tool_name in "${'$'}{@:2}"; do
+    case $__tool_name in
+      0 | [Ee][Xx][Ii][Tt]) __tool_on_exit=$1; [[ $1 != - ]] || __tool_on_exit= ;;
+      *) builtin trap -- "$1" "$__tool_name" || builtin return ;;
+    esac
+  done
+}
+
+__tool_give() { builtin return "$1"; }
+
+__tool_end() {
+  [[ $__tool_open ]] || builtin return 0
+  builtin trap : INT
+  if [[ $__tool_on_exit ]]; then
+    # An exit in it may be the last that this shell does.
+    (builtin eval "$__tool_undo"; __tool_record)
+    __tool_slot=$((1 - __tool_slot)) __tool_line=$__tool_on_exit __tool_on_exit=
+    __tool_give "$__tool_status"
+    builtin eval "$__tool_line"
+  fi
+  __tool_open=
+  builtin eval "$__tool_undo"
+  __tool_record
   [[ $1 ]] || builtin printf '{"type":"done","call":%d,"status":%d,"atMs":%se-3}\n' \
     "$__tool_call" "$__tool_status" "$(( ${'$'}{EPOCHREALTIME/[.,]/} + 0 ))" >&251
 }
@@ -51,10 +80,10 @@ __tool_lend() {
 }
 
 __tool_next() {
-  __tool_end
   until IFS= builtin read -r __tool_line <&250; do (($? > 128)) || builtin exit; done
   __tool_call=$__tool_line __tool_undo= __tool_open=1
   builtin . "$__tool_job/start.sh"
+  BASH_ARGV0=$__tool_file OPTIND=1
   builtin trap 'builtin exit 130' INT
   builtin echo "{\"type\":\"started\",\"call\":$__tool_call}" >&251
 }
@@ -67,10 +96,10 @@ if [[ -s $__tool_state ]]; then
   read -r __tool_call __tool_slot <"$__tool_state"
   . "$__tool_state.$__tool_slot" 2>/dev/null
 fi
-builtin trap '{ __tool_end exiting; } 2>/dev/null' EXIT
+builtin trap '${CALM}; __tool_end exiting' EXIT
 builtin trap : INT
 builtin echo "{\"type\":\"up\",\"runner\":\"bash\",\"after\":$__tool_call,\"pids\":[$$]}" >&251
-while { __tool_next; } 2>/dev/null; do
+while ${CALM}; __tool_end; __tool_next; do
   builtin set -- "${'$'}{__tool_args[@]}"
   . "$__tool_file" <"$__tool_stdin" >&252 2>&253 250<&- 251>&- 252>&- 253>&-
 done
@@ -82,7 +111,7 @@ export function writeSessionStart({ file, stdinFile, args, env, workingDir }: Se
   return [
     `__tool_file=${code} __tool_stdin=${stdin} __tool_args=(${args.map(quoteForShell).join(' ')})`,
     // The folder may have been taken back, or made anew.
-    `[[ $PWD == /?* && . -ef $PWD ]] || { [[ $PWD == /?* ]] && builtin cd -- "$PWD"; } || builtin cd -- ${home}`,
+    `[[ $PWD == /?* && . -ef $PWD ]] || { [[ $PWD == /?* ]] && builtin cd -- "$PWD" 2>/dev/null; } || builtin cd -- ${home}`,
     ...variables.map(([name, value]) => `__tool_lend ${name} ${quoteForShell(value)}`),
   ].join('\n');
 }

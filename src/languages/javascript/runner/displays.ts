@@ -20,7 +20,9 @@ export function createDisplay(caps: RunnerJob['display']): typeof display {
 export async function showValue(given: unknown, isQuiet: boolean): Promise<void> {
   const show = current;
   const value: unknown = given instanceof Promise ? await given : given;
-  if (value !== undefined && !isQuiet && show === current) show?.(value);
+  // A timer, a server or a child process.
+  const isHandle = typeof (value as { unref?: unknown } | null | undefined)?.unref === 'function';
+  if (value !== undefined && !isQuiet && !isHandle && show === current) show?.(value);
 }
 
 function display(...values: unknown[]): void {

@@ -1,6 +1,7 @@
 // A thread of a session's Node. It ends a loop that never lets the main thread hear that its call is to stop.
 import fs from 'node:fs';
 import { parentPort, workerData } from 'node:worker_threads';
+import { UNWIND } from './terminate.js';
 
 const POLL_MS = 50;
 const ANSWER_MS = 100;
@@ -22,5 +23,6 @@ setInterval(() => {
 async function terminate(): Promise<void> {
   const session = new (await import('node:inspector')).Session();
   session.connectToMainThread();
+  session.post('Runtime.evaluate', { expression: `globalThis[Symbol.for('${UNWIND}')]()` });
   session.post('Runtime.terminateExecution', () => session.disconnect());
 }

@@ -8,14 +8,29 @@ const NEW_SCOPES = /Function|^StaticBlock$/;
 
 /** Hands the last expression to `__tool.show`. A semicolon is too usual to hide more than the result of a call. */
 export function showLast(code: string): string {
-  const last = parseBody(code).findLast(({ type }) => type !== 'EmptyStatement');
-  if (last?.type !== 'ExpressionStatement' || last.directive === 'use strict') return code;
+  const body = parseBody(code);
+  return applyEdits(
+    code,
+    markLast(
+      code,
+      body.findLast(({ type }) => type !== 'EmptyStatement'),
+      false,
+    ),
+  );
+}
+
+/** `if (require.main === module) main()` shows nothing, but is awaited too. */
+function markLast(code: string, last: AnyNode | null | undefined, isNested: boolean): Edit[] {
+  if (last?.type === 'IfStatement')
+    return [last.consequent, last.alternate].flatMap((each) => markLast(code, each, true));
+  if (last?.type === 'BlockStatement') return markLast(code, last.body.at(-1), true);
+  if (last?.type !== 'ExpressionStatement' || last.directive === 'use strict') return [];
   const { expression, start, end } = last;
-  if (/^(Assignment|Update)/.test(expression.type)) return code;
+  if (/^(Assignment|Update)/.test(expression.type)) return [];
   const hasSemicolon = code[end - 1] === ';';
   const inner = expression.type === 'AwaitExpression' ? expression.argument : expression;
-  const isQuiet = hasSemicolon && /^(Call|New|Chain)/.test(inner.type);
-  return applyEdits(code, [insert(start, 'await __tool.show(('), insert(end - Number(hasSemicolon), `), ${isQuiet})`)]);
+  const isQuiet = isNested || (hasSemicolon && /^(Call|New|Chain)/.test(inner.type));
+  return [insert(start, 'await __tool.show(('), insert(end - Number(hasSemicolon), `), ${isQuiet})`)];
 }
 
 /**
@@ -43,6 +58,8 @@ export function makeLasting(code: string): { names: string[]; hoisted: string; b
     if ((isFunction || node.type === 'ClassDeclaration') && node.id) {
       names.push(node.id.name);
       own.push(insert(start, `;${node.id.name} = `), insert(end, ';'));
+      // Or its own name would mean itself for good, even once it has been wrapped.
+      if (isFunction) own.push({ start: node.id.start, end: node.id.end, text: '' });
     }
   }
   return { names, hoisted: applyEdits(code, hoisted), body: applyEdits(code, body) };

@@ -1,5 +1,7 @@
 // A session's Node: one call after another, in one global scope.
 import fs from 'node:fs';
+import { dirname } from 'node:path';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { runInThisContext } from 'node:vm';
 import { Worker } from 'node:worker_threads';
@@ -12,6 +14,7 @@ import { adaptRename } from './rename.js';
 import { reportFailure } from './report.js';
 import { createScope, readSource, runIn, wrap } from './scope.js';
 import { enterJob } from './surroundings.js';
+import { forgetHalfLoaded, terminate, unwind, UNWIND } from './terminate.js';
 import { encodeValue } from './values.js';
 
 interface Call {
@@ -21,8 +24,8 @@ interface Call {
   isStopped?: boolean;
 }
 
-/** What `process.exit` throws, to get out of the code that called it. */
-const EXIT = new Error('process.exit() ended the call.');
+/** How long a call waits for reads and writes that its code has left under way. */
+const REQUESTS_MS = 1000;
 const declared = new Set<string>();
 /** The last call that the host has stopped. */
 const answered = new Int32Array(new SharedArrayBuffer(4));
@@ -34,11 +37,12 @@ startInterrupter(process.argv[2] ?? '');
 process.execArgv = [];
 process.exit = (code = process.exitCode) => {
   if (current) stop(current, Number(code ?? 0) & 0xff);
-  throw EXIT;
+  return terminate();
 };
+Object.assign(globalThis, { [Symbol.for(UNWIND)]: unwind });
 process.on('uncaughtException', (error) => {
-  if (error === EXIT || process.listenerCount('uncaughtException') > 1) return;
-  if (current) fail(current, error);
+  if (process.listenerCount('uncaughtException') > 1) return;
+  if (current && !isEarlierCalls(error, current.job)) fail(current, error);
   else process.stderr.write(`${inspect(error)}\n`);
 });
 // From a microtask, so that cutting the code short does not leave the pipe's stream half way through a read.
@@ -51,13 +55,19 @@ async function take(call: Call): Promise<void> {
   send(`{"type":"started","call":${job.call}}`);
   if (job.call === Atomics.load(answered, 0)) return end(call, 1);
   try {
+    process.exitCode = undefined;
+    forgetHalfLoaded();
     call.leave = enterJob(job);
+    const requests = countRequests();
     const input: unknown = JSON.parse(fs.readFileSync(job.inputFile, 'utf8'));
     const host = createHost(job.functions, () => current !== undefined);
     Object.assign(globalThis, { input_data: input, host, display: createDisplay(job.display) });
+    if (input !== null && declared.has('input_data')) runInThisContext('input_data = globalThis.input_data');
     const value = encodeValue(await run(call), 'value');
-    // A rejection that nothing handles comes to light only now.
-    await new Promise((resolve) => setImmediate(resolve));
+    const until = performance.now() + REQUESTS_MS;
+    // A rejection that nothing handles comes to light only after the first round.
+    await setImmediate();
+    while (current === call && countRequests() > requests && performance.now() < until) await setTimeout(1);
     if (current !== call) return;
     send(`{"type":"value","value":${value}}`);
     end(call, Number(process.exitCode ?? 0) & 0xff);
@@ -90,6 +100,16 @@ function run(call: Call): Promise<unknown> {
   return runIn(scope, scripts[1]);
 }
 
+/** Of files and of names. A timer, a socket or a child process is left to the background. */
+function countRequests(): number {
+  return process.getActiveResourcesInfo().filter((kind) => /Req|^Immediate/.test(kind)).length;
+}
+
+function isEarlierCalls(error: unknown, { file }: SessionJob): boolean {
+  const stack = error instanceof Error ? String(error.stack) : '';
+  return stack.includes(`${dirname(file)}/call-`) && !stack.includes(file);
+}
+
 function fail(call: Call, error: unknown): void {
   reportFailure(error, call.job.file);
   stop(call, 1);
@@ -101,7 +121,7 @@ function stop(call: Call, status: number): void {
 }
 
 function end({ job, leave }: Call, status: number): void {
-  current = process.exitCode = undefined;
+  current = undefined;
   leave?.();
   forgetHostCalls();
   createDisplay(undefined);

@@ -21,6 +21,8 @@ TABLE = {"max_rows": 20, "max_cols": 20, "max_colwidth": 60, "show_dimensions": 
 # The running call's, if it collects displays.
 caps: dict[str, int] | None = None
 count = 0
+# The figures that the call has shown itself, which its end does not show again.
+shown: list[object] = []
 
 
 def begin(given: dict[str, int]) -> None:
@@ -36,6 +38,7 @@ def end(shows_figures: bool) -> None:
             show_figures()
     finally:
         caps = None
+        shown.clear()
         if "matplotlib.pyplot" in sys.modules:
             sys.modules["matplotlib.pyplot"].close("all")
 
@@ -47,7 +50,11 @@ def display(*objects: object, **_: object) -> None:
             print(each)
         # One more than is kept tells the host that there were more.
         elif (count := count + 1) <= caps["count"] + 1:
-            send(describe(each), caps)
+            try:
+                forms, has_failed = describe(each), False
+            except Exception as error:
+                forms, has_failed = {"text": f"<{type(each).__name__}: {type(error).__name__}: {error}>"}, True
+            send(forms, caps, has_failed)
 
 
 def show_last(value: Any) -> None:
@@ -55,25 +62,27 @@ def show_last(value: Any) -> None:
     parts = (
         value[:3] if type(value) in (list, tuple) else list(value.flat[:1]) if is_a(value, "numpy", "ndarray") else []
     )
-    is_drawn = any(type(each).__module__.startswith(("matplotlib.", "seaborn.")) for each in (value, *parts))
-    is_figure = is_a(value, "matplotlib.figure", "Figure")
-    if value is not None and (is_figure or not is_drawn):
+    if value is not None and (is_a(value, "matplotlib.figure", "Figure") or not any(map(is_drawn, (value, *parts)))):
         display(value)
-    if is_figure and "matplotlib.pyplot" in sys.modules:
-        sys.modules["matplotlib.pyplot"].close(value)
+
+
+def is_drawn(value: object) -> bool:
+    is_artist = is_a(value, "matplotlib.artist", "Artist") or is_a(value, "matplotlib.container", "Container")
+    return is_artist or type(value).__module__ in ("matplotlib.colorbar", "seaborn.axisgrid", "seaborn.matrix")
 
 
 def show_figures(*_: object, **__: object) -> None:
     pyplot: Any = sys.modules.get("matplotlib.pyplot")
     for number in pyplot.get_fignums() if pyplot and caps else ():
         figure = pyplot.figure(number)
-        if len(figure.get_children()) > 1:
+        if len(figure.get_children()) > 1 and figure not in shown:
             display(figure)
         pyplot.close(figure)
 
 
 def describe(value: Any) -> dict[str, str]:
     if is_a(value, "matplotlib.figure", "Figure"):
+        shown.append(value)
         picture = io.BytesIO()
         value.savefig(picture, format="png", bbox_inches="tight")
         return {"text": repr(value), "png": encode(picture.getvalue())}
@@ -100,7 +109,7 @@ def encode(data: bytes) -> str:
     return binascii.b2a_base64(data, newline=False).decode()
 
 
-def send(forms: dict[str, str], caps: dict[str, int]) -> None:
+def send(forms: dict[str, str], caps: dict[str, int], has_failed: bool) -> None:
     text, half = forms.pop("text"), caps["textChars"] // 2
     is_cut = len(text) > 2 * half
     if is_cut:
@@ -113,14 +122,17 @@ def send(forms: dict[str, str], caps: dict[str, int]) -> None:
         if size <= room:
             fields.append(field)
             room -= size
-    channel.send('{"type":"display","display":{%s},"isCut":%s}' % (",".join(fields), str(is_cut).lower()))
+    flags = f'"isCut":{values.encode(is_cut, "")},"hasFailed":{values.encode(has_failed, "")}'
+    channel.send('{"type":"display","display":{%s},%s}' % (",".join(fields), flags))
 
 
 def show_self(value: object, *_: object, **__: object) -> None:
-    show_last(value)
+    display(value)
 
 
 # Not by a backend of ours, since much code chooses one itself, and a child process would inherit its name.
 when_imported("matplotlib.pyplot", lambda pyplot: setattr(pyplot, "show", show_figures))
 when_imported("matplotlib.figure", lambda module: setattr(module.Figure, "show", show_self))
 when_imported("PIL.Image", lambda module: setattr(module.Image, "show", show_self))
+when_imported("IPython.display", lambda module: setattr(module, "display", display))
+when_imported("IPython.core.display", lambda module: setattr(module, "display", display))

@@ -11,7 +11,7 @@ import os
 import stat
 import sys
 
-from . import channel, finish
+from . import channel, finish, interruptions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 GAP = 64
 
 writers: dict[int, Any] = {}
+streams = {"stdout": sys.stdout, "stderr": sys.stderr}
 
 
 def install() -> None:
@@ -45,9 +46,29 @@ class Open:
 
 
 def flush() -> None:
-    """What a call has written belongs to that call, and not to the one in which a buffer happens to fill."""
+    """What a call has written belongs to that call, and not to the one in which a buffer happens to fill.
+
+    A call that replaced or closed stdout does not silence the next.
+    """
     for file in (*(each() for each in list(writers.values())), sys.stdout, sys.stderr):
         finish.attempt(file, "flush")
+    for fd, (name, own) in enumerate(streams.items(), 1):
+        if getattr(sys, name, None) is not own or not is_open(own):
+            setattr(sys, name, own)
+            # Whatever wrapped it has closed it by now.
+            if not is_open(own):
+                raw = _io.FileIO(fd, "w", closefd=False)
+                raw.write = interruptions.make_whole(raw.write)  # pyright: ignore
+                streams[name] = _io.TextIOWrapper(raw, "utf-8", own.errors, write_through=True)
+                setattr(sys, name, streams[name])
+                setattr(sys, f"__{name}__", streams[name])
+
+
+def is_open(stream: Any) -> bool:
+    try:
+        return not stream.closed
+    except ValueError:
+        return False  # It has been detached.
 
 
 def renew(stdin_file: str) -> None:

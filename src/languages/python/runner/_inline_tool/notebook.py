@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _signal  # pyright: ignore[reportMissingImports]
+import _thread
 import builtins
 import os
 import resource
@@ -25,7 +26,7 @@ def main() -> None:
 
 class Notebook:
     def __init__(self) -> None:
-        self.is_running = False
+        self.is_running = self.is_cancelling = False
         _signal.signal(_signal.SIGINT, self.interrupt)
         self.checkpoints = checkpoint.Checkpoints()
         self.names = vars(sys.modules.setdefault("__tool__", type(sys)("__main__")))
@@ -38,9 +39,11 @@ class Notebook:
         self.announce(0)
         while True:
             job = channel.receive(lambda order: "call" in order)
+            threads = _thread._count()
             status = self.take(job)
             self.checkpoints.outdate()
-            channel.send(f'\n{{"type":"done","call":{job["call"]},"status":{status},"atMs":{time.time() * 1000}}}')
+            facts = f'"atMs":{time.time() * 1000},"leavesThreads":{str(_thread._count() > threads).lower()}'
+            channel.send(f'\n{{"type":"done","call":{job["call"]},"status":{status},{facts}}}')
             while self.checkpoints.make():
                 self.loop = None
                 channel.discard_orders()
@@ -51,7 +54,9 @@ class Notebook:
         channel.send(f'{{"type":"up","runner":"python","after":{after},"pids":[{os.getpid()},{os.getppid()}]}}')
 
     def interrupt(self, *_: object) -> None:
-        if self.is_running or os.getpid() != channel.main_process:
+        """The host repeats itself, which must not cut short the cleaning up after the first time."""
+        is_cleaning = isinstance(sys.exc_info()[1], KeyboardInterrupt)
+        if (self.is_running and not is_cleaning and not self.is_cancelling) or os.getpid() != channel.main_process:
             raise KeyboardInterrupt
 
     def take(self, job: dict[str, Any]) -> int:
@@ -95,6 +100,8 @@ class Notebook:
             self.import_dirs = job["importDirs"]
         handles.renew(job["stdinFile"])
         run.provide_input(job)
+        if builtins.__dict__["input_data"] is not None:
+            self.names.pop("input_data", None)
         builtins.__dict__.update(display=print)
         try:
             return run.with_displays(job, lambda: source.execute(job, self.names, self.wait_for))
@@ -116,11 +123,32 @@ class Notebook:
         if self.loop is None or self.loop.is_closed():
             self.loop = asyncio.new_event_loop()
         asyncio.set_event_loop(self.loop)
-        task = self.loop.create_task(awaitable)
+        earlier = asyncio.all_tasks(self.loop)
         try:
-            return self.loop.run_until_complete(task)
+            return self.loop.run_until_complete(awaitable)
+        except KeyboardInterrupt:
+            self.cancel(asyncio.all_tasks(self.loop) - earlier)
+            raise
         finally:
+            self.end_idle_threads()
+
+    def cancel(self, tasks: set[Any]) -> None:
+        for task in tasks:
             task.cancel()
+        self.is_cancelling = True
+        try:
+            if tasks:
+                self.loop.run_until_complete(sys.modules["asyncio"].gather(*tasks, return_exceptions=True))
+        finally:
+            self.is_cancelling = False
+
+    def end_idle_threads(self) -> None:
+        """Those of `to_thread` and of name look-ups would stay for good, and no checkpoint is made beside a thread."""
+        pool, self.loop._default_executor = self.loop._default_executor, None
+        if pool:
+            pool.shutdown(wait=False)
+            for thread in pool._threads:
+                thread.join(0.01)
 
 
 def set_variables(variables: dict[str, Any]) -> None:
