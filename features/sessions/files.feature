@@ -94,6 +94,40 @@ Feature: Each call of a session is a transaction
       When I run the python tool `pass`
       Then the changes are "added late.txt"
 
+    Scenario: A log that a background process keeps writing lands whole
+      Given a session
+      When I run the bash tool `python3 -c 'import time; log = open("log", "ab", 0); [(log.write(b"x"), time.sleep(0.0005)) for _ in range(600)]; open("done", "w")' &`
+      And I run the python tool `pass` until "done" exists
+      And no session
+      And I run the bash tool `cat log`
+      Then the call prints "{600 × x}"
+
+    Scenario: Files with two names follow the directory
+      Given a session
+      When I run the bash tool `echo 1 > a; ln a b`
+      And I revert the last commit
+      And the host links "twin" to "notes.txt"
+      And the file "twin" with "new"
+      And I run the bash tool `cat notes.txt; ls`
+      Then the result has { success: true, stdout: "newdocs\nnotes.txt\ntwin\n", changes: [] }
+
+    Scenario: The mode of the working directory is taken back too
+      Given a session
+      When I run the bash tool `chmod 500 .; false`
+      And I run the bash tool `echo > new`
+      Then the changes are "added new"
+
+    Scenario: A background write in a folder that the host has replaced is a conflict
+      Given a session
+      When I run the bash tool `(sleep 0.3; echo late > docs/new) &`
+      And the session has no process left but its own
+      And the host removes "docs"
+      And the file "docs" with "a file"
+      And I run the bash tool `:`
+      Then the call fails with "conflict"
+      When I run the bash tool `cat docs`
+      Then the call prints "a file"
+
     Scenario: A background process does not overwrite the host's edit
       Given a session
       When I run the bash tool `(sleep 0.3; echo late > notes.txt) &`
@@ -141,6 +175,32 @@ Feature: Each call of a session is a transaction
         | mode |
         | a    |
         | w    |
+
+    Scenario: Each write to a file that the host has removed gets a notice
+      Given a session
+      When I run the python tool `log = open("log", "a")`
+      And the host removes "log"
+      And I run the python tool `log.write("lost")`
+      Then the result has { changes: [], notices: ['…"log"…lost…'] }
+      When I execute the inline tool
+      Then the result has { notices: ['…"log"…lost…'] }
+      When I run the python tool `pass`
+      Then the result's notices is []
+
+    Scenario Outline: A mapping that is not written to is no write: <access>
+      Given the file "large":
+        """
+        {2,000 × x}
+        """
+      And a session with { limits: { maxWriteBytes: 1000 } }
+      When I run the python tool `import mmap; file = open("large", "<mode>"); view = mmap.mmap(file.fileno(), 0, access=mmap.<access>)`
+      And I run the python tool `return view[0]`
+      Then the call returns 120
+
+      Examples:
+        | mode | access       |
+        | rb   | ACCESS_READ  |
+        | r+b  | ACCESS_WRITE |
 
     Scenario: Each write through a mapping lands with its call
       Given a session

@@ -223,6 +223,14 @@ Feature: What goes wrong in a session ends the call, not the work before it
       When I run the bash tool `sleep 0.1; ls ~`
       Then the call prints "old"
 
+    Scenario: Scratch space adds up over calls, however brief
+      Given a session with { limits: { maxWriteBytes: 1000000 } }
+      When I run the python tool `import os, time; fill = lambda name: open(os.path.expanduser(name), "wb").write(bytes(600000)); fill("~/a"); time.sleep(0.05)`
+      And I run the python tool `fill("~/b")`
+      Then the result has { state: kept, error: { limit: maxWriteBytes } }
+      When I run the python tool `return os.listdir(os.environ["HOME"])`
+      Then the call returns [a]
+
     Scenario: A call cannot raise the session's limits
       Given a session with { limits: { maxProcesses: 8 } }
       And the call has { limits: { maxProcesses: 100 } }

@@ -20,11 +20,13 @@ export function readBytes(file: string): Promise<Buffer> {
 }
 
 export function hashFile(file: string): Promise<string> {
-  return withFile(file, async (fd, { size }) => {
-    const hash = createHash('sha256');
-    await readChunks(fd, size, (chunk) => hash.update(chunk));
-    return hash.digest('hex');
-  });
+  return withFile(file, (fd, { size }) => hashOpenFile(fd, size));
+}
+
+export async function hashOpenFile(fd: number, size = fs.fstatSync(fd).size): Promise<string> {
+  const hash = createHash('sha256');
+  await readChunks(fd, size, (chunk) => hash.update(chunk));
+  return hash.digest('hex');
 }
 
 /** Undefined for a file that is gone, replaced or closed to us. Any other failure says nothing about the file. */

@@ -1,4 +1,4 @@
-import { quotePaths, type ToolError } from '../base/errors.js';
+import type { ToolError } from '../base/errors.js';
 import type { Limits } from '../base/limits.js';
 import type { Snapshot } from '../cell/stage.js';
 import type { Breach } from '../cell/watchdog/watched-job.js';
@@ -6,7 +6,6 @@ import type { ExecutorState } from '../executor/call.js';
 import type { Target } from '../workspace/target.js';
 import type { SessionInterpreter } from './interpreter.js';
 import type { RunnerName } from './keeper.js';
-import { clearScratch } from './scratch.js';
 import { SessionCell } from './session-cell.js';
 import { Variables, type Verdict } from './variables.js';
 
@@ -30,12 +29,9 @@ export class CellHolder {
 
   async start(): Promise<SessionCell> {
     const { executor, target, limits } = this;
-    return (this.cell ??= await SessionCell.start({
-      executor,
-      target,
-      limits,
-      onBreach: (each) => this.noteBreach(each),
-    }));
+    const onBreach = (breach: Breach): void => this.noteBreach(breach);
+    const notify = (notice: string): void => void this.notices.add(notice);
+    return (this.cell ??= await SessionCell.start({ executor, target, limits, onBreach, notify }));
   }
 
   async prepare(
@@ -51,18 +47,18 @@ export class CellHolder {
     await this.dropIfDead();
     const host = await this.start();
     const wasWarm = host.interpreters[runner].pids.length > 0;
-    this.noteTakenBack(await host.follow(snapshot));
+    await host.follow(snapshot);
     const interpreter = await host.rouse(runner, signal);
     this.markMs = Date.now();
     return { host, interpreter, wasWarm };
   }
 
   /** After a call's changes have landed, or not. */
-  async settle(host: SessionCell, stoppedBy?: ToolError): Promise<void> {
+  async settle(host: SessionCell, stoppedBy?: Pick<ToolError, 'limit'>): Promise<void> {
     if (stoppedBy?.limit === 'maxWriteBytes' || stoppedBy?.limit === 'depth') await this.clearScratch(host);
     this.markMs = Date.now();
     try {
-      if (!host.isDead && host.isUnsettled) this.noteTakenBack(await host.follow(this.target.snapshot()));
+      if (!host.isDead && host.isUnsettled) await host.follow(this.target.snapshot());
     } catch (error) {
       await this.empty(`its files could not be put in order (${(error as Error).message})`);
     }
@@ -75,7 +71,7 @@ export class CellHolder {
     if (!this.hasExcess || !host) return;
     this.hasExcess = false;
     await host.collect(this.target.snapshot(), 0).catch(() => undefined);
-    await this.settle(host, { code: 'limit', limit: 'maxWriteBytes', message: '' });
+    await this.settle(host, { limit: 'maxWriteBytes' });
   }
 
   /** `cause` completes "The session was emptied, since …". */
@@ -106,8 +102,8 @@ export class CellHolder {
     if (this.cell?.isDead) await this.empty(describeDeath(this.cell));
   }
 
-  private async clearScratch({ cell }: SessionCell): Promise<void> {
-    const hasRemoved = await clearScratch(`${cell.setup.folder}/scratch`, this.markMs).catch(() => false);
+  private async clearScratch({ scratch }: SessionCell): Promise<void> {
+    const hasRemoved = await scratch.clear(this.markMs).catch(() => false);
     if (hasRemoved)
       this.notices.add('The latest files in $TMPDIR and $HOME were removed, to get back under the limit.');
   }
@@ -122,13 +118,6 @@ export class CellHolder {
     if (!isOfFiles || this.hasExcess) return;
     this.hasExcess = true;
     this.onExcess();
-  }
-
-  private noteTakenBack(paths: string[]): void {
-    if (paths.length === 0) return;
-    this.notices.add(
-      `${quotePaths(paths)} went back to what the directory has, while the session had it open for writing. Open it again to be sure.`,
-    );
   }
 }
 

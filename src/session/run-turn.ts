@@ -64,6 +64,7 @@ export async function runTurn(
   if (isLate || !isOver()) stop(describeBreach('timeoutMs', limits));
   // Under the kernel's cap, a tool may die of its next fork before the watchdog has counted.
   if (seen.done?.status !== 0 && processes.listOthers().length >= limits.maxProcesses) host.hearBreach('maxProcesses');
+  if (await host.scratch.isOverLimit().catch(() => false)) stop(describeBreach('maxWriteBytes', host.limits));
 
   if (seen.stoppedBy) await halt({ host, interpreter, job, call, census, isOver });
   if (host.isDead) await cell.process.exited;

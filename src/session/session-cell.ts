@@ -20,6 +20,7 @@ import { JobFiles } from './job-files.js';
 import { type RunnerName, RUNNERS } from './keeper.js';
 import { LiveMirror } from './mirror/live-mirror.js';
 import { planSession } from './plan-session.js';
+import { Scratch } from './scratch.js';
 import { SessionProcesses } from './session-processes.js';
 
 /** Reports that no call takes, from one call's start to the next one's. */
@@ -37,6 +38,7 @@ interface Owner {
   limits: Limits;
   /** Called for a breach between calls, once the background processes are dead. */
   onBreach(breach: Breach): void;
+  notify: (notice: string) => void;
 }
 
 /** A session's one cell, with an interpreter for each language that has been used. */
@@ -44,6 +46,7 @@ export class SessionCell {
   readonly interpreters: Record<RunnerName, SessionInterpreter>;
   readonly processes: SessionProcesses;
   readonly files: JobFiles;
+  readonly scratch: Scratch;
   readonly held = new HeldOutput();
   /** Absent where the session reads the directory itself. */
   private readonly mirror?: LiveMirror;
@@ -67,7 +70,9 @@ export class SessionCell {
       this.hearBreach(breach),
     );
     this.files = new JobFiles(setup, owner.limits);
-    if (setup.stage instanceof CopyStage) this.mirror = new LiveMirror(setup.stage, this.processes.members);
+    this.scratch = new Scratch(`${setup.folder}/scratch`, owner.limits.maxWriteBytes);
+    if (setup.stage instanceof CopyStage)
+      this.mirror = new LiveMirror(setup.stage, this.processes.members, owner.notify);
     process.listen({
       output: (chunk, stream) => this.hearOutput(chunk, stream),
       report: (report, bytes) => this.hearReport(report, bytes),
@@ -94,6 +99,10 @@ export class SessionCell {
     }
   }
 
+  get limits(): Limits {
+    return this.owner.limits;
+  }
+
   get isDead(): boolean {
     return this.cell.process.hasExited || this.cell.process.wasKilled || this.processes.watch.breach() !== undefined;
   }
@@ -113,8 +122,8 @@ export class SessionCell {
     return { changes: (await this.mirror?.collect(snapshot.open(), maxBytes)) ?? [] };
   }
 
-  /** Makes the session's view what the snapshot is. Returns the open files whose writes it thereby took back. */
-  async follow(snapshot: Snapshot): Promise<string[]> {
+  /** Makes the session's view what the snapshot is. */
+  async follow(snapshot: Snapshot): Promise<void> {
     // The host's own copies are not the session's writes.
     const state = { hasWritten: false };
     const beforeWriting = (): void => {
@@ -122,7 +131,7 @@ export class SessionCell {
       state.hasWritten = true;
     };
     try {
-      return (await this.mirror?.follow(snapshot.open(), beforeWriting)) ?? [];
+      await this.mirror?.follow(snapshot.open(), beforeWriting);
     } finally {
       if (state.hasWritten) this.processes.tell({ sinceMs: Date.now() + 1 });
     }

@@ -41,6 +41,19 @@ When('the host removes {path}', function (this: Scenario, path) {
   fs.rmSync(this.locate(path), { recursive: true });
 });
 
+When('the host links {path} to {path}', function (this: Scenario, path, target) {
+  fs.linkSync(this.locate(target), this.locate(path));
+});
+
+When('I run the python tool {code} until {path} exists', async function (this: Scenario, code, path) {
+  await waitFor(async () => {
+    const { success, notices } = await this.execute({ code });
+    assert.deepEqual([success, notices], [true, []]);
+    return fs.existsSync(this.locate(path));
+  });
+  await this.execute({ code });
+});
+
 When("a cleaner removes the old files of the session's copy", function (this: Scenario) {
   const names = fs.readdirSync(this.names.state, { recursive: true }) as string[];
   const old = names.filter((name) => /\/(canary|notes\.txt|old\.txt)$/.test(name));

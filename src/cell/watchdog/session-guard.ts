@@ -90,7 +90,7 @@ class SessionGuard {
     const measureNameless = followNameless();
     const mustShow = !isHidden(`/proc/${session.tree.root}`);
     let [seen, lookedAt, costMs, hidings] = [0, 0, 0, 0];
-    let excess: { bytes: number; sinceMs: number } | undefined;
+    let excess: { bytes: number; sinceMs: number; atMs: number } | undefined;
     while (await this.rest(seen === this.activity && !this.terms.isInCall ? IDLE_MS : BUSY_MS)) {
       const start = performance.now();
       const restMs = seen === this.activity ? Math.max(IDLE_FILES_MS, costMs / IDLE_SHARE) : costMs / BUSY_SHARE;
@@ -110,7 +110,9 @@ class SessionGuard {
       if (bytes > limits.maxWriteBytes && this.terms.sinceMs !== sinceMs) bytes = await measure();
       if (bytes <= this.terms.limits.maxWriteBytes) excess = undefined;
       else if (bytes > (excess?.bytes ?? 0) || bytes === Infinity) {
-        excess = { bytes, sinceMs: excess?.sinceMs ?? performance.now() };
+        // A little more after a rest is a new breach, and no sign that the last one could not be stopped.
+        const isNew = !excess || (start - excess.atMs > CELL_MS / 2 && bytes < 2 * limits.maxWriteBytes);
+        excess = { bytes, sinceMs: isNew || !excess ? start : excess.sinceMs, atMs: performance.now() };
         this.holdWrites(bytes === Infinity ? 'depth' : 'maxWriteBytes', performance.now() - excess.sinceMs);
       }
       [lookedAt, costMs] = [performance.now(), performance.now() - start];

@@ -1,15 +1,16 @@
 import fs from 'node:fs';
-import { createPace } from '../../files/pace.js';
 import { findLiveThread } from '../../cell/watchdog/memory.js';
 import { listMappings } from '../../cell/watchdog/nameless.js';
+import { createPace } from '../../files/pace.js';
 import { listIds } from '../../sandbox/processes.js';
 
-/** A shared mapping, with the inode of its file. */
-const MAPPING = /^\S+ ...s \S+ \S+ (\d+) /gm;
+/** A shared mapping that can write, with the inode of its file. */
+const MAPPING = /^\S+ .w.s \S+ \S+ (\d+) /gm;
 
 /** By inode. */
 export interface OpenFiles {
-  written: Set<number>;
+  /** Each with a stamp that moves as it is written. */
+  written: Map<number, string>;
   mapped: Set<number>;
 }
 
@@ -19,13 +20,14 @@ export interface OpenFiles {
  */
 export async function findOpenFiles(processes: string[]): Promise<OpenFiles> {
   const pace = createPace();
-  const found: OpenFiles = { written: new Set(), mapped: new Set() };
+  const found: OpenFiles = { written: new Map(), mapped: new Set() };
   for (const folder of processes.map(findLiveThread)) {
     for await (const [, ino] of listMappings(folder, pace, MAPPING, 's ')) found.mapped.add(Number(ino));
-    for (const fd of listIds(`${folder}/fd`)) {
+    for (const link of listIds(`${folder}/fd`).map((fd) => `${folder}/fd/${fd}`)) {
       try {
         // The link's own mode tells how the file was opened.
-        if (fs.lstatSync(`${folder}/fd/${fd}`).mode & 0o200) found.written.add(fs.statSync(`${folder}/fd/${fd}`).ino);
+        const stats = fs.lstatSync(link).mode & 0o200 ? fs.statSync(link) : undefined;
+        if (stats?.isFile()) found.written.set(stats.ino, stampOf(stats));
       } catch {
         // It has been closed.
       }
@@ -33,4 +35,8 @@ export async function findOpenFiles(processes: string[]): Promise<OpenFiles> {
     }
   }
   return found;
+}
+
+export function stampOf({ size, mtimeMs }: { size: number; mtimeMs: number }): string {
+  return `${size}:${mtimeMs}`;
 }
