@@ -1,4 +1,4 @@
-"""Drives a Jupyter kernel for the benchmark. Each line of input is "start" or code, and is answered with its time in ms.
+"""Drives a Jupyter kernel for the benchmark. Each line is "start" or code, and is answered with its time in ms.
 
 The time is taken here, so that the way to and from this program is not held against Jupyter.
 """

@@ -57,7 +57,8 @@ export class SessionProcesses {
     const isLower = maxMemoryBytes < limits.maxMemoryBytes || maxProcesses < limits.maxProcesses;
     const tell = (): void => this.tell({ isInCall: true, limits: { ...limits, maxMemoryBytes, maxProcesses } });
     // Most calls end before the watchdog would next look.
-    const timer = isLower ? void tell() : setTimeout(tell, BRIEF_MS);
+    const timer = isLower ? undefined : setTimeout(tell, BRIEF_MS);
+    if (isLower) tell();
     return {
       [Symbol.dispose]: () => [clearTimeout(timer), this.terms.isInCall && this.tell({ isInCall: false, limits })],
     };

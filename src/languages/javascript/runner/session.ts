@@ -35,8 +35,8 @@ unbufferOutput();
 adaptRename();
 startInterrupter(process.argv[2] ?? '');
 process.execArgv = [];
-process.exit = (code = process.exitCode) => {
-  if (current) stop(current, Number(code ?? 0) & 0xff);
+process.exit = (code) => {
+  if (current) stop(current, toStatus(code));
   return terminate();
 };
 Object.assign(globalThis, { [Symbol.for(UNWIND)]: unwind });
@@ -70,7 +70,7 @@ async function take(call: Call): Promise<void> {
     while (current === call && countRequests() > requests && performance.now() < until) await setTimeout(1);
     if (current !== call) return;
     send(`{"type":"value","value":${value}}`);
-    end(call, Number(process.exitCode ?? 0) & 0xff);
+    end(call, toStatus());
   } catch (error) {
     if (current === call) fail(call, error);
   }
@@ -108,6 +108,10 @@ function countRequests(): number {
 function isEarlierCalls(error: unknown, { file }: SessionJob): boolean {
   const stack = error instanceof Error ? String(error.stack) : '';
   return stack.includes(`${dirname(file)}/call-`) && !stack.includes(file);
+}
+
+function toStatus(code?: number | string | null): number {
+  return Number(code ?? process.exitCode ?? 0) & 0xff;
 }
 
 function fail(call: Call, error: unknown): void {
