@@ -220,13 +220,21 @@ Feature: Each call of a session is a transaction
 
   Rule: A process that races the host gets it nowhere
 
+    Scenario: A file shrinks while the host copies it
+      Given a session
+      When I run the bash tool `python3 -c 'import os, time; open("file", "wb").write(b"x" * 2**21); [(os.truncate("file", 2**21 - n), time.sleep(0.0002)) for n in range(2000)]; open("done", "w")' &`
+      And I run the python tool `pass` until "done" exists
+      And no session
+      And I run the bash tool `wc -c < file`
+      Then the call prints "2095153"
+
     @guard @slow
     Scenario: A folder is swapped for a link while the host collects, takes back and copies in
       Given the file "{outside}/old.txt" with "secret"
       And a session
       And a python tool:
         """
-        import os, shutil, threading, time
+        import os, random, shutil, threading, time
 
         def swap(until):
             while time.time() < until:
@@ -240,6 +248,7 @@ Feature: Each call of a session is a transaction
                     lambda: os.mkdir("docs"),
                 ):
                     try:
+                        time.sleep(0.003) if random.random() < 0.03 else None
                         step()
                     except OSError:
                         pass

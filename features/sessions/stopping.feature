@@ -92,13 +92,14 @@ Feature: What goes wrong in a session ends the call, not the work before it
       When I run the python tool `import time`
       Given the call has { limits: { timeoutMs: 500 } }
       And the host blocks its event loop for 1500 ms when the tool prints
-      When I run the python tool `print(); time.sleep(<seconds>); open("a", "w").close()`
+      When I run the <language> tool `<code>`
       Then the result has { success: <kept>, committed: <kept>, state: kept }
 
       Examples:
-        | seconds | kept  |
-        | 0.05    | true  |
-        | 1       | false |
+        | language | code                                      | kept  |
+        | python   | print(); time.sleep(0.05); open("a", "w") | true  |
+        | python   | print(); time.sleep(1); open("a", "w")    | false |
+        | bash     | echo; sleep 1; echo > a; exit 0           | false |
 
   Rule: An interpreter that has to go is brought back as it was before the call
 
@@ -183,6 +184,11 @@ Feature: What goes wrong in a session ends the call, not the work before it
       Then the call fails with "invalid-output"
       When I run the python tool `return x`
       Then the call returns 1
+
+    Scenario: A flood of lines that are no messages ends the call at once
+      Given a session
+      When I run the python tool `import os, time; os.write(4, b"\n" * 1000); time.sleep(600)`
+      Then the result has { state: lost, error: { code: invalid-output } }
 
   Rule: Limits bind the whole session, between calls too
 

@@ -49,6 +49,23 @@ Feature: A session keeps variables
       When I run the python tool `sys.stdout.close()`
       And I run the python tool `print(2)`
       Then the call prints "2"
+      When I run the python tool `import os; sys.stdout = os.fdopen(1, "w", 1)`
+      And I run the python tool `sys.stdout = os.fdopen(1, "w", 1); sys.stdout.close()`
+      And I run the python tool `with open("own", "w"): print(3)`
+      Then the call prints "3"
+
+    Scenario Outline: An exit in a task ends the call's other tasks: <code>
+      When I run the python tool `import asyncio, sys`
+      And I run the python tool `async def leave(): sys.exit(1)`
+      And I run the python tool `<code>; open("after", "w")`
+      Then the call fails with "exit"
+      When I run the python tool `await asyncio.sleep(0.1); return 1`
+      Then the result has { value: 1, changes: [] }
+
+      Examples:
+        | code                                                          |
+        | task = asyncio.create_task(leave()); await asyncio.sleep(0.02) |
+        | await asyncio.gather(leave())                                 |
 
     Scenario: A pipe and a port that a later call closes are closed
       When I run the python tool `import socket, subprocess; cat = subprocess.Popen("cat", stdin=-1, stdout=-1); server = socket.create_server(("127.0.0.1", 0))`
@@ -134,10 +151,18 @@ Feature: A session keeps variables
       Then the call prints "line"
       And "out" holds "ab"
 
-    Scenario: An error in an earlier call's timer fails no later call
-      When I run the javascript tool `setTimeout(() => null.late, 100);`
-      And I run the javascript tool `await new Promise((go) => setTimeout(go, 300));`
-      Then the result has { success: true }
+    Scenario: What a failed call's callbacks write goes with it
+      Given the file "large":
+        """
+        {3,000,000 × x}
+        """
+      When I run the javascript tool `const fs = require('fs'); fs.promises.readFile('large').then(() => fs.writeFileSync('late', '')); null.x`
+      And I run the javascript tool `await new Promise((go) => setTimeout(go, 100));`
+      Then the result has { success: true, changes: [] }
+
+    Scenario: Reads and writes that never end get a notice
+      When I run the javascript tool `const again = () => require('fs').stat('.', again); again();`
+      Then the result has { success: true, notices: ["…still reading or writing…"] }
 
     Scenario: A function that is wrapped calls the wrapper
       When I run the javascript tool `function down(n) { return n && down(n - 1); } let calls = 0; const plain = down; down = (n) => (calls++, plain(n)); down(3); return calls`
@@ -152,17 +177,27 @@ Feature: A session keeps variables
       Then the call prints "a"
 
     Scenario Outline: An EXIT trap runs as its own call ends: <code>
-      When I run the bash tool `x=1; trap 'echo "left with $?" >&2; <last>' EXIT TERM; <code>`
-      Then the result has { stderr: "left with <seen>\n", exitCode: <status>, state: kept }
+      Given the call has { args: [left] }
+      When I run the bash tool `x=1`
+      And I run the bash tool `x=2; trap 'echo "$1 with $?" >&2; <last>' EXIT TERM; <code>`
+      Then the result has { stderr: "left with <seen>\n", exitCode: <status>, state: <state> }
       When I run the bash tool `echo $x; exit`
-      Then the result has { stdout: "1\n", stderr: "", state: kept }
+      Then the result has { stdout: "<x>\n", stderr: "", state: kept }
 
       Examples:
-        | code   | last   | seen | status |
-        | false  | :      | 1    | 1      |
-        | exit 2 | :      | 2    | 2      |
-        | true   | exit 3 | 0    | 3      |
-        | exit 4 | exit 5 | 4    | 5      |
+        | code   | last        | seen | status | state    | x |
+        | false  | :           | 1    | 1      | kept     | 2 |
+        | true   | x=3; exit 3 | 0    | 3      | kept     | 3 |
+        | exit 2 | :           | 2    | 2      | restored | 1 |
+
+    Scenario: Other traps work as in a script
+      When I run the bash tool `f() { trap 'echo 2' RETURN; echo 1; }; f; trap - RETURN; trap 'exit 9' ERR; trap - ERR; false; echo 3`
+      Then the result's stdout is "1\n2\n3\n"
+
+    Scenario: POSIX mode lasts too
+      When I run the bash tool `x=1; export POSIXLY_CORRECT=1; exit`
+      And I run the bash tool `echo $x $POSIXLY_CORRECT`
+      Then the call prints "1 1"
 
     Scenario: A function that needs an option which is off by now comes back too
       When I run the bash tool `shopt -s extglob; eval 'f() { echo !(x); }'; shopt -u extglob; x=1; exit`

@@ -5,6 +5,7 @@ const MAX_LINE_BYTES = CAPS.valueBytes + 4096;
 export const NO_MESSAGE = 'something that is no message';
 /** The parser reads no more after this many lines in a row that are no reports. */
 export const MAX_REJECTS = 16;
+const MAX_BLANKS = 4;
 const text = z.string().max(100_000);
 const base64 = z.string().refine((each) => !/[^A-Za-z0-9+/=]/.test(each));
 const runner = z.enum(['python', 'javascript', 'bash']);
@@ -21,7 +22,7 @@ const reportSchema = z.discriminatedUnion('type', [
     call: z.int(),
     status: z.int().min(0).max(255),
     atMs: z.number().optional(),
-    leavesThreads: z.boolean().optional(),
+    leaves: z.enum(['threads', 'requests']).nullish(),
   }),
   // With `goesOn`, a copy takes the interpreter's place and its pipe.
   z.object({ type: z.literal('exit'), runner, status: z.int().min(0).max(255), goesOn: z.boolean().optional() }),
@@ -69,7 +70,7 @@ export function parseReports(
   reject: (problem: string) => void,
 ): (chunk: Buffer) => void {
   let parts: Buffer[] = [];
-  let [bytes, rejects] = [0, 0];
+  let [bytes, rejects, blanks] = [0, 0, 0];
   const refuse = (problem: string): void => {
     rejects++;
     reject(problem);
@@ -85,9 +86,10 @@ export function parseReports(
       const [line, size] = [parts, bytes];
       [parts, bytes] = [[], 0];
       const report = size > MAX_LINE_BYTES ? undefined : parseLine(Buffer.concat(line).toString());
-      if (!report) refuse(size > MAX_LINE_BYTES ? 'a message of over 16 MiB' : NO_MESSAGE);
+      blanks = report?.type === 'blank' ? blanks + 1 : 0;
+      if (!report || blanks > MAX_BLANKS) refuse(size > MAX_LINE_BYTES ? 'a message of over 16 MiB' : NO_MESSAGE);
       else {
-        rejects = report.type === 'blank' ? rejects + 1 : 0;
+        if (blanks === 0) rejects = 0;
         take(report, size);
       }
     }

@@ -9,11 +9,15 @@ import { encodePath } from './paths.js';
 
 // Every read of a sandbox's file goes through `withFile`, which follows no link and waits on no FIFO.
 
-const { O_RDONLY, O_NOFOLLOW, O_NONBLOCK, COPYFILE_EXCL, COPYFILE_FICLONE, COPYFILE_FICLONE_FORCE } = fs.constants;
+const { O_RDONLY, O_NOFOLLOW, O_NONBLOCK, COPYFILE_EXCL, COPYFILE_FICLONE_FORCE } = fs.constants;
 const LARGE_BYTES = 4 * MIB;
 const BLOCK_BYTES = 4096;
 /** Fewer bytes of holes are not worth a slower copy. */
 const SPARSE_BYTES = 64 * 1024;
+/** A smaller file is copied in less time than a clone takes to fail. */
+const CLONED_BYTES = 256 * 1024;
+
+let zeros: Buffer | undefined;
 
 export function readBytes(file: string): Promise<Buffer> {
   return withFile(file, (fd, { size }) => (size > LARGE_BYTES ? promisify(fs.readFile)(fd) : fs.readFileSync(fd)));
@@ -39,27 +43,29 @@ export function hashIfReadable(file: string): Promise<string | undefined> {
 
 /** Makes a new file with the same bytes and the same holes, as a clone where the file system can. The caller sets its mode. */
 export function copyBytes(source: string, target: string): Promise<void> {
-  return withFile(source, (fd) => copyOpenFile(fd, target, source));
+  return withFile(source, (fd) => copyOpenFile(fd, target));
 }
 
-/** The same from a descriptor. Only with the file's `path` can one be copied that its owner may not read. */
-export async function copyOpenFile(fd: number, target: string, path?: string): Promise<void> {
+/**
+ * The same from a descriptor, up to the size that the file has now. Node's own copy would fill the holes in, and never
+ * returns if the file shrinks under it.
+ */
+export async function copyOpenFile(fd: number, target: string): Promise<void> {
   const { size, blocks } = fs.fstatSync(fd);
-  // On Linux, copying from the descriptor's own name keeps the checks that were made on opening it.
-  const from = process.platform === 'linux' ? `/proc/self/fd/${fd}` : encodePath(path ?? '');
-  if (size - blocks * 512 >= SPARSE_BYTES) {
-    const cloning = fs.promises.copyFile(from, encodePath(target), COPYFILE_EXCL | COPYFILE_FICLONE_FORCE);
-    return cloning.catch(() => copySparsely(fd, size, target));
+  if (size >= CLONED_BYTES && (await tryToClone(fd, target))) return;
+  const isSparse = size - blocks * 512 >= SPARSE_BYTES;
+  const copy = withParentAccess([target], () => fs.openSync(encodePath(target), 'wx', 0o600));
+  let length = 0;
+  const write = (chunk: Buffer): void => {
+    (isSparse ? writeSparsely : writeAt)(copy, chunk, length);
+    length += chunk.length;
+  };
+  try {
+    await readChunks(fd, size, write, size);
+    if (isSparse) fs.ftruncateSync(copy, length);
+  } finally {
+    fs.closeSync(copy);
   }
-  const copy = [from, encodePath(target), COPYFILE_EXCL | COPYFILE_FICLONE] as const;
-  if (size > LARGE_BYTES) {
-    try {
-      return await fs.promises.copyFile(...copy);
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'EACCES') throw error;
-    }
-  }
-  withAccess(path ? [path] : [], () => withParentAccess([target], () => fs.copyFileSync(...copy)));
 }
 
 /** Gives an open file the bytes of `source`, and writes only the pieces that differ. It keeps its inode. */
@@ -69,33 +75,33 @@ export function overwriteBytes(source: string, target: number): Promise<void> {
     let length = 0;
     if (fs.fstatSync(target).size < size) fs.ftruncateSync(target, size);
     await readChunks(fd, size, (chunk) => {
-      const isSame = chunk.equals(old.subarray(0, fs.readSync(target, old, 0, chunk.length, length)));
-      for (let at = 0; !isSame && at < chunk.length;)
-        at += fs.writeSync(target, chunk, at, chunk.length - at, length + at);
+      if (!chunk.equals(old.subarray(0, fs.readSync(target, old, 0, chunk.length, length))))
+        writeAt(target, chunk, length);
       length += chunk.length;
     });
     fs.ftruncateSync(target, length);
   });
 }
 
-/** A plain copy would fill the holes in. Node cannot ask where they are, so this leaves out each block of zeros. */
-async function copySparsely(source: number, size: number, target: string): Promise<void> {
-  const zeros = Buffer.alloc(MIB);
-  const isHole = (bytes: Buffer): boolean => bytes.equals(zeros.subarray(0, bytes.length));
-  const fd = withParentAccess([target], () => fs.openSync(encodePath(target), 'wx', 0o600));
-  let length = 0;
-  try {
-    await readChunks(source, size, (chunk) => {
-      for (let at = isHole(chunk) ? chunk.length : 0; at < chunk.length;) {
-        const block = chunk.subarray(at, at + BLOCK_BYTES);
-        at += isHole(block) ? block.length : fs.writeSync(fd, block, 0, block.length, length + at);
-      }
-      length += chunk.length;
-    });
-    fs.ftruncateSync(fd, length);
-  } finally {
-    fs.closeSync(fd);
+/** Copying from the descriptor's own name keeps the checks that were made on opening it. */
+function tryToClone(fd: number, target: string): Promise<boolean> {
+  return fs.promises.copyFile(`/proc/self/fd/${fd}`, encodePath(target), COPYFILE_EXCL | COPYFILE_FICLONE_FORCE).then(
+    () => true,
+    () => false,
+  );
+}
+
+/** Node cannot ask where the holes are, so this leaves out each block of zeros. */
+function writeSparsely(fd: number, chunk: Buffer, position: number): void {
+  const isHole = (bytes: Buffer): boolean => bytes.equals((zeros ??= Buffer.alloc(MIB)).subarray(0, bytes.length));
+  for (let at = isHole(chunk) ? chunk.length : 0; at < chunk.length; at += BLOCK_BYTES) {
+    const block = chunk.subarray(at, at + BLOCK_BYTES);
+    if (!isHole(block)) writeAt(fd, block, position + at);
   }
+}
+
+function writeAt(fd: number, bytes: Buffer, position: number): void {
+  for (let at = 0; at < bytes.length;) at += fs.writeSync(fd, bytes, at, bytes.length - at, position + at);
 }
 
 async function withFile<T>(file: string, use: (fd: number, stats: fs.Stats) => T | Promise<T>): Promise<T> {
@@ -109,11 +115,13 @@ async function withFile<T>(file: string, use: (fd: number, stats: fs.Stats) => T
   }
 }
 
-async function readChunks(fd: number, size: number, take: (chunk: Buffer) => void): Promise<void> {
+async function readChunks(fd: number, size: number, take: (chunk: Buffer) => void, maxBytes = Infinity): Promise<void> {
   const pace = createPace();
   const buffer = Buffer.allocUnsafe(Math.min(size + 1, MIB));
-  for (let length = fs.readSync(fd, buffer); length > 0; length = fs.readSync(fd, buffer)) {
+  for (let left = maxBytes; left > 0; await pace()) {
+    const length = fs.readSync(fd, buffer, 0, Math.min(left, buffer.length), null);
+    if (length === 0) return;
     take(buffer.subarray(0, length));
-    await pace();
+    left -= length;
   }
 }

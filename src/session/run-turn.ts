@@ -15,7 +15,11 @@ const REPEAT_MS = 100;
 /** For a killed interpreter's exit to be reported. */
 const DEATH_MS = 5000;
 const [MAX_SWEEPS, SWEEP_MS] = [100, 3];
-const THREADS_GO_ON = 'The stopped call left threads running. They go on, and what they write counts with later calls.';
+const LEFT_RUNNING = {
+  threads: 'The stopped call left threads running. They go on, and what they write counts with later calls.',
+  requests:
+    'The call was still reading or writing files when it ended. The rest counts with later calls; await it to have it in this one.',
+};
 
 /** Runs one job in an interpreter that is up. If the host stopped it, the processes that it started are dead afterwards. */
 export async function runTurn(
@@ -56,10 +60,10 @@ export async function runTurn(
   const unwatch = onAbort(job.signal, () => stop(refuseCancelled().detail));
   await host.waitUntil(() => isOver() || seen.stoppedBy !== undefined, limits.timeoutMs);
   unwatch();
-  // A host whose event loop was blocked hears of the end late, and has only the runner's word for when that was.
+  // A host whose event loop was blocked hears of the end late, and has only the runner's word for when that was. An exit brings none.
   if (!seen.done) cell.process.drain();
   const isLate =
-    performance.now() - start > limits.timeoutMs && (seen.done?.atMs ?? 0) - startedAtMs > limits.timeoutMs;
+    performance.now() - start > limits.timeoutMs && (seen.done?.atMs ?? Infinity) - startedAtMs > limits.timeoutMs;
   processes.hearBreaches();
   if (isLate || !isOver()) stop(describeBreach('timeoutMs', limits));
   // Under the kernel's cap, a tool may die of its next fork before the watchdog has counted.
@@ -74,7 +78,8 @@ export async function runTurn(
   if (seen.done) interpreter.after = call;
   const code = seen.done?.status ?? (interpreter.exits > exits ? interpreter.status : (await cell.process.exited).code);
   const run = record.end({ code: code ?? 128 + 9, signal: null });
-  if (seen.stoppedBy && seen.done?.leavesThreads) run.notices.push(THREADS_GO_ON);
+  const leaves = seen.done?.leaves;
+  if (leaves && (seen.stoppedBy || leaves !== 'threads')) run.notices.push(LEFT_RUNNING[leaves]);
   return { ...run, stoppedBy: seen.stoppedBy, truncated: run.truncated || isHeldCut };
 }
 

@@ -26,7 +26,8 @@ Then(
     const countEvents = async () => (watcher.stdin.write('\n'), Number((await once(watcher.stdout, 'data'))[0]));
 
     const endings = new Set();
-    for (let round = 0; round < calls; round++) {
+    const hasRaced = () => endings.has(true) && endings.has('link');
+    for (let round = 0; round < (hasRaced() ? calls : 10 * calls); round++) {
       if (round % 3 === 0) this.write(path, `host ${round}`);
       const { changes, error, committed, state } = await this.execute({ code: round % 2 ? 'pass' : '1 / 0' });
       assert.ok([undefined, 'exception', 'denied', 'conflict'].includes(error?.code), error?.message);
@@ -36,7 +37,7 @@ Then(
         if (type === 'file' && fs.existsSync(this.locate(path)))
           assert.notEqual(fs.readFileSync(this.locate(path), 'utf8'), 'secret');
     }
-    assert.ok(endings.has(true) && endings.has('link'), 'The race never took place.');
+    assert.ok(hasRaced(), 'The race never took place.');
     assert.equal(await countEvents(), 0);
     assert.deepEqual(describeTree(outside, { withTimes: true }), before);
     assert.ok((await countEvents()) > 0, 'The watcher missed the reading just above.');

@@ -40,17 +40,15 @@ __tool_record() {
   builtin echo "$__tool_call $__tool_slot" >|"$__tool_state"
 }
 
-# The shell's own EXIT trap is ours. A call's is run when that call ends.
-trap() {
-  [[ $1 == -- ]] && builtin shift
-  if ((BASH_SUBSHELL)) || [[ $# == 0 || $1 == -?* ]]; then builtin trap "$@"; builtin return; fi
-  (($# > 1)) || builtin set -- - "$1"
-  for __tool_name in "${'$'}{@:2}"; do
-    case $__tool_name in
-      0 | [Ee][Xx][Ii][Tt]) __tool_on_exit=$1; [[ $1 != - ]] || __tool_on_exit= ;;
-      *) builtin trap -- "$1" "$__tool_name" || builtin return ;;
-    esac
-  done
+# Puts our EXIT trap back. If the call had set one, that is left in __tool_line, and the call's status is returned.
+__tool_take_trap() {
+  builtin trap -p EXIT >|"$__tool_state.trap"
+  IFS= builtin read -rd '' __tool_line <"$__tool_state.trap"
+  builtin eval "builtin set -- $__tool_line"
+  __tool_line=
+  [[ $3 == "$__tool_on_exit" || $3 == - ]] || __tool_line=$3
+  builtin trap "$__tool_on_exit" EXIT
+  builtin return "$__tool_status"
 }
 
 __tool_give() { builtin return "$1"; }
@@ -58,13 +56,6 @@ __tool_give() { builtin return "$1"; }
 __tool_end() {
   [[ $__tool_open ]] || builtin return 0
   builtin trap : INT
-  if [[ $__tool_on_exit ]]; then
-    # An exit in it may be the last that this shell does.
-    (builtin eval "$__tool_undo"; __tool_record)
-    __tool_slot=$((1 - __tool_slot)) __tool_line=$__tool_on_exit __tool_on_exit=
-    __tool_give "$__tool_status"
-    builtin eval "$__tool_line"
-  fi
   __tool_open=
   builtin eval "$__tool_undo"
   __tool_record
@@ -84,7 +75,7 @@ __tool_next() {
   __tool_call=$__tool_line __tool_undo= __tool_open=1
   builtin . "$__tool_job/start.sh"
   BASH_ARGV0=$__tool_file OPTIND=1
-  builtin trap 'builtin exit 130' INT
+  builtin trap '${CALM}; __tool_end exiting; builtin exit 130' INT
   builtin echo "{\"type\":\"started\",\"call\":$__tool_call}" >&251
 }
 
@@ -94,14 +85,24 @@ for __tool_name in $(compgen -e); do
 done
 if [[ -s $__tool_state ]]; then
   read -r __tool_call __tool_slot <"$__tool_state"
+  # A record that ends the shell is not tried again.
+  : >|"$__tool_state"
   . "$__tool_state.$__tool_slot" 2>/dev/null
+  builtin echo "$__tool_call $__tool_slot" >|"$__tool_state"
 fi
-builtin trap '${CALM}; __tool_end exiting' EXIT
+__tool_on_exit='${CALM}; __tool_end exiting'
+builtin trap "$__tool_on_exit" EXIT
 builtin trap : INT
 builtin echo "{\"type\":\"up\",\"runner\":\"bash\",\"after\":$__tool_call,\"pids\":[$$]}" >&251
 while ${CALM}; __tool_end; __tool_next; do
   builtin set -- "${'$'}{__tool_args[@]}"
-  . "$__tool_file" <"$__tool_stdin" >&252 2>&253 250<&- 251>&- 252>&- 253>&-
+  {
+    . "$__tool_file"
+    ${CALM}
+    __tool_take_trap
+    builtin eval "$__tool_line"
+    __tool_give "$__tool_status"
+  } <"$__tool_stdin" >&252 2>&253 250<&- 251>&- 252>&- 253>&-
 done
 `;
 

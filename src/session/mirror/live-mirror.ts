@@ -158,6 +158,8 @@ export class LiveMirror {
     const fd = copy.openFile(path, 'O_RDONLY');
     if (fd === undefined) return false;
     try {
+      // Opening a file that its owner may not read has moved its `ctime`.
+      if (!(entry.mode & 0o400)) entry.ctimeMs = fs.fstatSync(fd).ctimeMs;
       fs.mkdirSync(this.copies, { recursive: true });
       fs.rmSync(file, { force: true });
       await copyOpenFile(fd, file);

@@ -46,7 +46,9 @@ export async function survey(
     }
     // The first write to a copy always moves its times, but on a tmpfs, where every copy has a digest.
     const isDoubted =
-      known?.sha256 && (mirror.isOnTmpfs || [before, watched].some((each) => each.get(path) === 'bytes'));
+      known?.sha256 &&
+      entry.mode & 0o400 &&
+      (mirror.isOnTmpfs || [before, watched].some((each) => each.get(path) === 'bytes'));
     if (mirror.isTouched(path, entry) || (isDoubted && (await hashIn(copy, path)) !== known.sha256))
       touched.set(path, entry);
     if (touched.size > 2 * CAPS.changedFiles) throw refuseTooManyChanges();

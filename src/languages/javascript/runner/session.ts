@@ -1,7 +1,6 @@
 // A session's Node: one call after another, in one global scope.
 import fs from 'node:fs';
-import { dirname } from 'node:path';
-import { setImmediate, setTimeout } from 'node:timers/promises';
+import { setImmediate } from 'node:timers';
 import { inspect } from 'node:util';
 import { runInThisContext } from 'node:vm';
 import { Worker } from 'node:worker_threads';
@@ -12,6 +11,7 @@ import { isTypeScript } from './imports.js';
 import { loadTransform } from './lazy.js';
 import { adaptRename } from './rename.js';
 import { reportFailure } from './report.js';
+import { countRequests, waitForRequests } from './requests.js';
 import { createScope, readSource, runIn, wrap } from './scope.js';
 import { enterJob } from './surroundings.js';
 import { forgetHalfLoaded, terminate, unwind, UNWIND } from './terminate.js';
@@ -19,13 +19,13 @@ import { encodeValue } from './values.js';
 
 interface Call {
   job: SessionJob;
+  /** How many were under way before it. */
+  requests: number;
   leave?: () => void;
   /** Once set, nothing that the call's code was awaiting goes on. */
   isStopped?: boolean;
 }
 
-/** How long a call waits for reads and writes that its code has left under way. */
-const REQUESTS_MS = 1000;
 const declared = new Set<string>();
 /** The last call that the host has stopped. */
 const answered = new Int32Array(new SharedArrayBuffer(4));
@@ -42,37 +42,33 @@ process.exit = (code) => {
 Object.assign(globalThis, { [Symbol.for(UNWIND)]: unwind });
 process.on('uncaughtException', (error) => {
   if (process.listenerCount('uncaughtException') > 1) return;
-  if (current && !isEarlierCalls(error, current.job)) fail(current, error);
+  if (current && !current.isStopped) fail(current, error);
   else process.stderr.write(`${inspect(error)}\n`);
 });
 // From a microtask, so that cutting the code short does not leave the pipe's stream half way through a read.
-listenForJobs((job) => void Promise.resolve({ job }).then(take));
+listenForJobs((job) => void Promise.resolve({ job, requests: countRequests() }).then(take));
 send(`{"type":"up","runner":"javascript","after":0,"pids":[${process.pid}]}`);
 
 async function take(call: Call): Promise<void> {
   const { job } = call;
   current = call;
   send(`{"type":"started","call":${job.call}}`);
-  if (job.call === Atomics.load(answered, 0)) return end(call, 1);
+  if (job.call === Atomics.load(answered, 0)) return stop(call, 1);
   try {
     process.exitCode = undefined;
     forgetHalfLoaded();
     call.leave = enterJob(job);
-    const requests = countRequests();
     const input: unknown = JSON.parse(fs.readFileSync(job.inputFile, 'utf8'));
     const host = createHost(job.functions, () => current !== undefined);
     Object.assign(globalThis, { input_data: input, host, display: createDisplay(job.display) });
     if (input !== null && declared.has('input_data')) runInThisContext('input_data = globalThis.input_data');
     const value = encodeValue(await run(call), 'value');
-    const until = performance.now() + REQUESTS_MS;
-    // A rejection that nothing handles comes to light only after the first round.
-    await setImmediate();
-    while (current === call && countRequests() > requests && performance.now() < until) await setTimeout(1);
-    if (current !== call) return;
+    const isQuiet = await waitForRequests(call.requests, () => call.isStopped === true);
+    if (call.isStopped) return;
     send(`{"type":"value","value":${value}}`);
-    end(call, toStatus());
+    end(call, toStatus(), isQuiet);
   } catch (error) {
-    if (current === call) fail(call, error);
+    if (!call.isStopped) fail(call, error);
   }
 }
 
@@ -100,16 +96,6 @@ function run(call: Call): Promise<unknown> {
   return runIn(scope, scripts[1]);
 }
 
-/** Of files and of names. A timer, a socket or a child process is left to the background. */
-function countRequests(): number {
-  return process.getActiveResourcesInfo().filter((kind) => /Req|^Immediate/.test(kind)).length;
-}
-
-function isEarlierCalls(error: unknown, { file }: SessionJob): boolean {
-  const stack = error instanceof Error ? String(error.stack) : '';
-  return stack.includes(`${dirname(file)}/call-`) && !stack.includes(file);
-}
-
 function toStatus(code?: number | string | null): number {
   return Number(code ?? process.exitCode ?? 0) & 0xff;
 }
@@ -119,18 +105,22 @@ function fail(call: Call, error: unknown): void {
   stop(call, 1);
 }
 
+/** What its callbacks still write is then taken back with the rest. A microtask might not outlast `terminate`. */
 function stop(call: Call, status: number): void {
+  if (call.isStopped) return;
   call.isStopped = true;
-  end(call, status);
+  setImmediate(() => void waitForRequests(call.requests).then((isQuiet) => end(call, status, isQuiet)));
 }
 
-function end({ job, leave }: Call, status: number): void {
+function end({ job, leave }: Call, status: number, isQuiet: boolean): void {
   current = undefined;
   leave?.();
   forgetHostCalls();
   createDisplay(undefined);
   if (status !== 0) send('\n{"type":"failure","kind":"exit","message":""}');
-  send(`{"type":"done","call":${job.call},"status":${status},"atMs":${Date.now()}}`);
+  send(
+    `{"type":"done","call":${job.call},"status":${status},"atMs":${Date.now()},"leaves":${isQuiet ? 'null' : '"requests"'}}`,
+  );
 }
 
 function startInterrupter(stopFile: string): void {

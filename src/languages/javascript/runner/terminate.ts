@@ -1,5 +1,6 @@
 // Cuts running code short, past every `catch` and `finally`, and keeps the heap and the event loop.
 import { createRequire } from 'node:module';
+import { setImmediate } from 'node:timers';
 import type * as Inspector from 'node:inspector';
 
 /** The key under which the interrupter's thread finds `unwind`. */

@@ -22,6 +22,8 @@ GAP = 64
 
 writers: dict[int, Any] = {}
 streams = {"stdout": sys.stdout, "stderr": sys.stderr}
+displaced: list[object] = []
+spares = {fd: fcntl.fcntl(fd, fcntl.F_DUPFD_CLOEXEC, 200) for fd in (1, 2)}
 
 
 def install() -> None:
@@ -53,22 +55,28 @@ def flush() -> None:
     for file in (*(each() for each in list(writers.values())), sys.stdout, sys.stderr):
         finish.attempt(file, "flush")
     for fd, (name, own) in enumerate(streams.items(), 1):
-        if getattr(sys, name, None) is not own or not is_open(own):
-            setattr(sys, name, own)
-            # Whatever wrapped it has closed it by now.
-            if not is_open(own):
-                raw = _io.FileIO(fd, "w", closefd=False)
-                raw.write = interruptions.make_whole(raw.write)  # pyright: ignore
-                streams[name] = _io.TextIOWrapper(raw, "utf-8", own.errors, write_through=True)
-                setattr(sys, name, streams[name])
-                setattr(sys, f"__{name}__", streams[name])
+        # Letting go of another stream on the same descriptor would close ours.
+        if (used := getattr(sys, name, None)) is not own and find_descriptor(used) == fd:
+            displaced.append(used)
+        if find_descriptor(own) is None:
+            own = streams[name] = reopen(fd, own.errors)
+            setattr(sys, f"__{name}__", own)
+        setattr(sys, name, own)
+        os.dup2(spares[fd], fd)
 
 
-def is_open(stream: Any) -> bool:
+def reopen(fd: int, errors: str | None) -> Any:
+    os.dup2(spares[fd], fd)
+    raw = _io.FileIO(fd, "w", closefd=False)
+    raw.write = interruptions.make_whole(raw.write)  # pyright: ignore
+    return _io.TextIOWrapper(raw, "utf-8", errors, write_through=True)
+
+
+def find_descriptor(stream: Any) -> int | None:
     try:
-        return not stream.closed
-    except ValueError:
-        return False  # It has been detached.
+        return stream.fileno()
+    except (AttributeError, OSError, ValueError):
+        return None
 
 
 def renew(stdin_file: str) -> None:
@@ -94,7 +102,7 @@ def note_offsets() -> dict[int, int | None]:
         try:
             mode = os.fstat(fd).st_mode
             last = fd
-            if not stat.S_ISDIR(mode):
+            if not stat.S_ISDIR(mode) and fd not in spares.values():
                 offsets[fd] = os.lseek(fd, 0, os.SEEK_CUR) if stat.S_ISREG(mode) else None
         except OSError:
             continue

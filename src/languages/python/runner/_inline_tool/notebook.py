@@ -42,7 +42,8 @@ class Notebook:
             threads = _thread._count()
             status = self.take(job)
             self.checkpoints.outdate()
-            facts = f'"atMs":{time.time() * 1000},"leavesThreads":{str(_thread._count() > threads).lower()}'
+            leaves = '"threads"' if _thread._count() > threads else "null"
+            facts = f'"atMs":{time.time() * 1000},"leaves":{leaves}'
             channel.send(f'\n{{"type":"done","call":{job["call"]},"status":{status},{facts}}}')
             while self.checkpoints.make():
                 self.loop = None
@@ -126,26 +127,32 @@ class Notebook:
         earlier = asyncio.all_tasks(self.loop)
         try:
             return self.loop.run_until_complete(awaitable)
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, SystemExit):
             self.cancel(asyncio.all_tasks(self.loop) - earlier)
             raise
         finally:
             self.end_idle_threads()
 
     def cancel(self, tasks: set[Any]) -> None:
+        """Runs them to their end, or they would go on in the next call that awaits."""
         for task in tasks:
             task.cancel()
         self.is_cancelling = True
-        try:
-            if tasks:
-                self.loop.run_until_complete(sys.modules["asyncio"].gather(*tasks, return_exceptions=True))
-        finally:
-            self.is_cancelling = False
+        while not all(task.done() for task in tasks):
+            timer = self.loop.call_later(0.001, self.loop.stop)
+            try:
+                self.loop.run_forever()
+            except (KeyboardInterrupt, SystemExit):
+                continue  # It passes through each task that waited for the first.
+            finally:
+                timer.cancel()
+        self.is_cancelling = False
 
     def end_idle_threads(self) -> None:
         """Those of `to_thread` and of name look-ups would stay for good, and no checkpoint is made beside a thread."""
-        pool, self.loop._default_executor = self.loop._default_executor, None
-        if pool:
+        pool = self.loop._default_executor
+        if pool and pool._thread_name_prefix == "asyncio":
+            self.loop._default_executor = None
             pool.shutdown(wait=False)
             for thread in pool._threads:
                 thread.join(0.01)
