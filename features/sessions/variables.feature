@@ -67,6 +67,12 @@ Feature: A session keeps variables
         | task = asyncio.create_task(leave()); await asyncio.sleep(0.02) |
         | await asyncio.gather(leave())                                 |
 
+    Scenario: A file that has taken descriptor 1 stays the tool's
+      When I run the python tool `import os; os.close(1); log = open("log", "w"); log.write("one");`
+      And I run the python tool `log.write("two"); print("out")`
+      Then the call prints "out"
+      And "log" holds "onetwo"
+
     Scenario: A pipe and a port that a later call closes are closed
       When I run the python tool `import socket, subprocess; cat = subprocess.Popen("cat", stdin=-1, stdout=-1); server = socket.create_server(("127.0.0.1", 0))`
       And I run the python tool `at = server.getsockname(); server.close(); said = cat.communicate(b"hi")[0]; socket.create_server(at); return said.decode()`
@@ -138,6 +144,16 @@ Feature: A session keeps variables
         | await new Promise(() => setTimeout(() => after(process.exit(0)), 1));     |
         | await new Promise(() => setImmediate(() => after(process.exit(0))));      |
 
+    Scenario: An exit among other immediates leaves none of them waiting
+      When I run the javascript tool `setImmediate(() => process.exit(3)); setImmediate(() => (globalThis.ran = 1)); null.x`
+      Then the result has { state: kept, notices: [], error: { code: exception } }
+      When I run the javascript tool `await new Promise((go) => setTimeout(go, 20)); return [ran, process.getActiveResourcesInfo().includes('Immediate')]`
+      Then the call returns [1, false]
+
+    Scenario: An exit with reads or writes under way gets a notice
+      When I run the javascript tool `require('fs').stat('.', () => {}); process.exit(0)`
+      Then the result has { success: true, notices: ["…still reading or writing…"] }
+
     Scenario: A call waits for its files, its stdin and its main function
       Given the call has { stdin: "line\n" }
       And a javascript tool:
@@ -189,6 +205,20 @@ Feature: A session keeps variables
         | false  | :           | 1    | 1      | kept     | 2 |
         | true   | x=3; exit 3 | 0    | 3      | kept     | 3 |
         | exit 2 | :           | 2    | 2      | restored | 1 |
+
+    Scenario Outline: An EXIT trap runs once, with the call's options: <code>
+      When I run the bash tool `<code>`
+      Then the result has { stdout: "<out>", exitCode: <status>, state: kept }
+      When I run the bash tool `exit`
+      Then the result has { stdout: "", state: kept }
+
+      Examples:
+        | code                                                    | out   | status |
+        | set -e; trap 'false; echo bye' EXIT                     |       | 1      |
+        | set -u; trap 'echo $unset bye' EXIT                     |       | 1      |
+        | trap 'echo bye' EXIT; continue                          | bye\\n | 0      |
+        | trap 'echo bye; trap "echo again" EXIT' EXIT            | bye\\n | 0      |
+        | eval "set -- $(trap -p EXIT)"; trap "$3; echo bye" EXIT | bye\\n | 0      |
 
     Scenario: Other traps work as in a script
       When I run the bash tool `f() { trap 'echo 2' RETURN; echo 1; }; f; trap - RETURN; trap 'exit 9' ERR; trap - ERR; false; echo 3`

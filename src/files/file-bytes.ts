@@ -74,11 +74,16 @@ export function overwriteBytes(source: string, target: number): Promise<void> {
     const old = Buffer.allocUnsafe(Math.min(size + 1, MIB));
     let length = 0;
     if (fs.fstatSync(target).size < size) fs.ftruncateSync(target, size);
-    await readChunks(fd, size, (chunk) => {
-      if (!chunk.equals(old.subarray(0, fs.readSync(target, old, 0, chunk.length, length))))
-        writeAt(target, chunk, length);
-      length += chunk.length;
-    });
+    await readChunks(
+      fd,
+      size,
+      (chunk) => {
+        if (!chunk.equals(old.subarray(0, fs.readSync(target, old, 0, chunk.length, length))))
+          writeAt(target, chunk, length);
+        length += chunk.length;
+      },
+      size,
+    );
     fs.ftruncateSync(target, length);
   });
 }
@@ -117,11 +122,13 @@ async function withFile<T>(file: string, use: (fd: number, stats: fs.Stats) => T
 
 async function readChunks(fd: number, size: number, take: (chunk: Buffer) => void, maxBytes = Infinity): Promise<void> {
   const pace = createPace();
-  const buffer = Buffer.allocUnsafe(Math.min(size + 1, MIB));
+  let buffer = Buffer.allocUnsafe(Math.min(size + 1, MIB));
   for (let left = maxBytes; left > 0; await pace()) {
     const length = fs.readSync(fd, buffer, 0, Math.min(left, buffer.length), null);
     if (length === 0) return;
     take(buffer.subarray(0, length));
     left -= length;
+    // The file has grown.
+    if (length > size && buffer.length < MIB) buffer = Buffer.allocUnsafe(MIB);
   }
 }

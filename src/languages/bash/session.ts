@@ -7,7 +7,7 @@ const UNSAVED =
   '_|__tool_*|BASH|BASH_*|BASHOPTS|BASHPID|COMP_WORDBREAKS|DIRSTACK|EPOCH*|EUID|FUNCNAME|GROUPS|HISTCMD|LINENO|' +
   'PIPESTATUS|PPID|PWD|RANDOM|SECONDS|SHELLOPTS|SHLVL|SRANDOM|UID';
 /** Undoes what would disturb our own commands. In a function, a trap could not be taken back. */
-const CALM = '{ __tool_status=$?; builtin set +aeuvx; builtin trap - ERR DEBUG RETURN; } 2>/dev/null';
+const CALM = '{ __tool_status=$? __tool_flags=$-; builtin set +aeuvx; builtin trap - ERR DEBUG RETURN; } 2>/dev/null';
 
 /**
  * One shell sources each call, so that jobs and open descriptors last. `exit` and `set -e` end a shell, so it also
@@ -40,14 +40,16 @@ __tool_record() {
   builtin echo "$__tool_call $__tool_slot" >|"$__tool_state"
 }
 
-# Puts our EXIT trap back. If the call had set one, that is left in __tool_line, and the call's status is returned.
+# Puts our EXIT trap back. If the call had set one, that is left in __tool_line, to run with the call's status and options.
 __tool_take_trap() {
   builtin trap -p EXIT >|"$__tool_state.trap"
   IFS= builtin read -rd '' __tool_line <"$__tool_state.trap"
   builtin eval "builtin set -- $__tool_line"
   __tool_line=
-  [[ $3 == "$__tool_on_exit" || $3 == - ]] || __tool_line=$3
+  [[ $3 == "$__tool_on_exit" || $3 == - ]] || __tool_line=${'$'}{3//"$__tool_on_exit"/:}
   builtin trap "$__tool_on_exit" EXIT
+  [[ $__tool_flags != *e* ]] || builtin set -e
+  [[ $__tool_flags != *u* ]] || builtin set -u
   builtin return "$__tool_status"
 }
 
@@ -74,6 +76,7 @@ __tool_next() {
   until IFS= builtin read -r __tool_line <&250; do (($? > 128)) || builtin exit; done
   __tool_call=$__tool_line __tool_undo= __tool_open=1
   builtin . "$__tool_job/start.sh"
+  builtin trap "$__tool_on_exit" EXIT
   BASH_ARGV0=$__tool_file OPTIND=1
   builtin trap '${CALM}; __tool_end exiting; builtin exit 130' INT
   builtin echo "{\"type\":\"started\",\"call\":$__tool_call}" >&251
@@ -97,10 +100,11 @@ builtin echo "{\"type\":\"up\",\"runner\":\"bash\",\"after\":$__tool_call,\"pids
 while ${CALM}; __tool_end; __tool_next; do
   builtin set -- "${'$'}{__tool_args[@]}"
   {
-    . "$__tool_file"
+    for __tool_name in once; do . "$__tool_file"; done
     ${CALM}
-    __tool_take_trap
+    __tool_take_trap && builtin :
     builtin eval "$__tool_line"
+    { builtin set +eu; } 2>/dev/null
     __tool_give "$__tool_status"
   } <"$__tool_stdin" >&252 2>&253 250<&- 251>&- 252>&- 253>&-
 done

@@ -1,6 +1,6 @@
 // A session's Node: one call after another, in one global scope.
 import fs from 'node:fs';
-import { setImmediate } from 'node:timers';
+import { setTimeout } from 'node:timers';
 import { inspect } from 'node:util';
 import { runInThisContext } from 'node:vm';
 import { Worker } from 'node:worker_threads';
@@ -105,14 +105,16 @@ function fail(call: Call, error: unknown): void {
   stop(call, 1);
 }
 
-/** What its callbacks still write is then taken back with the rest. A microtask might not outlast `terminate`. */
+/** A call that fails waits for its callbacks, so that their writes are taken back with it. A timer outlasts `terminate`. */
 function stop(call: Call, status: number): void {
   if (call.isStopped) return;
   call.isStopped = true;
-  setImmediate(() => void waitForRequests(call.requests).then((isQuiet) => end(call, status, isQuiet)));
+  if (status === 0) return end(call, status, countRequests() <= call.requests);
+  setTimeout(() => void waitForRequests(call.requests).then((isQuiet) => end(call, status, isQuiet)), 0);
 }
 
 function end({ job, leave }: Call, status: number, isQuiet: boolean): void {
+  if (current?.job !== job) return;
   current = undefined;
   leave?.();
   forgetHostCalls();
@@ -134,7 +136,9 @@ function startInterrupter(stopFile: string): void {
     .on('message', (call: number) => {
       Atomics.store(answered, 0, call);
       Atomics.notify(answered, 0);
-      if (current?.job.call === call) stop(current, 1);
+      if (current?.job.call !== call) return;
+      if (current.isStopped) end(current, 1, true);
+      else stop(current, 1);
     })
     // Without it the host kills this process, and says that the variables are lost.
     .on('error', () => undefined);

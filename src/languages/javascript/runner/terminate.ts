@@ -1,10 +1,16 @@
 // Cuts running code short, past every `catch` and `finally`, and keeps the heap and the event loop.
+import { executionAsyncResource } from 'node:async_hooks';
 import { createRequire } from 'node:module';
 import { setImmediate } from 'node:timers';
 import type * as Inspector from 'node:inspector';
 
 /** The key under which the interrupter's thread finds `unwind`. */
 export const UNWIND = 'inline-tool-executor.unwind';
+
+interface QueuedImmediate extends NodeJS.Immediate {
+  _idleNext?: QueuedImmediate | null;
+  _argv?: unknown[];
+}
 
 const load = createRequire(__filename);
 let mayBeHalfLoaded = false;
@@ -15,6 +21,7 @@ let mayBeHalfLoaded = false;
  */
 export function unwind(): void {
   mayBeHalfLoaded = true;
+  requeueImmediates();
   if (process.hasUncaughtExceptionCaptureCallback()) return;
   process.setUncaughtExceptionCaptureCallback(() => undefined);
   (process as unknown as { _fatalException(error: Error): void })._fatalException(new Error('The call has ended.'));
@@ -37,4 +44,14 @@ export function forgetHalfLoaded(): void {
   mayBeHalfLoaded = false;
   for (const [file, module] of Object.entries(load.cache))
     if (!module?.loaded) Reflect.deleteProperty(load.cache, file);
+}
+
+/** Node has taken this round's off its queue. Were they never run, it would spin for ever in wait for them. */
+function requeueImmediates(): void {
+  const running = executionAsyncResource() as Partial<QueuedImmediate>;
+  for (let next = running._onImmediate && running._idleNext; next; next = next._idleNext) {
+    const run = next._onImmediate as ((...args: unknown[]) => void) | null;
+    if (run) setImmediate(run, ...(next._argv ?? []));
+    next.unref();
+  }
 }

@@ -54,28 +54,35 @@ def flush() -> None:
     """
     for file in (*(each() for each in list(writers.values())), sys.stdout, sys.stderr):
         finish.attempt(file, "flush")
-    for fd, (name, own) in enumerate(streams.items(), 1):
-        # Letting go of another stream on the same descriptor would close ours.
-        if (used := getattr(sys, name, None)) is not own and find_descriptor(used) == fd:
-            displaced.append(used)
-        if find_descriptor(own) is None:
-            own = streams[name] = reopen(fd, own.errors)
-            setattr(sys, f"__{name}__", own)
-        setattr(sys, name, own)
+    for fd, name in enumerate(streams, 1):
+        try:
+            restore_stream(fd, name)
+        except OSError:
+            continue  # The tool has closed our spare too.
+
+
+def restore_stream(fd: int, name: str) -> None:
+    own, used = streams[name], getattr(sys, name, None)
+    # Letting go of another stream on the same descriptor would close ours.
+    if used is not own and find_descriptor(used) == fd:
+        displaced.append(used)
+    files = (each() for each in list(writers.values()))
+    if any(find_descriptor(file) == fd and file.name != fd for file in files):
+        fd = spares[fd]  # The tool has closed it, and a file of its own has the number now.
+    else:
         os.dup2(spares[fd], fd)
-
-
-def reopen(fd: int, errors: str | None) -> Any:
-    os.dup2(spares[fd], fd)
-    raw = _io.FileIO(fd, "w", closefd=False)
-    raw.write = interruptions.make_whole(raw.write)  # pyright: ignore
-    return _io.TextIOWrapper(raw, "utf-8", errors, write_through=True)
+    if find_descriptor(own) != fd:
+        raw = _io.FileIO(fd, "w", closefd=False)
+        raw.write = interruptions.make_whole(raw.write)  # pyright: ignore
+        own = streams[name] = _io.TextIOWrapper(raw, "utf-8", own.errors, write_through=True)
+        setattr(sys, f"__{name}__", own)
+    setattr(sys, name, own)
 
 
 def find_descriptor(stream: Any) -> int | None:
     try:
         return stream.fileno()
-    except (AttributeError, OSError, ValueError):
+    except Exception:
         return None
 
 

@@ -16,6 +16,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+# Less than the host gives an interrupted call.
+CANCEL_SECONDS = 0.7
+
 
 def main() -> None:
     del sys.path[0]
@@ -125,8 +128,13 @@ class Notebook:
             self.loop = asyncio.new_event_loop()
         asyncio.set_event_loop(self.loop)
         earlier = asyncio.all_tasks(self.loop)
+        task = self.loop.create_task(awaitable)
+        task.add_done_callback(lambda _: self.loop.stop())
         try:
-            return self.loop.run_until_complete(awaitable)
+            # An earlier call's task may have left its own stop in the queue.
+            while not task.done():
+                self.loop.run_forever()
+            return task.result()
         except (KeyboardInterrupt, SystemExit):
             self.cancel(asyncio.all_tasks(self.loop) - earlier)
             raise
@@ -138,7 +146,8 @@ class Notebook:
         for task in tasks:
             task.cancel()
         self.is_cancelling = True
-        while not all(task.done() for task in tasks):
+        until = time.monotonic() + CANCEL_SECONDS
+        while time.monotonic() < until and not all(task.done() for task in tasks):
             timer = self.loop.call_later(0.001, self.loop.stop)
             try:
                 self.loop.run_forever()
