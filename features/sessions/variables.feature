@@ -180,6 +180,12 @@ Feature: A session keeps variables
       When I run the javascript tool `const again = () => require('fs').stat('.', again); again();`
       Then the result has { success: true, notices: ["…still reading or writing…"] }
 
+    Scenario: A descriptor that has taken the number of stdin is left open
+      When I run the javascript tool `const fs = require('fs'); fs.closeSync(0); const fd = fs.openSync('sub/notes.txt');`
+      Given the call has { stdin: given }
+      When I run the javascript tool `return [fd, fs.readFileSync(fd, 'utf8'), await require('stream/consumers').text(process.stdin)]`
+      Then the call returns [0, first, given]
+
     Scenario: A function that is wrapped calls the wrapper
       When I run the javascript tool `function down(n) { return n && down(n - 1); } let calls = 0; const plain = down; down = (n) => (calls++, plain(n)); down(3); return calls`
       Then the call returns 4

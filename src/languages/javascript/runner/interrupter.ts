@@ -9,6 +9,7 @@ const ANSWER_MS = 100;
 /** `answered` holds the last call that the main thread has stopped. */
 const { stopFile, answered } = workerData as { stopFile: string; answered: Int32Array };
 let last = 0;
+parentPort?.postMessage(last);
 
 setInterval(() => {
   const call = fs.existsSync(stopFile) ? Number(fs.readFileSync(stopFile, 'utf8')) : 0;

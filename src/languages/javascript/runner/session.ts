@@ -33,7 +33,7 @@ let current: Call | undefined;
 
 unbufferOutput();
 adaptRename();
-startInterrupter(process.argv[2] ?? '');
+const interrupter = startInterrupter(process.argv[2] ?? '');
 process.execArgv = [];
 process.exit = (code) => {
   if (current) stop(current, toStatus(code));
@@ -47,7 +47,8 @@ process.on('uncaughtException', (error) => {
 });
 // From a microtask, so that cutting the code short does not leave the pipe's stream half way through a read.
 listenForJobs((job) => void Promise.resolve({ job, requests: countRequests() }).then(take));
-send(`{"type":"up","runner":"javascript","after":0,"pids":[${process.pid}]}`);
+// A thread that is starting opens descriptors, and could take stdin's number.
+void interrupter.then(() => send(`{"type":"up","runner":"javascript","after":0,"pids":[${process.pid}]}`));
 
 async function take(call: Call): Promise<void> {
   const { job } = call;
@@ -125,21 +126,20 @@ function end({ job, leave }: Call, status: number, isQuiet: boolean): void {
   );
 }
 
-function startInterrupter(stopFile: string): void {
+/** Resolves when it is up. Without it the host kills this process, and says that the variables are lost. */
+function startInterrupter(stopFile: string): Promise<unknown> {
   const options = {
     workerData: { stopFile, answered },
     execArgv: [],
     env: {},
     resourceLimits: { codeRangeSizeMb: 16 },
   };
-  new Worker(`${__dirname}/interrupter.cjs`, options)
-    .on('message', (call: number) => {
-      Atomics.store(answered, 0, call);
-      Atomics.notify(answered, 0);
-      if (current?.job.call !== call) return;
-      if (current.isStopped) end(current, 1, true);
-      else stop(current, 1);
-    })
-    // Without it the host kills this process, and says that the variables are lost.
-    .on('error', () => undefined);
+  const worker = new Worker(`${__dirname}/interrupter.cjs`, options).on('message', (call: number) => {
+    Atomics.store(answered, 0, call);
+    Atomics.notify(answered, 0);
+    if (current?.job.call !== call) return;
+    if (current.isStopped) end(current, 1, true);
+    else stop(current, 1);
+  });
+  return new Promise((resolve) => worker.once('message', resolve).on('error', resolve));
 }
