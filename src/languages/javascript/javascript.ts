@@ -15,8 +15,13 @@ export const javascript: Language = {
   }),
   runnerArgs: ({ runtime, preload }) => [`${runtime}/javascript/main.cjs`, ...(preload ? ['preload'] : [])],
   session: {
-    // A loop that is cut short leaves Node's stack of async ids uneven, which it would take for a reason to abort.
-    args: ({ runtime, job }) => ['--no-force-async-hooks-checks', `${runtime}/javascript/session.cjs`, `${job}/stop`],
+    args: ({ runtime, job }) => [
+      // A loop that is cut short leaves Node's stack of async ids uneven, which it would take for a reason to abort.
+      '--no-force-async-hooks-checks',
+      // V8 would keep the code of every call, at some 3 KB for the smallest.
+      '--no-compilation-cache',
+      ...[`${runtime}/javascript/session.cjs`, `${job}/stop`],
+    ],
     takesSignal: false,
     // Nothing can bring Node back, so it gets longer.
     graceMs: 2500,
