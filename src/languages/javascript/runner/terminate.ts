@@ -7,7 +7,10 @@ import type * as Inspector from 'node:inspector';
 /** The key under which the interrupter's thread finds `unwind`. */
 export const UNWIND = 'inline-tool-executor.unwind';
 
-interface QueuedImmediate extends NodeJS.Immediate {
+/** With Node's own fields. */
+interface QueuedImmediate {
+  unref(): unknown;
+  _onImmediate: ((...args: unknown[]) => void) | null;
   _idleNext?: QueuedImmediate | null;
   _argv?: unknown[];
 }
@@ -50,7 +53,7 @@ export function forgetHalfLoaded(): void {
 function requeueImmediates(): void {
   const running = executionAsyncResource() as Partial<QueuedImmediate>;
   for (let next = running._onImmediate && running._idleNext; next; next = next._idleNext) {
-    const run = next._onImmediate as ((...args: unknown[]) => void) | null;
+    const run = next._onImmediate;
     if (run) setImmediate(run, ...(next._argv ?? []));
     next.unref();
   }
