@@ -124,3 +124,12 @@ Feature: Displays
     Scenario: Too large
       When I run the python tool `display(type("Big", (), {"_repr_png_": lambda _: bytes(2**25), "__repr__": lambda _: "big"})(), "x" * 10**6)`
       Then the result has { success: true, displays: [{ text: big, png: <absent> }, text: "'x…characters left out…x'"], notices: ["…cut…"] }
+
+    Scenario Outline: A cut in <language> splits no character
+      When I run the <language> tool `display(<text>)`
+      Then the result has { displays: [text: "…😀[... …characters left out ...]😀…"] }
+
+      Examples:
+        | language   | text                                                            |
+        | python     | "😀" * 30000                                                    |
+        | javascript | { [require('util').inspect.custom]: () => 'a' + '😀'.repeat(30000) + 'a' } |

@@ -1,4 +1,5 @@
 import { inspect } from 'node:util';
+import { keepEnds } from '../../../base/clip-text.js';
 import type { RunnerJob } from '../../language.js';
 import { send } from './channel.js';
 
@@ -30,10 +31,10 @@ function display(...values: unknown[]): void {
 }
 
 function report(value: unknown, caps: NonNullable<RunnerJob['display']>): void {
-  const [whole, half] = [inspect(value, { depth: 4 }), caps.textChars / 2];
+  const whole = inspect(value, { depth: 4 });
   let isCut = whole.length > caps.textChars;
-  const mark = `[... ${whole.length - caps.textChars} characters left out ...]`;
-  const shown: Record<string, string> = { text: isCut ? whole.slice(0, half) + mark + whole.slice(-half) : whole };
+  const mark = (leftOut: number): string => `[... ${leftOut} characters left out ...]`;
+  const shown: Record<string, string> = { text: isCut ? keepEnds(whole, caps.textChars / 2, mark) : whole };
   let room = caps.formBytes;
   for (const name of FORMS) {
     const form = readForm(value, name);
