@@ -1,3 +1,4 @@
+import type { LimitFunction } from 'p-limit';
 import { Refusal } from './errors.js';
 
 /** One listener serves all who share a signal, since Node warns of a leak at the eleventh. */
@@ -37,6 +38,12 @@ export async function unlessCancelled<T>(
     work.then(giveBack).catch(() => undefined);
     throw signal.aborted && error === signal.reason ? refuseCancelled() : error;
   }
+}
+
+/** Resolves, once a call has a place under the limit, to the function that gives the place up. */
+export function waitForPlace(limit: LimitFunction, signal: AbortSignal | undefined): Promise<() => void> {
+  const entering = new Promise<() => void>((admit) => void limit(() => new Promise<void>(admit)));
+  return unlessCancelled(entering, signal, (leave) => leave());
 }
 
 export function refuseCancelled(): Refusal {

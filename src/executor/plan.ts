@@ -11,6 +11,7 @@ import { LANGUAGES } from '../languages/languages.js';
 import type { Backend, Guarantee } from '../sandbox/backend.js';
 import { type Choice, refuseUnisolated } from '../sandbox/isolation.js';
 import { proveDirectory } from '../sandbox/probe/prove-directory.js';
+import type { InterpreterName } from '../tool/interpreter-options.js';
 import type { Workspace, WorkspaceSettings } from '../workspace/workspace.js';
 import type { Factories } from './factories.js';
 import type { Machine } from './machine.js';
@@ -99,10 +100,19 @@ async function findInterpreters(
   language: Language,
 ): Promise<[Interpreter, ...Interpreter[]]> {
   const own = await machine.findInterpreter(language.interpreter, context);
-  const others = await Promise.allSettled(language.companions.map((name) => machine.findInterpreter(name, context)));
-  const shortage = others.find((other) => other.status === 'rejected' && isShortage(other.reason));
+  return [own, ...(await findPresent(machine, context, language.companions))];
+}
+
+/** Those of the interpreters that the host has. A shortage says nothing of that, and is thrown. */
+export async function findPresent(
+  machine: Machine,
+  context: WorkspaceSettings,
+  names: InterpreterName[],
+): Promise<Interpreter[]> {
+  const searches = await Promise.allSettled(names.map((name) => machine.findInterpreter(name, context)));
+  const shortage = searches.find((search) => search.status === 'rejected' && isShortage(search.reason));
   if (shortage?.status === 'rejected') throw shortage.reason;
-  return [own, ...others.flatMap((other) => (other.status === 'fulfilled' ? [other.value] : []))];
+  return searches.flatMap((search) => (search.status === 'fulfilled' ? [search.value] : []));
 }
 
 /** A mount or a rule holds on to an inode, so a spare is stale once the path names another. Numbers recur, births do not. */

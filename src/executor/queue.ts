@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import pLimit, { type LimitFunction } from 'p-limit';
-import { unlessCancelled } from '../base/abort.js';
+import { waitForPlace } from '../base/abort.js';
 
 /** A call's place among those that run. Disposing of it lets the next one in. */
 export interface QueueTurn extends Disposable {
@@ -22,7 +22,7 @@ export class CallQueue {
     const arrival = performance.now();
     // A call from inside a host function works in the place of the call that waits for it.
     const isNested = this.callers.getStore()?.aborted === false;
-    const leave = isNested ? () => undefined : await this.waitForPlace(signal).catch(() => undefined);
+    const leave = isNested ? () => undefined : await waitForPlace(this.limit, signal).catch(() => undefined);
     const waitedMs = Math.round(performance.now() - arrival);
     return { waitedMs, wasCancelled: !leave, [Symbol.dispose]: () => leave?.() };
   }
@@ -30,10 +30,5 @@ export class CallQueue {
   /** Runs a host function. `ended` aborts when its call is over. */
   runInside<T>(ended: AbortSignal, work: () => T): T {
     return this.callers.run(ended, work);
-  }
-
-  private waitForPlace(signal?: AbortSignal): Promise<() => void> {
-    const entering = new Promise<() => void>((admit) => void this.limit(() => new Promise<void>(admit)));
-    return unlessCancelled(entering, signal, (leave) => leave());
   }
 }

@@ -33,6 +33,16 @@ export function isSameVersion(left: Content & Partial<Version>, right: Content &
   );
 }
 
+/** Near enough, since a copy's time went through a floating-point number of seconds. */
+export function isSameTime(left: Content, right: Content): boolean {
+  return Math.abs(left.mtimeMs - right.mtimeMs) <= 0.01;
+}
+
+/** A time as `utimes` wants it. That takes a negative number of seconds to mean "now", but not an early Date. */
+export function toFileTime(mtimeMs: number): Date | number {
+  return mtimeMs < 0 ? new Date(mtimeMs) : mtimeMs / 1000;
+}
+
 /** The number of a removed inode is given out again. */
 export function isSameInode(left: Entry, right: Entry): boolean {
   return left.ino === right.ino && left.birthtimeMs === right.birthtimeMs;

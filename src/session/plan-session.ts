@@ -1,4 +1,4 @@
-import { isShortage, Refusal } from '../base/errors.js';
+import { Refusal } from '../base/errors.js';
 import { advise } from '../base/hints.js';
 import type { Limits } from '../base/limits.js';
 import type { CellSetup } from '../cell/cell-setup.js';
@@ -6,8 +6,7 @@ import type { CellSpec } from '../cell/cell-spec.js';
 import type { Snapshot } from '../cell/stage.js';
 import type { Factories } from '../executor/factories.js';
 import type { Machine } from '../executor/machine.js';
-import { checkBackend, type Plan } from '../executor/plan.js';
-import type { Interpreter } from '../languages/interpreters.js';
+import { checkBackend, findPresent, type Plan } from '../executor/plan.js';
 import { proveDirectory } from '../sandbox/probe/prove-directory.js';
 import type { Target } from '../workspace/target.js';
 import { prepareKeeper } from './keeper.js';
@@ -34,13 +33,7 @@ export async function planSession(
     });
   }
 
-  const found: Interpreter[] = [];
-  for (const name of ['bash', 'python', 'node'] as const) {
-    await machine.findInterpreter(name, workspace.settings).then(
-      (interpreter) => found.push(interpreter),
-      (error: unknown) => (isShortage(error) ? Promise.reject(error as Error) : undefined),
-    );
-  }
+  const found = await findPresent(machine, workspace.settings, ['bash', 'python', 'node']);
   // A draft that has nothing to lay over the directory may have by the next call.
   const canShow = target === workspace && (await proveDirectory(backend, runtime, sandboxDir));
   const staging = await stages.choose(workspace, snapshot, { writable, canShow, backend, isLasting: true });

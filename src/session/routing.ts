@@ -3,6 +3,7 @@ import type { Limits } from '../base/limits.js';
 import { isReadAtStart } from '../cell/environment.js';
 import type { CallSettings } from '../executor/options.js';
 import { isInside } from '../files/paths.js';
+import { isShellName } from '../sandbox/quote-for-shell.js';
 import { type InlineTool, languageOf } from '../tool/inline-tool.js';
 import type { WorkspaceSettings } from '../workspace/workspace.js';
 
@@ -38,8 +39,7 @@ export function chooseRoute(tool: InlineTool, given: CallSettings, grants: Works
   const isUnread = (name: string): boolean =>
     isReadAtStart(name) && !['TZ', 'HOME'].includes(name) && call.env[name] !== grants.env[name];
   const unread = languageOf(tool) === 'bash' ? [] : Object.keys(call.env).filter(isUnread);
-  const unnamed =
-    languageOf(tool) === 'bash' ? Object.keys(call.env).filter((name) => !/^[A-Za-z_]\w*$/.test(name)) : [];
+  const unnamed = languageOf(tool) === 'bash' ? Object.keys(call.env).filter((name) => !isShellName(name)) : [];
   const notices = [
     ...(unnamed.length > 0
       ? [`A shell that is running cannot set ${quotePaths(unnamed)}, so that was left out of env.`]

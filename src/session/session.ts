@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { unlessCancelled } from '../base/abort.js';
+import { waitForPlace } from '../base/abort.js';
 import { InlineToolError, toToolError } from '../base/errors.js';
 import { Lifetime } from '../base/lifetime.js';
 import { type ExecutorState, runCall } from '../executor/call.js';
@@ -64,7 +64,7 @@ export class OpenSession implements SessionCalls {
       const { isInside, call, notices } = chooseRoute(tool, settings, target.workspace.settings, holder.limits);
       const isNested = this.lifetime.isWaitingForCaller();
       if (isNested && isInside) throw new InlineToolError('invalid-option', NESTED);
-      using turn = isNested ? undefined : await this.waitForTurn(call.signal);
+      using turn = isNested ? undefined : { [Symbol.dispose]: await waitForPlace(this.turns, call.signal) };
       if (isInside) return addVerdicts(await runSessionCall(holder, tool, call, start), [{ state: 'kept', notices }]);
       const result = await runCall(
         { ...executor, settings: { ...executor.settings, limits: holder.limits } },
@@ -82,11 +82,6 @@ export class OpenSession implements SessionCalls {
     } finally {
       this.idleTimer?.refresh();
     }
-  }
-
-  private async waitForTurn(signal?: AbortSignal): Promise<Disposable> {
-    const entering = new Promise<() => void>((admit) => void this.turns(() => new Promise<void>(admit)));
-    return { [Symbol.dispose]: await unlessCancelled(entering, signal, (leave) => leave()) };
   }
 
   /** Work between calls. It has nobody to fail to, and the next call meets whatever it could not mend. */

@@ -1,4 +1,4 @@
-import { constants } from 'node:os';
+import { readSignal } from '../base/describe-exit.js';
 import type { ToolResult } from '../executor/result.js';
 import type { SessionInterpreter } from './interpreter.js';
 import type { RunnerName } from './keeper.js';
@@ -78,6 +78,6 @@ function describeLoss(runner: RunnerName, interpreter: SessionInterpreter, when:
 }
 
 function describeEnd(runner: RunnerName, { status }: SessionInterpreter): string {
-  const signal = Object.entries(constants.signals).find(([, number]) => status === 128 + number)?.[0];
+  const signal = readSignal(status);
   return `${NAMES[runner]} ${signal ? `was ended by ${signal}` : `exited with code ${status}`}`;
 }

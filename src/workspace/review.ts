@@ -2,7 +2,7 @@ import { quotePaths, Refusal, type ToolError } from '../base/errors.js';
 import { advise } from '../base/hints.js';
 import { CAPS } from '../base/limits.js';
 import { assignOwners, type Change, type ChangeSet, refuseTooManyChanges } from '../files/change-set.js';
-import { type Content, type Entry, isSameContent, isSameVersion } from '../files/entry.js';
+import { type Content, type Entry, isSameContent, isSameTime, isSameVersion } from '../files/entry.js';
 import { hashFile, hashIfReadable } from '../files/file-bytes.js';
 import { createPace } from '../files/pace.js';
 import { byPath, listNewAncestors } from '../files/paths.js';
@@ -11,9 +11,6 @@ import { createFinder, type Tree } from '../files/tree.js';
 import type { FileTimes } from './file-times.js';
 import { dropIgnored } from './ignored.js';
 import { disguisesPython, type LinkRules, mayLinkLand, pinToFolder } from './links.js';
-
-/** A copy's time went through a floating-point number of seconds. */
-const SAME_TIME_MS = 0.01;
 
 /** Narrows what a tool touched to what it changed and what only got a new time, and fills in digests and owners. */
 export async function findRealChanges(
@@ -40,7 +37,7 @@ export async function findRealChanges(
       change.after = { ...after, target: pinToFolder(path, after.target, base.root, findOutcome) };
     if (change.stale || !change.before || !change.after || !isSameContent(change.before, change.after))
       changes.push({ ...change, stale: candidate.stale === true || change.stale });
-    else if (source && Math.abs(change.after.mtimeMs - change.before.mtimeMs) > SAME_TIME_MS)
+    else if (source && !isSameTime(change.after, change.before))
       if (scope.isWritable(path) && !scope.isProtected(path)) times.push(change);
     await pace();
   }

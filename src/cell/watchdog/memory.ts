@@ -47,6 +47,9 @@ function read(file: string, all: string, shared: string): Usage {
   return { all: readSize(text, all), shared: readSize(text, shared) };
 }
 
+/** A program that may be run but not read gets this many samples, which is enough for a brief one. */
+export const MAX_HIDINGS = 5;
+
 /** A process that runs a program which it may not read shows its files and mappings to nobody but a full root. */
 export function isHidden(folder: string): boolean {
   try {

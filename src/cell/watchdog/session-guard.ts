@@ -5,7 +5,7 @@ import { hasCode, Refusal } from '../../base/errors.js';
 import { killTree } from '../../sandbox/process-tree.js';
 import { readProc } from '../../sandbox/processes.js';
 import { type Member, TreeMembers } from '../../sandbox/tree-members.js';
-import { exceedsMemory, findLiveThread, isHidden, readSize } from './memory.js';
+import { exceedsMemory, findLiveThread, isHidden, MAX_HIDINGS, readSize } from './memory.js';
 import { followNameless } from './nameless.js';
 import { sortMembers } from './session-members.js';
 import { type Breach, decide, readState, type WatchedJob } from './watched-job.js';
@@ -16,7 +16,6 @@ const [BUSY_MS, IDLE_MS] = [20, 100];
 const [BUSY_SHARE, IDLE_SHARE, IDLE_FILES_MS] = [0.2, 0.005, 2000];
 /** How many samples in a row may be over a limit. */
 const MAX_STRIKES = 16;
-const MAX_HIDINGS = 5;
 /** While files go on growing past their limit: when the background processes are killed, and when the cell is. */
 const [BACKGROUND_MS, CELL_MS] = [1500, 4000];
 

@@ -4,7 +4,7 @@ import { parentPort } from 'node:worker_threads';
 import { hasCode, Refusal } from '../../base/errors.js';
 import { followTree, killTree } from '../../sandbox/process-tree.js';
 import { readStatus } from '../../sandbox/processes.js';
-import { exceedsMemory, findLiveThread, isHidden } from './memory.js';
+import { exceedsMemory, findLiveThread, isHidden, MAX_HIDINGS } from './memory.js';
 import { followNameless } from './nameless.js';
 import { guardSession, type WatchedSession } from './session-guard.js';
 import { type Breach, decide, readState, type WatchedJob } from './watched-job.js';
@@ -15,8 +15,6 @@ const FIRST_SAMPLE_MS = 10;
 const SAMPLE_MS = 20;
 /** A walk of many files is repeated less often, so that it takes at most this share of a core. */
 const WALK_SHARE = 0.2;
-/** A program that may be run but not read gets this many samples, which is enough for a brief one. */
-const MAX_HIDINGS = 5;
 
 parentPort
   ?.on('message', (job: WatchedJob | WatchedSession) => void ('port' in job ? guardSession(job) : watch(job)))

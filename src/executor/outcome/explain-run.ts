@@ -1,4 +1,4 @@
-import { constants } from 'node:os';
+import { readSignal } from '../../base/describe-exit.js';
 import type { ToolError } from '../../base/errors.js';
 import type { Run } from '../../cell/job/job.js';
 import { describeExcess, describeThreadExcess } from '../../cell/job/limit-errors.js';
@@ -64,11 +64,11 @@ function findCause(
   });
 }
 
-/** A sandbox passes a signal on as a shell does, as 128 and its number. A runner that chose that status says so. */
+/** A runner that itself chose a status which looks like a signal says so. */
 function findSignal({ exit, failure, peakBytes }: Run): string | undefined {
   if (exit.signal) return exit.signal;
   if (failure?.kind === 'exit' || peakBytes !== undefined) return undefined;
-  return Object.entries(constants.signals).find(([, number]) => exit.code === 128 + number)?.[0];
+  return readSignal(exit.code);
 }
 
 function describeFailure(

@@ -1,6 +1,6 @@
 import { Refusal } from '../../base/errors.js';
 import { MIB } from '../../base/limits.js';
-import { quoteForShell } from '../../sandbox/quote-for-shell.js';
+import { isShellName, quoteForShell } from '../../sandbox/quote-for-shell.js';
 import { type Language, type RunnerJob, toUlimitCommands } from '../language.js';
 import { SESSION_RUNNER, writeSessionStart } from './session.js';
 
@@ -33,7 +33,7 @@ export const bash: Language = {
 function writeStart(job: RunnerJob): string {
   checkArguments(job.args);
   const variables = Object.entries(job.env).map(([name, value]) => `${name}=${value}`);
-  const isPlain = Object.keys(job.env).every((name) => /^[A-Za-z_]\w*$/.test(name));
+  const isPlain = Object.keys(job.env).every(isShellName);
   const { cleanedFile } = job;
   const passed = [...(isPlain ? [] : variables), ...(cleanedFile ? [`BASH_SOURCE=${job.file}`] : [])];
   const run =

@@ -1,4 +1,4 @@
-import { quoteForShell } from '../../sandbox/quote-for-shell.js';
+import { isShellName, quoteForShell } from '../../sandbox/quote-for-shell.js';
 import type { SessionJob } from '../language.js';
 
 const INITIALS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_';
@@ -112,7 +112,7 @@ done
 
 export function writeSessionStart({ file, stdinFile, args, env, workingDir }: SessionJob): string {
   const [code, stdin, home] = [file, stdinFile, workingDir].map(quoteForShell) as [string, string, string];
-  const variables = Object.entries(env).filter(([name]) => /^[A-Za-z_]\w*$/.test(name));
+  const variables = Object.entries(env).filter(([name]) => isShellName(name));
   return [
     `__tool_file=${code} __tool_stdin=${stdin} __tool_args=(${args.map(quoteForShell).join(' ')})`,
     // The folder may have been taken back, or made anew.

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { hasCode } from '../../base/errors.js';
 import type { AnchoredTree } from '../../files/anchored-tree.js';
-import { type Entry, isDirectory } from '../../files/entry.js';
+import { type Entry, isDirectory, isSameTime } from '../../files/entry.js';
 import { hashIfReadable } from '../../files/file-bytes.js';
 import { tickFileClock } from '../../files/file-clock.js';
 import { createPace } from '../../files/pace.js';
@@ -14,8 +14,6 @@ import type { Survey } from './survey.js';
 
 /** What a read of the directory meets when the host changes a path under it. Its feed tells of that. */
 const RACES = ['ENOENT', 'ENOTDIR', 'ELOOP', 'conflict'];
-/** A copy's time went through a floating-point number of seconds. */
-const SAME_TIME_MS = 0.01;
 
 /**
  * One pass that makes a live mirror what its directory is. Each path that a call has `touched` gets the directory's
@@ -93,10 +91,7 @@ export class Follower {
       mirror.due.directory.add(path);
       return [current, last, source].every(isDirectory);
     }
-    const needsTime =
-      entry?.type === 'file' &&
-      Math.abs(source.mtimeMs - entry.mtimeMs) > SAME_TIME_MS &&
-      current?.ctimeMs === entry.ctimeMs;
+    const needsTime = entry?.type === 'file' && !isSameTime(source, entry) && current?.ctimeMs === entry.ctimeMs;
     if (!entry && current && touched.get(path)?.type === 'file') this.takenBack.push({ path, entry: current });
     if (!entry || needsTime) entry = (await this.write(path, source, current).catch(unlessRaced)) ?? entry;
     if (!entry) {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { hasCode } from '../../base/errors.js';
 import type { AnchoredTree } from '../../files/anchored-tree.js';
-import type { Entry } from '../../files/entry.js';
+import { type Entry, toFileTime } from '../../files/entry.js';
 import { overwriteBytes } from '../../files/file-bytes.js';
 import { encodePath } from '../../files/paths.js';
 import { create, removeFile } from '../../workspace/commit/edits.js';
@@ -24,7 +24,7 @@ export async function overwriteFile(
   if (fd === undefined) return false;
   try {
     await overwriteBytes(source, fd);
-    const time = mtimeMs < 0 ? new Date(mtimeMs) : mtimeMs / 1000;
+    const time = toFileTime(mtimeMs);
     fs.futimesSync(fd, time, time);
     fs.fchmodSync(fd, mode & 0o777);
     return true;

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { hasCode } from '../../base/errors.js';
-import type { Content } from '../../files/entry.js';
+import { type Content, toFileTime } from '../../files/entry.js';
 import { copyBytes } from '../../files/file-bytes.js';
 import { withAccess, withParentAccess } from '../../files/owner-access.js';
 import { encodePath } from '../../files/paths.js';
@@ -30,8 +30,7 @@ export function dress(file: string, content: Content): void {
 }
 
 export function setTime(file: string, mtimeMs: number): void {
-  // A Date, because utimes takes a negative number of seconds to mean "now".
-  const time = mtimeMs < 0 ? new Date(mtimeMs) : mtimeMs / 1000;
+  const time = toFileTime(mtimeMs);
   withParentAccess([file], () => fs.lutimesSync(encodePath(file), time, time));
 }
 

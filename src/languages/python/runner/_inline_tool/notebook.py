@@ -32,13 +32,13 @@ class Notebook:
         self.is_running = self.is_cancelling = False
         _signal.signal(_signal.SIGINT, self.interrupt)
         self.checkpoints = checkpoint.Checkpoints()
-        self.names = vars(sys.modules.setdefault("__tool__", type(sys)("__main__")))
+        sys.modules["__main__"] = type(sys)("__main__")
+        self.names = vars(sys.modules["__main__"])
         self.import_dirs: list[str] | None = None
         self.folder = ""
         self.loop: Any = None
 
     def serve(self) -> None:
-        sys.modules["__main__"] = sys.modules.pop("__tool__")
         self.announce(0)
         while True:
             job = channel.receive(lambda order: "call" in order)
