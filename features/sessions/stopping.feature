@@ -221,6 +221,26 @@ Feature: What goes wrong in a session ends the call, not the work before it
       When I run the python tool `return [x, subprocess.call("true")]`
       Then the call returns [1, 0]
 
+    Scenario Outline: An interpreter that starts is not one process too many: <language>
+      Given a session with { limits: { maxProcesses: 4 } }
+      When I run the bash tool `sleep 601 & sleep 601 & sleep 601 &`
+      And I run the <language> tool `return 1`
+      Then the result has { value: 1, notices: [] }
+
+      Examples:
+        | language   |
+        | python     |
+        | javascript |
+
+    Scenario: A call that writes too much costs earlier calls nothing, however long the news of it goes on
+      Given a session with { limits: { maxWriteBytes: 1000000 } }
+      When I run the bash tool `sleep 601 & x=1`
+      And I run the bash tool `for f in {1..400}; do head -c 30000 /dev/zero | tee ~/$f > $f; done; sleep 600` 6 times
+      Then the result has { state: kept, error: { limit: maxWriteBytes } }
+      And a process runs "sleep 601"
+      When I run the bash tool `sleep 0.1; echo $x`
+      Then the result has { stdout: "1\n", notices: [] }
+
     Scenario: Scratch files that go over the limit are removed, and older ones stay
       Given a session with { limits: { maxWriteBytes: 1000000 } }
       When I run the bash tool `echo old > ~/old; sleep 0.05`

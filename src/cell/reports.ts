@@ -9,6 +9,7 @@ const MAX_BLANKS = 4;
 const text = z.string().max(100_000);
 const base64 = z.string().refine((each) => !/[^A-Za-z0-9+/=]/.test(each));
 const runner = z.enum(['python', 'javascript', 'bash']);
+const pids = z.array(z.int()).min(1).max(2);
 
 // A runner reports `ready`, reads one job, and reports `started` before any of the tool's code runs: a job whose spare
 // died without that is run again. Then come calls to the host, displays, a value or a failure, and the end of the
@@ -16,7 +17,7 @@ const runner = z.enum(['python', 'javascript', 'bash']);
 const reportSchema = z.discriminatedUnion('type', [
   z.object({ type: z.enum(['ready', 'started', 'blank']), call: z.int().optional() }),
   // `after` is the call whose variables it has. `pids` are its own, then that of any helper.
-  z.object({ type: z.literal('up'), runner, after: z.int(), pids: z.array(z.int()).min(1).max(2) }),
+  z.object({ type: z.literal('up'), runner, after: z.int(), pids }),
   z.object({
     type: z.literal('done'),
     call: z.int(),
@@ -24,8 +25,8 @@ const reportSchema = z.discriminatedUnion('type', [
     atMs: z.number().optional(),
     leaves: z.enum(['threads', 'requests']).nullish(),
   }),
-  // With `goesOn`, a copy takes the interpreter's place and its pipe.
-  z.object({ type: z.literal('exit'), runner, status: z.int().min(0).max(255), goesOn: z.boolean().optional() }),
+  // An `heir` is a copy that takes the interpreter's place and its pipe.
+  z.object({ type: z.literal('exit'), runner, status: z.int().min(0).max(255), heir: pids.optional() }),
   z.object({
     type: z.literal('display'),
     display: z.object({

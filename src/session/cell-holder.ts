@@ -1,7 +1,7 @@
 import type { ToolError } from '../base/errors.js';
 import type { Limits } from '../base/limits.js';
 import type { Snapshot } from '../cell/stage.js';
-import type { Breach } from '../cell/watchdog/watched-job.js';
+import { type Breach, isOfFiles } from '../cell/watchdog/watched-job.js';
 import type { ExecutorState } from '../executor/call.js';
 import type { Target } from '../workspace/target.js';
 import type { SessionInterpreter } from './interpreter.js';
@@ -55,7 +55,7 @@ export class CellHolder {
 
   /** After a call's changes have landed, or not. */
   async settle(host: SessionCell, stoppedBy?: Pick<ToolError, 'limit'>): Promise<void> {
-    if (stoppedBy?.limit === 'maxWriteBytes' || stoppedBy?.limit === 'depth') await this.clearScratch(host);
+    if (isOfFiles(stoppedBy?.limit)) await this.clearScratch(host);
     this.markMs = Date.now();
     try {
       if (!host.isDead && host.isUnsettled) await host.follow(this.target.snapshot());
@@ -70,8 +70,10 @@ export class CellHolder {
     const { cell: host } = this;
     if (!this.hasExcess || !host) return;
     this.hasExcess = false;
+    using deferral = host.processes.deferBreaches();
     await host.collect(this.target.snapshot(), 0).catch(() => undefined);
     await this.settle(host, { limit: 'maxWriteBytes' });
+    host.processes.noteCleared('maxWriteBytes');
   }
 
   /** `cause` completes "The session was emptied, since …". */
@@ -109,13 +111,12 @@ export class CellHolder {
   }
 
   private noteBreach(breach: Breach): void {
-    const isOfFiles = breach === 'maxWriteBytes' || breach === 'depth';
     const cause = breach === 'hidden' ? 'ran a program that it may not read' : `went over its limit (${breach})`;
-    const cure = isOfFiles
+    const cure = isOfFiles(breach)
       ? 'Its background processes were killed, and their writes taken back'
       : 'Processes were killed';
     this.notices.add(`Between calls, the session ${cause}. ${cure}.`);
-    if (!isOfFiles || this.hasExcess) return;
+    if (!isOfFiles(breach) || this.hasExcess) return;
     this.hasExcess = true;
     this.onExcess();
   }

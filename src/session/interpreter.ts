@@ -10,6 +10,8 @@ import type { RunnerName } from './keeper.js';
 export class SessionInterpreter {
   /** Its process, then any helper's. Empty unless it is up. */
   pids: number[] = [];
+  /** The same of a copy that is taking its place, until that is up. */
+  heir?: number[];
   /** The call whose variables it has. */
   after = 0;
   /** How often it has ended, and with what status the last time. */
@@ -49,12 +51,12 @@ export class SessionInterpreter {
   hear(report: Extract<Report, { type: 'up' | 'exit' }>): void {
     if (!this.orders) return;
     if (report.type === 'up') {
-      [this.pids, this.after] = [report.pids, report.after];
+      [this.pids, this.heir, this.after] = [report.pids, undefined, report.after];
       return;
     }
-    [this.pids, this.status] = [[], report.status];
+    [this.pids, this.heir, this.status] = [[], report.heir, report.status];
     this.exits++;
-    if (!report.goesOn) this.close();
+    if (!report.heir) this.close();
   }
 
   close(): void {

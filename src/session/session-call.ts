@@ -45,6 +45,7 @@ export async function runSessionCall(
     // Run the job, and bring back an interpreter that it ended.
     const [number, job] = [holder.countCall(), { ...toJob(request, body, call), env: call.env }];
     const run = await runTurn(host, interpreter, job, number);
+    using deferral = host.processes.deferBreaches();
     await host.rouse(runner).catch(() => undefined);
     const after = host.isDead ? undefined : variables.checkAfter(runner, interpreter, number);
     const finished = { run, setup: cell.setup, wasWarm };
@@ -58,6 +59,7 @@ export async function runSessionCall(
     verdicts.push(holder.cell === host && after ? after : variables.take(runner));
     verdicts.push({ state: 'kept', notices: holder.takeNotices() });
     result = finishCall({ ...facts, landing }, workspace);
+    if (result.error?.limit) host.processes.noteCleared(result.error.limit);
   } catch (error) {
     verdicts.push(holder.peek(runner));
     result = finishCall({ ...known, outcome: { error: toToolError(error) } }, workspace);

@@ -2,10 +2,10 @@ import { basename } from 'node:path';
 import { MessageChannel, receiveMessageOnPort } from 'node:worker_threads';
 import type { Limits } from '../base/limits.js';
 import type { Cell } from '../cell/cell.js';
-import type { SessionTerms } from '../cell/watchdog/session-guard.js';
+import type { SessionTerms, Sighting } from '../cell/watchdog/session-guard.js';
 import { sortMembers } from '../cell/watchdog/session-members.js';
 import type { Watch } from '../cell/watchdog/watchdog.js';
-import type { Breach } from '../cell/watchdog/watched-job.js';
+import { type Breach, isOfFiles } from '../cell/watchdog/watched-job.js';
 import { type Member, readTicks, TreeMembers } from '../sandbox/tree-members.js';
 import type { SessionInterpreter } from './interpreter.js';
 
@@ -22,8 +22,11 @@ export class SessionProcesses {
   readonly members: TreeMembers;
   readonly watch: Watch;
   private readonly keepers: number[];
+  private readonly tenders: number[];
   private readonly channel = new MessageChannel();
   private terms: Pick<SessionTerms, 'limits' | 'isInCall' | 'sinceMs'>;
+  private cleared = { limit: '', atMs: 0 };
+  private deferred?: Sighting[];
 
   /** The cell is ready, and has run nothing but its keeper. */
   constructor(
@@ -37,13 +40,15 @@ export class SessionProcesses {
     const { view } = stage;
     const { port1, port2: port } = this.channel;
     this.members = new TreeMembers(tree);
-    this.keepers = [...this.takeCensus().pids];
+    const keepers = this.members.read();
+    this.keepers = keepers.map(({ pid }) => pid);
+    this.tenders = this.keepers.filter((pid) => !keepers.some(({ parent }) => parent === pid));
     this.terms = { limits, isInCall: false, sinceMs: Date.now() + 1 };
     const writable = [`${folder}/scratch`, ...(view.kind === 'bind' && view.writable ? [view.source] : [])];
     const folders = writable.map((path) => ({ path, sinceMs: 0 }));
     const watched = { tree, folders, stdin: { path: `${folder}/stdin`, bytes: 0 }, terms: this.describe(), port };
     this.watch = watchdog.watchSession(watched, () => process.kill());
-    port1.on('message', onBreach).unref();
+    port1.on('message', (sighting: Sighting) => this.hear(sighting)).unref();
   }
 
   tell(terms: Partial<SessionProcesses['terms']> = {}): void {
@@ -66,7 +71,22 @@ export class SessionProcesses {
 
   /** A death may be heard of before the breach that it was for. */
   hearBreaches(): void {
-    for (let next; (next = receiveMessageOnPort(this.channel.port1));) this.onBreach(next.message as Breach);
+    for (let next; (next = receiveMessageOnPort(this.channel.port1));) this.hear(next.message as Sighting);
+  }
+
+  /** Holds back the watchdog's news while a call is wound up, since it may be of that call. */
+  deferBreaches(): Disposable {
+    const deferred: Sighting[] = (this.deferred = []);
+    const release = (): void => {
+      this.deferred = undefined;
+      for (const sighting of deferred) this.hear(sighting);
+    };
+    return { [Symbol.dispose]: release };
+  }
+
+  /** What went over this limit is gone, so whatever the watchdog saw of it until now is out of date. */
+  noteCleared(limit: string): void {
+    this.cleared = { limit, atMs: Date.now() };
   }
 
   takeCensus(): Census {
@@ -96,8 +116,16 @@ export class SessionProcesses {
     this.channel.port1.close();
   }
 
+  private hear(sighting: Sighting): void {
+    const [{ breach }, { limit, atMs }] = [sighting, this.cleared];
+    if (sighting.atMs <= atMs && (breach === limit || (isOfFiles(breach) && isOfFiles(limit)))) return;
+    if (this.deferred) this.deferred.push(sighting);
+    else this.onBreach(breach);
+  }
+
   private describe(): SessionTerms {
-    const helpers = [...this.keepers, ...this.interpreters.flatMap(({ pids }) => pids.slice(1))];
-    return { ...this.terms, helpers, interpreters: this.interpreters.flatMap(({ pids }) => pids.slice(0, 1)) };
+    const known = this.interpreters.map(({ pids, heir }) => heir ?? pids);
+    const helpers = [...this.keepers, ...known.flatMap((pids) => pids.slice(1))];
+    return { ...this.terms, tenders: this.tenders, helpers, interpreters: known.flatMap((pids) => pids.slice(0, 1)) };
   }
 }

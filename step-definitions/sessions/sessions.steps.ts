@@ -45,6 +45,10 @@ When('the host links {path} to {path}', function (this: Scenario, path, target) 
   fs.linkSync(this.locate(target), this.locate(path));
 });
 
+When('I run the bash tool {code} {int} times', async function (this: Scenario, code, count) {
+  for (let calls = 0; calls < count; calls++) await this.execute({ language: 'bash', code });
+});
+
 When('I run the python tool {code} until {path} exists', async function (this: Scenario, code, path) {
   await waitFor(async () => {
     const { success, notices } = await this.execute({ code });

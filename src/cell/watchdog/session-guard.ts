@@ -7,7 +7,7 @@ import { readProc } from '../../sandbox/processes.js';
 import { type Member, TreeMembers } from '../../sandbox/tree-members.js';
 import { exceedsMemory, findLiveThread, isHidden, MAX_HIDINGS, readSize } from './memory.js';
 import { followNameless } from './nameless.js';
-import { sortMembers } from './session-members.js';
+import { type OwnProcesses, sortMembers } from './session-members.js';
 import { type Breach, decide, readState, type WatchedJob } from './watched-job.js';
 import { followWrites } from './writes.js';
 
@@ -21,17 +21,21 @@ const [BACKGROUND_MS, CELL_MS] = [1500, 4000];
 
 export interface WatchedSession extends Pick<WatchedJob, 'tree' | 'folders' | 'stdin' | 'state'> {
   terms: SessionTerms;
-  /** Brings new terms, and takes each breach before anything is killed for it. */
+  /** Brings new terms, and takes each `Sighting` before anything is killed for it. */
   port: MessagePort;
 }
 
+/** A breach, and when the look that found it began. */
+export interface Sighting {
+  breach: Breach;
+  atMs: number;
+}
+
 /** What changes from one call to the next. */
-export interface SessionTerms extends Pick<WatchedJob, 'limits'> {
+export interface SessionTerms extends Pick<WatchedJob, 'limits'>, OwnProcesses {
   isInCall: boolean;
   /** Files of the sandbox count if they changed at this time or later. */
   sinceMs: number;
-  helpers: number[];
-  interpreters: number[];
 }
 
 export async function guardSession(session: WatchedSession): Promise<void> {
@@ -45,6 +49,7 @@ export async function guardSession(session: WatchedSession): Promise<void> {
 class SessionGuard {
   private readonly members: TreeMembers;
   private latest: Member[] = [];
+  private latestAtMs = 0;
   private sharedBytes = 0;
   /** Moves whenever a process has run, come or gone. */
   private activity = 0;
@@ -61,6 +66,7 @@ class SessionGuard {
     let [before, stamp, strikes] = [this.latest, '', 0];
     for (let restMs = BUSY_MS; await this.rest(restMs); before = this.latest) {
       const start = performance.now();
+      this.latestAtMs = Date.now();
       this.latest = this.members.read();
       const { isInCall, limits } = this.terms;
       const now = JSON.stringify([
@@ -95,6 +101,7 @@ class SessionGuard {
       const restMs = seen === this.activity ? Math.max(IDLE_FILES_MS, costMs / IDLE_SHARE) : costMs / BUSY_SHARE;
       if (start < lookedAt + restMs) continue;
       seen = this.activity;
+      const atMs = Date.now();
       const folders = this.latest.map(({ folder }) => folder);
       const nameless = await measureNameless(folders);
       this.sharedBytes = nameless.memoryBytes;
@@ -112,7 +119,8 @@ class SessionGuard {
         // A little more after a rest is a new breach, and no sign that the last one could not be stopped.
         const isNew = !excess || (start - excess.atMs > CELL_MS / 2 && bytes < 2 * limits.maxWriteBytes);
         excess = { bytes, sinceMs: isNew || !excess ? start : excess.sinceMs, atMs: performance.now() };
-        this.holdWrites(bytes === Infinity ? 'depth' : 'maxWriteBytes', performance.now() - excess.sinceMs);
+        const breach = bytes === Infinity ? 'depth' : 'maxWriteBytes';
+        this.holdWrites({ breach, atMs }, performance.now() - excess.sinceMs);
       }
       [lookedAt, costMs] = [performance.now(), performance.now() - start];
     }
@@ -160,15 +168,16 @@ class SessionGuard {
   }
 
   /** Nothing tells who writes. The host's own thread stops the call and removes the files; this is for when that fails. */
-  private holdWrites(breach: Breach, forMs: number): void {
-    this.session.port.postMessage(breach);
+  private holdWrites(sighting: Sighting, forMs: number): void {
+    const { breach } = sighting;
+    this.session.port.postMessage(sighting);
     if (forMs > CELL_MS) this.kill(breach);
     else if (forMs > BACKGROUND_MS) this.punish(breach, sortMembers(this.latest, this.terms).others);
   }
 
   private punish(breach: Breach, culprits: Member[]): Breach | undefined {
     if (culprits.length === 0 || readState(this.session.state) !== 'running') return undefined;
-    this.session.port.postMessage(breach);
+    this.session.port.postMessage({ breach, atMs: this.latestAtMs } satisfies Sighting);
     this.members.signal(
       culprits.map(({ pid }) => pid),
       'SIGKILL',

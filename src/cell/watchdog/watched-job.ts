@@ -37,6 +37,11 @@ const STATES = ['running', 'over', ...BREACHES] as const;
 export type Breach = (typeof BREACHES)[number];
 type State = (typeof STATES)[number];
 
+/** Takes a breach, or an error's `limit`. */
+export function isOfFiles(limit: string | undefined): boolean {
+  return limit === 'maxWriteBytes' || limit === 'depth';
+}
+
 export function readState(state: Int32Array): State {
   return STATES[Atomics.load(state, STATE)] as State;
 }

@@ -122,7 +122,8 @@ class Checkpoints:
             interpreter, self.latest[0] = self.latest[0], 0
             if not interpreter or not is_alive(interpreter):
                 os._exit(code)
-            os.write(channel.REPORTS_FD, b'\n{"type":"exit","runner":"python","status":%d,"goesOn":true}\n' % code)
+            facts = f'"status":{code},"heir":[{interpreter},{self.minder}]'
+            os.write(channel.REPORTS_FD, f'\n{{"type":"exit","runner":"python",{facts}}}\n'.encode())
             os.kill(interpreter, WAKE)
 
 
