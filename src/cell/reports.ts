@@ -23,7 +23,7 @@ const reportSchema = z.discriminatedUnion('type', [
     call: z.int(),
     status: z.int().min(0).max(255),
     atMs: z.number().optional(),
-    leaves: z.enum(['threads', 'requests']).nullish(),
+    leaves: z.enum(['threads', 'requests', 'promises']).nullish(),
   }),
   // An `heir` is a copy that takes the interpreter's place and its pipe.
   z.object({ type: z.literal('exit'), runner, status: z.int().min(0).max(255), heir: pids.optional() }),

@@ -29,3 +29,8 @@ export function applyEdits(source: string, edits: Edit[]): string {
 export function insert(at: number, text: string): Edit {
   return { start: at, end: at, text };
 }
+
+export function listChildren(node: AnyNode): AnyNode[] {
+  const fields = Object.values(node).flat() as (Partial<AnyNode> | null)[];
+  return fields.filter((each): each is AnyNode => typeof each?.type === 'string');
+}

@@ -1,6 +1,7 @@
 // Rewrites the body of an async function, as `transform` gives it, to behave like a notebook's cell.
 import type { AnyNode, VariableDeclaration } from 'acorn';
-import { applyEdits, type Edit, insert, parseBody } from './edits.js';
+import { applyEdits, type Edit, insert, listChildren, parseBody } from './edits.js';
+import { OWN_SUFFIX, renameGlobals } from './rename-globals.js';
 
 /** It also works in a function that is sent elsewhere as text. */
 const GATE = " (typeof __tool === 'object' ? __tool.gate : (value) => value)(";
@@ -33,12 +34,22 @@ function markLast(code: string, last: AnyNode | null | undefined, isNested: bool
   return [insert(start, 'await __tool.show(('), insert(end - Number(hasSemicolon), `), ${isQuiet})`)];
 }
 
+/** What the session's code has declared, and what Node gives it. */
+export interface Names {
+  declared: ReadonlySet<string>;
+  given: ReadonlySet<string>;
+}
+
 /**
- * Turns top-level declarations into assignments to `names`, which the caller declares once for the session. Function
+ * Turns top-level declarations into assignments to `variables`, which the caller declares once for the session. Function
  * declarations go to `hoisted`, on their own lines. Each `await` passes `__tool.gate`, which a stopped call closes.
  */
-export function makeLasting(code: string): { names: string[]; hoisted: string; body: string } {
+export function makeLasting(
+  code: string,
+  { declared, given }: Names,
+): { variables: Map<string, string>; hoisted: string; body: string } {
   const statements = parseBody(code);
+  const toVariable = (name: string): string => (given.has(name) ? name + OWN_SUFFIX : name);
   const names: string[] = [];
   const [hoisted, body]: [Edit[], Edit[]] = [[], []];
   const visit = (node: AnyNode, edits: Edit[], parent?: AnyNode, isTop = true): void => {
@@ -51,18 +62,31 @@ export function makeLasting(code: string): { names: string[]; hoisted: string; b
   };
   for (const node of statements) {
     const { start, end } = node;
-    const isFunction = node.type === 'FunctionDeclaration';
-    const [own, other] = isFunction ? [hoisted, body] : [body, hoisted];
+    const [own, other] = isFunction(node) ? [hoisted, body] : [body, hoisted];
     visit(node, own);
     if (!(node.type === 'ExpressionStatement' && node.directive)) other.push({ start, end, text: ';' });
-    if ((isFunction || node.type === 'ClassDeclaration') && node.id) {
-      names.push(node.id.name);
-      own.push(insert(start, `;${node.id.name} = `), insert(end, ';'));
+    if ((node.type === 'FunctionDeclaration' || node.type === 'ClassDeclaration') && node.id) {
+      const { id } = node;
+      names.push(id.name);
+      own.push(insert(start, `;${toVariable(id.name)} = `), insert(end, ';'));
       // Or its own name would mean itself for good, even once it has been wrapped.
-      if (isFunction) own.push({ start: node.id.start, end: node.id.end, text: '' });
+      if (isFunction(node) && !given.has(id.name)) own.push({ start: id.start, end: id.end, text: '' });
     }
   }
-  return { names, hoisted: applyEdits(code, hoisted), body: applyEdits(code, body) };
+  const hidden = [...given].filter((name) => declared.has(name) || names.includes(name));
+  const apply = (edits: Edit[]): string => {
+    const own = hidden.length > 0 ? statements.filter((node) => isFunction(node) === (edits === hoisted)) : [];
+    return applyEdits(code, [...own.flatMap((node) => renameGlobals(node, hidden)), ...edits]);
+  };
+  return {
+    variables: new Map(names.map((name) => [name, toVariable(name)])),
+    hoisted: apply(hoisted),
+    body: apply(body),
+  };
+}
+
+function isFunction({ type }: AnyNode): boolean {
+  return type === 'FunctionDeclaration';
 }
 
 function undeclare({ start, end, kind, declarations }: VariableDeclaration, parent?: AnyNode): Edit[] {
@@ -83,9 +107,4 @@ function listBound(pattern: AnyNode): string[] {
   if (pattern.type === 'AssignmentPattern') return listBound(pattern.left);
   if (pattern.type === 'Property') return listBound(pattern.value);
   return listChildren(pattern).flatMap(listBound);
-}
-
-function listChildren(node: AnyNode): AnyNode[] {
-  const fields = Object.values(node).flat() as (Partial<AnyNode> | null)[];
-  return fields.filter((each): each is AnyNode => typeof each?.type === 'string');
 }

@@ -8,6 +8,8 @@ import type { RunnerJob } from '../../language.js';
 import { showValue } from './displays.js';
 import { createImporter, createRequirer } from './imports.js';
 
+export const MODULE_NAMES = ['require', 'module', 'exports', '__filename', '__dirname'];
+
 export type Scope = ReturnType<typeof createScope>;
 
 /** `tool` is what rewritten code knows as `__tool`. */
@@ -38,7 +40,7 @@ export function readSource({ file, cleanedFile }: RunnerJob): string {
 
 /** `code` starts with a line 0, which our own words share. The outer function lets it declare a `require` of its own. */
 export function wrap(code: string, filename: string): Script {
-  const outer = '(__tool, require, module, exports, __filename, __dirname) => async function ()';
+  const outer = `(__tool, ${MODULE_NAMES.join(', ')}) => async function ()`;
   return new Script(`${outer} { ${code}\n}`, { filename, lineOffset: -1 });
 }
 

@@ -7,26 +7,28 @@ import { Worker } from 'node:worker_threads';
 import type { SessionJob } from '../../language.js';
 import { createHost, forgetHostCalls, listenForJobs, send, unbufferOutput } from './channel.js';
 import { createDisplay } from './displays.js';
+import { enterCall, type Gated, passGate } from './gate.js';
 import { isTypeScript } from './imports.js';
 import { loadTransform } from './lazy.js';
 import { adaptRename } from './rename.js';
 import { reportFailure } from './report.js';
 import { countRequests, waitForRequests } from './requests.js';
-import { createScope, readSource, runIn, wrap } from './scope.js';
+import { createScope, MODULE_NAMES, readSource, runIn, wrap } from './scope.js';
 import { enterJob } from './surroundings.js';
 import { forgetHalfLoaded, terminate, unwind, UNWIND } from './terminate.js';
 import { encodeValue } from './values.js';
 
-interface Call {
+interface Call extends Gated {
   job: SessionJob;
   /** How many were under way before it. */
   requests: number;
   leave?: () => void;
-  /** Once set, nothing that the call's code was awaiting goes on. */
-  isStopped?: boolean;
+  /** Whether its code threw while other code of its own was awaiting. */
+  hasAbandoned?: boolean;
 }
 
 const declared = new Set<string>();
+const given = new Set([...Object.getOwnPropertyNames(globalThis), ...MODULE_NAMES]);
 /** The last call that the host has stopped. */
 const answered = new Int32Array(new SharedArrayBuffer(4));
 let current: Call | undefined;
@@ -46,7 +48,7 @@ process.on('uncaughtException', (error) => {
   else process.stderr.write(`${inspect(error)}\n`);
 });
 // From a microtask, so that cutting the code short does not leave the pipe's stream half way through a read.
-listenForJobs((job) => void Promise.resolve({ job, requests: countRequests() }).then(take));
+listenForJobs((job) => void Promise.resolve({ job, requests: countRequests(), waiting: 0 }).then(take));
 // A thread that is starting opens descriptors, and could take stdin's number.
 void interrupter.then(() => send(`{"type":"up","runner":"javascript","after":0,"pids":[${process.pid}]}`));
 
@@ -69,24 +71,25 @@ async function take(call: Call): Promise<void> {
     send(`{"type":"value","value":${value}}`);
     end(call, toStatus(), isQuiet);
   } catch (error) {
-    if (!call.isStopped) fail(call, error);
+    if (call.isStopped) return;
+    call.hasAbandoned = call.waiting > 0;
+    fail(call, error);
   }
 }
 
 function run(call: Call): Promise<unknown> {
   const { file } = call.job;
   const { transform, showLast, makeLasting } = loadTransform();
-  const { names, hoisted, body } = makeLasting(showLast(transform(readSource(call.job), isTypeScript(file), true)));
+  const code = showLast(transform(readSource(call.job), isTypeScript(file), true));
+  const { variables, hoisted, body } = makeLasting(code, { declared, given });
   const scripts = [wrap(hoisted, file), wrap(body, file)] as const;
-  for (const name of names) {
-    // As a script's `let`, it hides a global of that name and leaves it whole.
-    if (!declared.has(name)) runInThisContext(`let ${name} = globalThis.${name};`);
+  for (const [name, variable] of variables) {
+    if (!declared.has(name)) runInThisContext(`let ${variable} = globalThis.${name};`);
     declared.add(name);
   }
   const scope = createScope(call.job);
   const { import: load } = scope.tool;
-  const gate = (value: unknown): unknown =>
-    call.isStopped ? value : Promise.resolve(value).finally(() => call.isStopped && new Promise(() => undefined));
+  const gate = (value: unknown): unknown => passGate(value, call);
   // TypeScript's imports are all kept here, and some may name types.
   Object.assign(
     scope.tool,
@@ -94,6 +97,7 @@ function run(call: Call): Promise<unknown> {
     isTypeScript(file) && { import: (name: unknown, how: unknown) => load(name, how) },
   );
   void runIn(scope, scripts[0]);
+  enterCall(call);
   return runIn(scope, scripts[1]);
 }
 
@@ -114,16 +118,15 @@ function stop(call: Call, status: number): void {
   setTimeout(() => void waitForRequests(call.requests).then((isQuiet) => end(call, status, isQuiet)), 0);
 }
 
-function end({ job, leave }: Call, status: number, isQuiet: boolean): void {
+function end({ job, leave, hasAbandoned }: Call, status: number, isQuiet: boolean): void {
   if (current?.job !== job) return;
   current = undefined;
   leave?.();
   forgetHostCalls();
   createDisplay(undefined);
   if (status !== 0) send('\n{"type":"failure","kind":"exit","message":""}');
-  send(
-    `{"type":"done","call":${job.call},"status":${status},"atMs":${Date.now()},"leaves":${isQuiet ? 'null' : '"requests"'}}`,
-  );
+  const leaves = !isQuiet ? '"requests"' : hasAbandoned ? '"promises"' : 'null';
+  send(`{"type":"done","call":${job.call},"status":${status},"atMs":${Date.now()},"leaves":${leaves}}`);
 }
 
 /** Resolves when it is up. Without it the host kills this process, and says that the variables are lost. */
