@@ -30,7 +30,7 @@ When(/^I close the (session|draft|context|executor)$/, function (this: Scenario,
 When('the session has no process left but its own', async function (this: Scenario) {
   // A subshell has its shell's command line.
   const count = (pattern: RegExp) => findProcesses(this.folder).filter(({ command }) => pattern.test(command)).length;
-  await waitFor(() => count(/^(sleep|head|tr|python3 -c) /) === 0 && count(/^\S*bash .*session\.sh/) <= 1);
+  await waitFor(() => count(/^(sleep|head|tr|python3 -c) /) === 0 && count(/^\S*bash .*session\.sh .* inner/) <= 1);
 });
 
 When("no process of the host's is left but its parents", async function (this: Scenario) {

@@ -4,7 +4,7 @@ import type { SessionJob } from '../language.js';
 const INITIALS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_';
 /** The shell's own variables, and ours. */
 const UNSAVED =
-  '_|__tool_*|BASH|BASH_*|BASHOPTS|BASHPID|COMP_WORDBREAKS|DIRSTACK|EPOCH*|EUID|FUNCNAME|GROUPS|HISTCMD|LINENO|' +
+  '_|__tool_*|BASH|BASH_[!E]*|BASH_EX*|BASHOPTS|BASHPID|COMP_WORDBREAKS|DIRSTACK|EPOCH*|EUID|FUNCNAME|GROUPS|HISTCMD|LINENO|' +
   'PIPESTATUS|PPID|PWD|RANDOM|SECONDS|SHELLOPTS|SHLVL|SRANDOM|UID';
 /** Undoes what would disturb our own commands. In a function, a trap could not be taken back. */
 const CALM = '{ __tool_status=$? __tool_flags=$-; builtin set +aeuvx; builtin trap - ERR DEBUG RETURN; } 2>/dev/null';
@@ -14,22 +14,36 @@ const CALM = '{ __tool_status=$? __tool_flags=$-; builtin set +aeuvx; builtin tr
  * writes down its state after each call and as it exits, and the next shell starts from that. It takes two files in
  * turn, since it may be killed while it writes one. Its own descriptors lie where no script looks.
  */
-export const SESSION_RUNNER = String.raw`__tool_job=$1 __tool_state=$2/bash __tool_call=0 __tool_slot=0 __tool_open=
+export const SESSION_RUNNER = String.raw`if (($# == 2)); then
+  # Only job control gives a shell a process group of its own, so that "kill 0" reaches no other language.
+  exec 9>&2 2>/dev/null
+  trap : HUP INT TERM
+  set -m
+  "$BASH" "$0" "$@" inner 2>&9 9>&-
+  exit
+fi
+__tool_job=$1 __tool_state=$2/bash __tool_call=0 __tool_slot=0 __tool_open=
 exec 250<&3 251>&4 252>&1 253>&2 3<&- 4>&-
 
 __tool_save() {
   __tool_names=()
+  builtin shopt -q nocasematch && __tool_case=-s || __tool_case=-u
+  builtin shopt -u nocasematch
   for __tool_name in ${[...INITIALS].map((initial) => `"\${!${initial}@}"`).join(' ')}; do
     case $__tool_name in ${UNSAVED}) ;; *) __tool_names+=("$__tool_name") ;; esac
   done
+  builtin shopt "$__tool_case" nocasematch
   builtin printf 'builtin unset %s\n' "$__tool_inherited"
   builtin printf 'builtin cd -- %q\n' "$PWD"
+  for ((__tool_name = ${'$'}{#DIRSTACK[@]}; --__tool_name > 0; )); do
+    builtin printf 'builtin pushd -n -- %q >/dev/null\n' "${'$'}{DIRSTACK[__tool_name]}"
+  done
   builtin declare -p -- "${'$'}{__tool_names[@]}"
   # A function may have been read with it on.
   builtin echo 'builtin shopt -s extglob'
   builtin declare -f
   builtin shopt -p
-  builtin shopt -po pipefail noclobber noglob
+  builtin shopt -po braceexpand errtrace functrace noclobber noglob physical pipefail posix
   builtin umask -p
   builtin alias -p
 }
@@ -60,7 +74,8 @@ __tool_end() {
   builtin trap : INT
   __tool_open=
   builtin eval "$__tool_undo"
-  __tool_record
+  # Inside a function, its own variables could not be told from the shell's.
+  [[ $1 && ${'$'}{FUNCNAME[@]} != *(source |__tool_+([a-z_]) )main ]] || __tool_record
   [[ $1 ]] || builtin printf '{"type":"done","call":%d,"status":%d,"atMs":%se-3}\n' \
     "$__tool_call" "$__tool_status" "$(( ${'$'}{EPOCHREALTIME/[.,]/} + 0 ))" >&251
 }
@@ -83,9 +98,10 @@ __tool_next() {
 }
 
 __tool_inherited=
-for __tool_name in $(compgen -e); do
+compgen -e >|"$__tool_state.trap"
+while read -r __tool_name; do
   case $__tool_name in ${UNSAVED}) ;; *) __tool_inherited+=" $__tool_name" ;; esac
-done
+done <"$__tool_state.trap"
 if [[ -s $__tool_state ]]; then
   read -r __tool_call __tool_slot <"$__tool_state"
   # A record that ends the shell is not tried again.
@@ -96,7 +112,7 @@ fi
 __tool_on_exit='${CALM}; __tool_end exiting'
 builtin trap "$__tool_on_exit" EXIT
 builtin trap : INT
-builtin echo "{\"type\":\"up\",\"runner\":\"bash\",\"after\":$__tool_call,\"pids\":[$$]}" >&251
+builtin echo "{\"type\":\"up\",\"runner\":\"bash\",\"after\":$__tool_call,\"pids\":[$$,$PPID]}" >&251
 while ${CALM}; __tool_end; __tool_next; do
   builtin set -- "${'$'}{__tool_args[@]}"
   {
