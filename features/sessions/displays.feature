@@ -95,6 +95,16 @@ Feature: Displays
       Then the result has { stderr: "", displays: [png: iVBOR…, text: "1", png: iVBOR…] }
       When I run the python tool `plt.plot([1]); display(plt.gcf()); plt.gcf().show(); return len(plt.gca().lines)`
       Then the result has { value: 1, displays: [png: iVBOR…, png: iVBOR…] }
+      When I run the python tool `plt.plot([1]); display(plt.gcf()); plt.plot([2, 1]); plt.show()`
+      Then the result has { displays: [png: iVBOR…, png: iVBOR…] }
+      When I run the python tool `[plt.pie([1]), plt.boxplot([1])]`
+      Then the result has { displays: [png: iVBOR…] }
+      When I run the python tool `df.groupby("b").plot()`
+      Then the result has { displays: [png: iVBOR…] }
+      When I run the python tool `plt.xticks([0])`
+      Then the result has { displays: [png: iVBOR…] }
+      When I run the python tool `from PIL import Image; Image.new("I;16", (1, 1), 300)`
+      Then the result has { displays: [png: iVBORw0KGgoAAAANSUhEUgAAAAEAAAABEAAAAA…] }
       When I run the python tool `plt.title("$5_a_b$");`
       Then the result has { success: true, displays: [text: "…ValueError…"], notices: ["…could not be shown…"] }
       When I run the python tool `from PIL import Image; Image.new("CMYK", (2, 2)).show(); Image.new("RGB", (2, 2))`

@@ -16,12 +16,13 @@ if TYPE_CHECKING:
     from typing import Any
 
 FORMS = ("png", "jpeg", "svg", "html", "markdown")
+PNG_MODES = ("1", "L", "LA", "P", "RGB", "RGBA", "I;16")
 TABLE = {"max_rows": 20, "max_cols": 20, "max_colwidth": 60, "show_dimensions": True}
 
 # The running call's, if it collects displays.
 caps: dict[str, int] | None = None
 count = 0
-# The figures that the call has shown itself, which its end does not show again.
+# The figures that the call has shown itself, which its end does not show again unless they have changed.
 shown: list[object] = []
 
 
@@ -59,14 +60,18 @@ def display(*objects: object, **_: object) -> None:
 
 def show_last(value: Any) -> None:
     """What a plotting function returns says nothing that its figure does not."""
-    parts = (
-        value[:3] if type(value) in (list, tuple) else list(value.flat[:1]) if is_a(value, "numpy", "ndarray") else []
-    )
-    if value is not None and (is_a(value, "matplotlib.figure", "Figure") or not any(map(is_drawn, (value, *parts)))):
+    if value is not None and (is_a(value, "matplotlib.figure", "Figure") or not is_drawn(value)):
         display(value)
 
 
-def is_drawn(value: object) -> bool:
+def is_drawn(value: Any, depth: int = 3) -> bool:
+    if is_a(value, "pandas", "Series"):
+        value = value.iloc[:1].tolist()
+    elif is_a(value, "numpy", "ndarray"):
+        value = list(value.flat[:1])
+    if type(value) in (list, tuple, dict):
+        parts = zip(range(3), value.values() if type(value) is dict else value)
+        return depth > 0 and any(is_drawn(part, depth - 1) for _, part in parts)
     is_artist = is_a(value, "matplotlib.artist", "Artist") or is_a(value, "matplotlib.container", "Container")
     return is_artist or type(value).__module__ in ("matplotlib.colorbar", "seaborn.axisgrid", "seaborn.matrix")
 
@@ -75,7 +80,7 @@ def show_figures(*_: object, **__: object) -> None:
     pyplot: Any = sys.modules.get("matplotlib.pyplot")
     for number in pyplot.get_fignums() if pyplot and caps else ():
         figure = pyplot.figure(number)
-        if len(figure.get_children()) > 1 and figure not in shown:
+        if len(figure.get_children()) > 1 and (figure.stale or figure not in shown):
             display(figure)
         pyplot.close(figure)
 
@@ -85,10 +90,11 @@ def describe(value: Any) -> dict[str, str]:
         shown.append(value)
         picture = io.BytesIO()
         value.savefig(picture, format="png", bbox_inches="tight")
+        value.stale = False
         return {"text": repr(value), "png": encode(picture.getvalue())}
     if is_a(value, "PIL.Image", "Image"):
         picture = io.BytesIO()
-        (value if value.mode in ("1", "L", "LA", "P", "RGB", "RGBA") else value.convert("RGBA")).save(picture, "PNG")
+        (value if value.mode in PNG_MODES else value.convert("RGBA")).save(picture, "PNG")
         return {"text": f"<Image {value.mode} {value.width}x{value.height}>", "png": encode(picture.getvalue())}
     forms = {"text": value.to_string(**TABLE) if is_a(value, "pandas", "DataFrame") else repr(value)}
     for name in FORMS:
