@@ -176,6 +176,14 @@ Feature: Each call of a session is a transaction
         | a    |
         | w    |
 
+    Scenario: A shell's log outlasts a call that fails if it is appended to, as the notice says
+      Given a session
+      When I run the bash tool `exec 7>>log; printf 1 >&7`
+      And I run the bash tool `printf 2 >&7; false`
+      Then the result has { notices: ["…appending…NUL…"] }
+      When I run the bash tool `printf 3 >&7`
+      Then "log" holds "13"
+
     Scenario: Each write to a file that the host has removed gets a notice
       Given a session
       When I run the python tool `log = open("log", "a")`

@@ -56,6 +56,30 @@ Feature: What goes wrong in a session ends the call, not the work before it
       When I run the python tool `import threading, time; threading.Thread(target=time.sleep, args=[600]).start(); print(); time.sleep(600)`
       Then the result has { state: kept, notices: ["…threads…"] }
 
+    Scenario: An earlier call's function stops with the call that awaits it, and goes on for others
+      Given a session
+      When I run the javascript tool `const counts = [0, 0], rest = () => new Promise((go) => setTimeout(go, 5)); async function step(n) { await rest(); counts[n]++; } async function count(n) { for (;;) await step(n); } void count(0)`
+      Given the call has { limits: { timeoutMs: 300 } }
+      When I run the javascript tool `await count(1)`
+      Given the call has { limits: {} }
+      When I run the javascript tool `const before = [...counts]; while (counts[0] < before[0] + 5) await rest(); return counts[1] - before[1]`
+      Then the call returns 0
+
+    Scenario: Threads that wait for the host do not keep a call from stopping
+      Given a session
+      And the call has the host function hang
+      And the call has { limits: { timeoutMs: 500 } }
+      When I run the python tool `from concurrent.futures import ThreadPoolExecutor as Pool; pool = Pool(20); [*pool.map(host.hang, range(20))]`
+      Then the result has { state: kept, error: { code: timeout } }
+
+    Scenario: A stopped call leaves alone what another language starts meanwhile
+      Given a session
+      When I run the javascript tool `const fs = require('fs'), home = process.env.HOME, watcher = fs.watch(home, () => { watcher.close(); require('child_process').spawn('sleep', ['601']); fs.writeFileSync(home + '/up', ''); });`
+      Given the next call is cancelled when it prints
+      When I run the bash tool `: > ~/go; until [[ -e ~/up ]]; do sleep 0.01; done; echo; sleep 600`
+      Then a process runs "sleep 601"
+      But no process runs "sleep 600"
+
     Scenario: A module whose loading was cut short is loaded again
       Given the file "slow.js" with "console.log(); while (!globalThis.mayLoad); exports.isWhole = true"
       And a session
@@ -256,6 +280,14 @@ Feature: What goes wrong in a session ends the call, not the work before it
       Then the result has { state: kept, error: { limit: maxWriteBytes } }
       When I run the python tool `return os.listdir(os.environ["HOME"])`
       Then the call returns [a]
+
+    Scenario: Scratch space and a brief call's changes add up
+      Given a session with { limits: { maxWriteBytes: 1000000 } }
+      When I run the python tool `import os, time; fill = lambda name: open(os.path.expanduser(name), "wb").write(bytes(600000)); fill("~/a"); time.sleep(0.05)`
+      And I run the python tool `fill("b")`
+      Then the result has { committed: false, error: { limit: maxWriteBytes } }
+      When I run the python tool `os.remove(os.path.expanduser("~/a")); fill("b")`
+      Then the result has { committed: true, notices: [] }
 
     Scenario: A call cannot raise the session's limits
       Given a session with { limits: { maxProcesses: 8 } }

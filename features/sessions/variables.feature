@@ -109,6 +109,24 @@ Feature: A session keeps variables
       And I run the javascript tool `return [path.sep, slash, typeof crypto.hash, a, c, rest, unset ?? 0, host, new Box().size, i, inner, key, os.EOL, Side.Right]`
       Then the call returns ["/", "/", function, 1, 3, [4], 0, mine, 6, 2, 1, k, "\n", 1]
 
+    Scenario: A name that Node has too is hidden from the session's code alone
+      Given the file "lib.js" with "exports.describe = (text) => [new URL(text).host, typeof process.env]"
+      When I run the javascript tool `const URL = 'http://a/', { Buffer = 1 } = {}; function process() { return { URL, Buffer: [].URL ?? Buffer }; } class Event { static URL = Event.name }`
+      And I run the javascript tool `return [require('./lib.js').describe(URL), process(), process.name, Event.URL, ((URL) => URL)(2)]`
+      Then the call returns [[a, object], { URL: "http://a/", Buffer: 1 }, process, Event, 2]
+
+    Scenario: A name that a module is given can be declared too
+      When I run the javascript tool `const __dirname = 'mine', module = 1; function where() { return __dirname; } return where()`
+      Then the call returns mine
+      When I run the javascript tool `return [__dirname, module]`
+      Then the call returns [mine, 1]
+
+    Scenario: A notice tells of the promises that a failed call has abandoned
+      When I run the javascript tool `const data = (async () => { await new Promise((go) => setTimeout(go, 50)); })(); null.x`
+      Then the result has { state: kept, notices: ["…never settle…"] }
+      When I run the javascript tool `await null; null.x`
+      Then the result has { state: kept, notices: [] }
+
     Scenario: A stack shows the line of an earlier call
       Given a javascript tool:
         """
@@ -252,6 +270,33 @@ Feature: A session keeps variables
         | an exit        | exit 3              | 3      |
         | set -e         | set -eu; false; A=2 | 1      |
         | a redirection  | exec >/dev/null 3>&1 | 0     |
+
+    Scenario Outline: What a function has for itself does not outlast it: <code>
+      When I run the bash tool `x=outer; main() { local x=inner; eval "$1"; }`
+      Given the call has { limits: { timeoutMs: <ms> } }
+      When I run the bash tool `<code>`
+      Then the result's state is <state>
+      Given the call has { limits: {} }
+      When I run the bash tool `echo $x ${ONCE-gone}`
+      Then the call prints "outer gone"
+
+      Examples:
+        | code                     | ms    | state    |
+        | ONCE=1 main 'exit 1'     | 30000 | restored |
+        | ONCE=1 main 'sleep 600'  | 300   | restored |
+        | set -e; ONCE=1 main false | 30000 | kept     |
+
+    Scenario: Options and the stack of folders last past an exit
+      When I run the bash tool `pushd sub; pushd /; set -EP; shopt -s nocasematch; uid=1; export BASH_ENV=/dev/null; exit`
+      And I run the bash tool `[[ -o errtrace && -o physical && a == A ]] && popd >/dev/null && cat notes.txt && echo " $uid $BASH_ENV ${#DIRSTACK[@]}"`
+      Then the call prints "first 1 /dev/null 2"
+
+    Scenario: A shell that kills its own group ends no other language
+      When I run the javascript tool `const x = 1`
+      And I run the bash tool `trap 'kill 0' EXIT; sleep 600 &`
+      And I run the javascript tool `return x`
+      Then the result has { value: 1, state: kept }
+      And no process runs "sleep 600"
 
     Scenario: A job of an earlier call can be waited for
       When I run the bash tool `(sleep 0.1; exit 7) &`

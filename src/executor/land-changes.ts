@@ -40,11 +40,14 @@ interface Terms {
 /** What a call wrote, in files that no process of a tool's can reach any more. */
 export interface Writes extends Pick<CellSetup, 'spec' | 'layout'> {
   collect(): Promise<ChangeSet>;
-  measureScratch?(): Promise<number>;
+  /** Whether this much, together with scratch space, is too much. */
+  exceeds(writtenBytes: number, maxBytes: number): Promise<boolean>;
 }
 
 export function readDeadCell({ stage, folder, spec, layout }: CellSetup, stdin: string | Uint8Array): Writes {
-  return { spec, layout, collect: () => stage.collect(), measureScratch: () => measureScratch(folder, stdin) };
+  const exceeds: Writes['exceeds'] = async (bytes, maxBytes) =>
+    bytes + (await measureScratch(folder, stdin)) > maxBytes;
+  return { spec, layout, collect: () => stage.collect(), exceeds };
 }
 
 /** Commits what a call wrote, if it may keep it. It never rejects. */
@@ -59,7 +62,7 @@ export async function landChanges(writes: Writes, terms: Terms): Promise<Landing
   try {
     const { changes: touched, since } = await writes.collect();
     if (touched.some(isTooDeep)) throw refuseTooDeep();
-    if (sumWritten(touched) + ((await writes.measureScratch?.()) ?? 0) > limits.maxWriteBytes)
+    if (await writes.exceeds(sumWritten(touched), limits.maxWriteBytes))
       return { changes: listUnread(touched, scope), committed: false, error: describeExcess('maxWriteBytes', limits) };
     if (touched.length === 0) return { changes, committed: false };
 

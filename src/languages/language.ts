@@ -31,6 +31,8 @@ export interface SessionRunner {
   args(at: { runtime: string; job: string; state: string }): string[];
   /** False if it learns that a job is to stop from the file `stop` in the job folder, and not by SIGINT. */
   takesSignal: boolean;
+  /** Follows the signal, for threads that wait for a line from the host. */
+  stopLine?: string;
   /** How long it then has before it is killed. */
   graceMs: number;
   /** Code that this does not match leaves nothing behind that a later traceback could show. */

@@ -104,8 +104,9 @@ export class CellHolder {
     if (this.cell?.isDead) await this.empty(describeDeath(this.cell));
   }
 
-  private async clearScratch({ scratch }: SessionCell): Promise<void> {
-    const hasRemoved = await scratch.clear(this.markMs).catch(() => false);
+  private async clearScratch({ scratch, processes }: SessionCell): Promise<void> {
+    const hasRemoved = await scratch.clear(this.markMs).catch(() => undefined);
+    if (hasRemoved !== undefined) processes.tell({ clearedAtMs: Date.now() });
     if (hasRemoved)
       this.notices.add('The latest files in $TMPDIR and $HOME were removed, to get back under the limit.');
   }

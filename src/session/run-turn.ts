@@ -19,6 +19,8 @@ const LEFT_RUNNING = {
   threads: 'The stopped call left threads running. They go on, and what they write counts with later calls.',
   requests:
     'The call was still reading or writing files when it ended. The rest counts with later calls; await it to have it in this one.',
+  promises:
+    'The call failed while some of its async functions were waiting. They do not go on, and their promises never settle: start them again.',
 };
 
 /** Runs one job in an interpreter that is up. If the host stopped it, the processes that it started are dead afterwards. */
@@ -32,7 +34,7 @@ export async function runTurn(
   const { processes, cell } = host;
   using files = host.files.write(job, { call, reaps: interpreter.mustReap });
   interpreter.mustReap = false;
-  const [record, census, { exits }] = [new JobRecord(job, interpreter), processes.takeCensus(), interpreter];
+  const [record, census, { exits }] = [new JobRecord(job, interpreter), processes.takeCensus(interpreter), interpreter];
   const isHeldCut = host.held.moveTo(record);
   const seen: { hasStarted?: true; done?: Extract<Report, { type: 'done' }>; stoppedBy?: ToolError } = {};
   const stop = (cause: ToolError): void => {
@@ -94,7 +96,7 @@ interface Halting {
 
 /** Asks the interpreter to stop, then kills it, and then the whole cell: each only if the step before did not end the job. */
 async function halt({ host, interpreter, job, call, census, isOver }: Halting): Promise<void> {
-  const { takesSignal, graceMs } = LANGUAGES[job.language].session;
+  const { takesSignal, stopLine, graceMs } = LANGUAGES[job.language].session;
   const { processes, cell } = host;
   const signal = (name: NodeJS.Signals): void => processes.members.signal(interpreter.pids.slice(0, 1), name);
   try {
@@ -102,6 +104,7 @@ async function halt({ host, interpreter, job, call, census, isOver }: Halting): 
     for (let waitedMs = 0; waitedMs < graceMs && !isOver(); waitedMs += REPEAT_MS) {
       // The signal goes first, or a shell would go on to its next command.
       if (takesSignal) signal('SIGINT');
+      if (stopLine) interpreter.send(stopLine);
       processes.killOthers(census);
       await host.waitUntil(isOver, REPEAT_MS);
       cell.process.drain();

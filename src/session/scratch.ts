@@ -24,8 +24,8 @@ export class Scratch {
   ) {}
 
   /** Few files are walked if the disk's free space has moved, and many if it has fallen enough. The watchdog finds the rest. */
-  async isOverLimit(): Promise<boolean> {
-    const { known, maxBytes } = this;
+  async isOverLimit(otherBytes = 0): Promise<boolean> {
+    const [{ known }, maxBytes] = [this, this.maxBytes - otherBytes];
     const { bfree, bsize } = fs.statfsSync(this.folder);
     const freeBytes = bfree * bsize;
     known.mostFreeBytes = Math.max(known.mostFreeBytes, freeBytes);

@@ -1,7 +1,7 @@
 import { refuseCancelled } from '../base/abort.js';
 import { toToolError } from '../base/errors.js';
 import { finishCall } from '../executor/finish-call.js';
-import { landChanges } from '../executor/land-changes.js';
+import { landChanges, type Writes } from '../executor/land-changes.js';
 import type { CallSettings } from '../executor/options.js';
 import { readOutcome } from '../executor/outcome/outcome.js';
 import { acceptRequest, toJob } from '../executor/request.js';
@@ -53,13 +53,18 @@ export async function runSessionCall(
 
     // Land private copies of what it wrote, and take the rest back.
     const { spec, layout } = cell.setup;
-    const writes = { spec, layout, collect: () => host.collect(snapshot, job.limits.maxWriteBytes) };
+    const writes: Writes = {
+      spec,
+      layout,
+      collect: () => host.collect(snapshot, job.limits.maxWriteBytes),
+      exceeds: async (bytes, maxBytes) => bytes > maxBytes || (bytes > 0 && (await host.scratch.isOverLimit(bytes))),
+    };
     const landing = await landChanges(writes, { request, call, snapshot, target, facts });
     await holder.settle(host, run.stoppedBy);
     verdicts.push(holder.cell === host && after ? after : variables.take(runner));
     verdicts.push({ state: 'kept', notices: holder.takeNotices() });
     result = finishCall({ ...facts, landing }, workspace);
-    if (result.error?.limit) host.processes.noteCleared(result.error.limit);
+    host.processes.noteCleared(landing.error?.limit ?? result.error?.limit);
   } catch (error) {
     verdicts.push(holder.peek(runner));
     result = finishCall({ ...known, outcome: { error: toToolError(error) } }, workspace);

@@ -15,6 +15,8 @@ const BRIEF_MS = 10;
 export interface Census {
   pids: Set<number>;
   ticks: number;
+  /** The other languages' interpreters. */
+  bystanders: number[];
 }
 
 /** The host's own thread's hold on a session's processes, and its line to the watchdog's. */
@@ -24,7 +26,7 @@ export class SessionProcesses {
   private readonly keepers: number[];
   private readonly tenders: number[];
   private readonly channel = new MessageChannel();
-  private terms: Pick<SessionTerms, 'limits' | 'isInCall' | 'sinceMs'>;
+  private terms: Pick<SessionTerms, 'limits' | 'isInCall' | 'sinceMs' | 'clearedAtMs'>;
   private cleared = { limit: '', atMs: 0 };
   private deferred?: Sighting[];
 
@@ -43,7 +45,7 @@ export class SessionProcesses {
     const keepers = this.members.read();
     this.keepers = keepers.map(({ pid }) => pid);
     this.tenders = this.keepers.filter((pid) => !keepers.some(({ parent }) => parent === pid));
-    this.terms = { limits, isInCall: false, sinceMs: Date.now() + 1 };
+    this.terms = { limits, isInCall: false, sinceMs: Date.now() + 1, clearedAtMs: 0 };
     const writable = [`${folder}/scratch`, ...(view.kind === 'bind' && view.writable ? [view.source] : [])];
     const folders = writable.map((path) => ({ path, sinceMs: 0 }));
     const watched = { tree, folders, stdin: { path: `${folder}/stdin`, bytes: 0 }, terms: this.describe(), port };
@@ -85,12 +87,14 @@ export class SessionProcesses {
   }
 
   /** What went over this limit is gone, so whatever the watchdog saw of it until now is out of date. */
-  noteCleared(limit: string): void {
-    this.cleared = { limit, atMs: Date.now() };
+  noteCleared(limit: string | undefined): void {
+    if (limit) this.cleared = { limit, atMs: Date.now() };
   }
 
-  takeCensus(): Census {
-    return { pids: new Set(this.members.listFolders().map((folder) => Number(basename(folder)))), ticks: readTicks() };
+  takeCensus(caller: SessionInterpreter): Census {
+    const pids = new Set(this.members.listFolders().map((folder) => Number(basename(folder))));
+    const bystanders = this.interpreters.flatMap((each) => (each === caller ? [] : each.pids.slice(0, 1)));
+    return { pids, ticks: readTicks(), bystanders };
   }
 
   /** The live processes that tools have started. With a census, not those of before, nor what those have started since. */
@@ -98,7 +102,10 @@ export class SessionProcesses {
     const { others } = sortMembers(this.members.read(), this.describe());
     if (!census) return others;
     // An id may have been given out again.
-    const spared = others.filter(({ pid, startTicks }) => census.pids.has(pid) && startTicks <= census.ticks);
+    const spared = others.filter(
+      ({ pid, parent, startTicks }) =>
+        (census.pids.has(pid) && startTicks <= census.ticks) || census.bystanders.includes(parent),
+    );
     for (const { pid } of spared)
       spared.push(...others.filter((each) => each.parent === pid && !spared.includes(each)));
     return others.filter((each) => !spared.includes(each));

@@ -36,6 +36,8 @@ export interface SessionTerms extends Pick<WatchedJob, 'limits'>, OwnProcesses {
   isInCall: boolean;
   /** Files of the sandbox count if they changed at this time or later. */
   sinceMs: number;
+  /** When the host last brought the files that have names back under the limit. */
+  clearedAtMs: number;
 }
 
 export async function guardSession(session: WatchedSession): Promise<void> {
@@ -95,7 +97,7 @@ class SessionGuard {
     const measureNameless = followNameless();
     const mustShow = !isHidden(`/proc/${session.tree.root}`);
     let [seen, lookedAt, costMs, hidings] = [0, 0, 0, 0];
-    let excess: { bytes: number; sinceMs: number; atMs: number } | undefined;
+    let excess: { bytes: number; since: number; last: number } | undefined;
     while (await this.rest(seen === this.activity && !this.terms.isInCall ? IDLE_MS : BUSY_MS)) {
       const start = performance.now();
       const restMs = seen === this.activity ? Math.max(IDLE_FILES_MS, costMs / IDLE_SHARE) : costMs / BUSY_SHARE;
@@ -116,11 +118,12 @@ class SessionGuard {
       if (bytes > limits.maxWriteBytes && this.terms.sinceMs !== sinceMs) bytes = await measure();
       if (bytes <= this.terms.limits.maxWriteBytes) excess = undefined;
       else if (bytes > (excess?.bytes ?? 0) || bytes === Infinity) {
-        // A little more after a rest is a new breach, and no sign that the last one could not be stopped.
-        const isNew = !excess || (start - excess.atMs > CELL_MS / 2 && bytes < 2 * limits.maxWriteBytes);
-        excess = { bytes, sinceMs: isNew || !excess ? start : excess.sinceMs, atMs: performance.now() };
-        const breach = bytes === Infinity ? 'depth' : 'maxWriteBytes';
-        this.holdWrites({ breach, atMs }, performance.now() - excess.sinceMs);
+        const { since = atMs, last = 0 } = excess ?? {};
+        // Neither is a sign that the last breach could not be stopped.
+        const wasCleared = this.terms.clearedAtMs > since && nameless.diskBytes <= limits.maxWriteBytes;
+        const isLittleMore = atMs - last > CELL_MS / 2 && bytes < 2 * limits.maxWriteBytes;
+        excess = { bytes, since: wasCleared || isLittleMore ? atMs : since, last: Date.now() };
+        this.holdWrites({ breach: bytes === Infinity ? 'depth' : 'maxWriteBytes', atMs }, excess.last - excess.since);
       }
       [lookedAt, costMs] = [performance.now(), performance.now() - start];
     }

@@ -14,6 +14,7 @@ export const python: Language = {
   session: {
     args: ({ runtime }) => [`${runtime}/python/session.py`],
     takesSignal: true,
+    stopLine: '{"stop":true}',
     graceMs: 1000,
     mayDefine: /\b(def|class|lambda|for)\b/,
   },

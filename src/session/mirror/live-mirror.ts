@@ -99,7 +99,7 @@ export class LiveMirror {
     const paths = follower.takenBack.filter(isOpen).map(({ path }) => path);
     if (paths.length > 0)
       this.notify(
-        `${quotePaths(paths)} went back to what the directory has, while the session had it open for writing. Open it again to be sure.`,
+        `${quotePaths(paths)} went back to what the directory has, while the session had it open for writing. Open it again: unless it is open for appending, as with >>, NUL bytes can take the place of what was taken back.`,
       );
   }
 

@@ -103,6 +103,7 @@ class Host:
 
 
 def call(name: str, args: tuple[object, ...]) -> Any:
+    global is_in_job
     if os.getpid() != main_process:
         raise HostError("Only the tool's main process can call the host.")
     # A copy that is brought back would count as its original did.
@@ -115,7 +116,10 @@ def call(name: str, args: tuple[object, ...]) -> Any:
         if not is_in_job:
             raise HostError("The host can be called only while a call runs.")
         send('{"type":"call","id":%d,"name":%s,"args":%s}' % (number, values.quote(name), arguments))
-        reply = receive(lambda order: order.get("id") == number)
+        reply = receive(lambda order: order.get("id") == number or "stop" in order)
+        if "stop" in reply:
+            is_in_job = False
+            raise HostError("The call was stopped.")
     if "error" in reply:
         raise HostError(reply["error"])
     return reply["value"]
