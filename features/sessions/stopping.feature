@@ -61,6 +61,7 @@ Feature: What goes wrong in a session ends the call, not the work before it
       When I run the javascript tool `const counts = [0, 0], rest = () => new Promise((go) => setTimeout(go, 5)); async function step(n) { await rest(); counts[n]++; } async function count(n) { for (;;) await step(n); } void count(0)`
       Given the call has { limits: { timeoutMs: 300 } }
       When I run the javascript tool `await count(1)`
+      Then the result has { state: kept, notices: ["…never settle…"] }
       Given the call has { limits: {} }
       When I run the javascript tool `const before = [...counts]; while (counts[0] < before[0] + 5) await rest(); return counts[1] - before[1]`
       Then the call returns 0
@@ -234,6 +235,33 @@ Feature: What goes wrong in a session ends the call, not the work before it
         | { maxMemoryBytes: 134217728 } | maxMemoryBytes | python3 -c 'import time; a = b"x" * 2**28; time.sleep(2)' \|\| exit      |
         | { maxProcesses: 8 }           | maxProcesses   | for i in {1..12}; do sleep 2 & done; wait                                |
         | { maxWriteBytes: 1000000 }    | maxWriteBytes  | for f in a b ~/c; do head -c 600000 /dev/zero > $f; done; sleep 2        |
+
+    @slow
+    Scenario: A thread that goes on writing between calls costs the session
+      Given a session with { limits: { maxWriteBytes: 1000000 } }
+      And a python tool:
+        """
+        import os, threading, time
+        def fill():
+            time.sleep(0.2)
+            for n in range(100000):
+                with open(os.path.expanduser(f"~/{n}"), "wb") as file: file.truncate(900000)
+                time.sleep(0.0001)
+        threading.Thread(target=fill).start()
+        """
+      When I execute the inline tool
+      And no process of the host's is left but its parents
+      And I run the python tool `pass`
+      Then the result has { state: lost }
+
+    Scenario: A call that fails for its own limit hides no breach of the session's
+      Given a session with { limits: { maxWriteBytes: 1000000 } }
+      And the call has { limits: { maxWriteBytes: 1000 } }
+      When I run the bash tool `touch {1..400}; head -c 2000 /dev/zero > out; (sleep 0.01; truncate -s 600000 ~/a ~/b; exec sleep 601) &`
+      Then the result has { error: { limit: maxWriteBytes } }
+      When the session has no process left but its own
+      And I run the bash tool `ls ~`
+      Then the call succeeds
 
     Scenario: Too many processes in a call end that call's
       Given a session with { limits: { maxProcesses: 8 } }

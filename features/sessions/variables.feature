@@ -120,10 +120,15 @@ Feature: A session keeps variables
       Then the call returns mine
       When I run the javascript tool `return [__dirname, module]`
       Then the call returns [mine, 1]
+      When I run the javascript tool `const require = missing()`
+      And I run the javascript tool `return require('path').sep`
+      Then the call returns "/"
 
     Scenario: A notice tells of the promises that a failed call has abandoned
       When I run the javascript tool `const data = (async () => { await new Promise((go) => setTimeout(go, 50)); })(); null.x`
       Then the result has { state: kept, notices: ["…never settle…"] }
+      When I run the javascript tool `void (async () => { await new Promise((go) => setTimeout(go, 50)); })(); process.exit(0)`
+      Then the result has { success: true, notices: ["…never settle…"] }
       When I run the javascript tool `await null; null.x`
       Then the result has { state: kept, notices: [] }
 
@@ -284,7 +289,7 @@ Feature: A session keeps variables
         | code                     | ms    | state    |
         | ONCE=1 main 'exit 1'     | 30000 | restored |
         | ONCE=1 main 'sleep 600'  | 300   | restored |
-        | set -e; ONCE=1 main false | 30000 | kept     |
+        | set -e; f() { local x=inner; false; }; ONCE=1 f | 30000 | kept     |
 
     Scenario: Options and the stack of folders last past an exit
       When I run the bash tool `pushd sub; pushd /; set -EP; shopt -s nocasematch; uid=1; export BASH_ENV=/dev/null; exit`

@@ -53,9 +53,9 @@ export class CellHolder {
     return { host, interpreter, wasWarm };
   }
 
-  /** After a call's changes have landed, or not. */
-  async settle(host: SessionCell, stoppedBy?: Pick<ToolError, 'limit'>): Promise<void> {
-    if (isOfFiles(stoppedBy?.limit)) await this.clearScratch(host);
+  /** After a call's changes have landed, or not. False if scratch space had to be cleared, and could not be. */
+  async settle(host: SessionCell, stoppedBy?: Pick<ToolError, 'limit'>): Promise<boolean> {
+    const isCleared = !isOfFiles(stoppedBy?.limit) || (await this.clearScratch(host));
     this.markMs = Date.now();
     try {
       if (!host.isDead && host.isUnsettled) await host.follow(this.target.snapshot());
@@ -63,6 +63,7 @@ export class CellHolder {
       await this.empty(`its files could not be put in order (${(error as Error).message})`);
     }
     await this.dropIfDead();
+    return isCleared;
   }
 
   /** Takes back what background processes wrote past the limit. */
@@ -72,8 +73,7 @@ export class CellHolder {
     this.hasExcess = false;
     using deferral = host.processes.deferBreaches();
     await host.collect(this.target.snapshot(), 0).catch(() => undefined);
-    await this.settle(host, { limit: 'maxWriteBytes' });
-    host.processes.noteCleared('maxWriteBytes');
+    if (await this.settle(host, { limit: 'maxWriteBytes' })) host.processes.noteCleared('maxWriteBytes', 'background');
   }
 
   /** `cause` completes "The session was emptied, since …". */
@@ -104,11 +104,11 @@ export class CellHolder {
     if (this.cell?.isDead) await this.empty(describeDeath(this.cell));
   }
 
-  private async clearScratch({ scratch, processes }: SessionCell): Promise<void> {
+  private async clearScratch({ scratch }: SessionCell): Promise<boolean> {
     const hasRemoved = await scratch.clear(this.markMs).catch(() => undefined);
-    if (hasRemoved !== undefined) processes.tell({ clearedAtMs: Date.now() });
     if (hasRemoved)
       this.notices.add('The latest files in $TMPDIR and $HOME were removed, to get back under the limit.');
+    return hasRemoved !== undefined;
   }
 
   private noteBreach(breach: Breach): void {

@@ -20,7 +20,7 @@ const LEFT_RUNNING = {
   requests:
     'The call was still reading or writing files when it ended. The rest counts with later calls; await it to have it in this one.',
   promises:
-    'The call failed while some of its async functions were waiting. They do not go on, and their promises never settle: start them again.',
+    'The call was cut short while async functions that it had started were waiting. They do not go on, and their promises never settle: start them again.',
 };
 
 /** Runs one job in an interpreter that is up. If the host stopped it, the processes that it started are dead afterwards. */

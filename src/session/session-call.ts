@@ -60,11 +60,12 @@ export async function runSessionCall(
       exceeds: async (bytes, maxBytes) => bytes > maxBytes || (bytes > 0 && (await host.scratch.isOverLimit(bytes))),
     };
     const landing = await landChanges(writes, { request, call, snapshot, target, facts });
-    await holder.settle(host, run.stoppedBy);
+    const isCleared = await holder.settle(host, run.stoppedBy);
     verdicts.push(holder.cell === host && after ? after : variables.take(runner));
     verdicts.push({ state: 'kept', notices: holder.takeNotices() });
     result = finishCall({ ...facts, landing }, workspace);
-    host.processes.noteCleared(landing.error?.limit ?? result.error?.limit);
+    const limit = landing.error?.limit ?? result.error?.limit;
+    if (limit && isCleared) host.processes.noteCleared(limit, 'call');
   } catch (error) {
     verdicts.push(holder.peek(runner));
     result = finishCall({ ...known, outcome: { error: toToolError(error) } }, workspace);

@@ -87,8 +87,10 @@ export class SessionProcesses {
   }
 
   /** What went over this limit is gone, so whatever the watchdog saw of it until now is out of date. */
-  noteCleared(limit: string | undefined): void {
-    if (limit) this.cleared = { limit, atMs: Date.now() };
+  noteCleared(limit: string, by: 'call' | 'background'): void {
+    this.cleared = { limit, atMs: Date.now() };
+    // Between calls, excess that keeps coming back has to count towards ending the cell.
+    if (by === 'call' && isOfFiles(limit)) this.tell({ clearedAtMs: this.cleared.atMs });
   }
 
   takeCensus(caller: SessionInterpreter): Census {

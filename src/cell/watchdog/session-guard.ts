@@ -36,7 +36,7 @@ export interface SessionTerms extends Pick<WatchedJob, 'limits'>, OwnProcesses {
   isInCall: boolean;
   /** Files of the sandbox count if they changed at this time or later. */
   sinceMs: number;
-  /** When the host last brought the files that have names back under the limit. */
+  /** When a call that failed for its files was last taken back. If there are still too many, that is a new breach. */
   clearedAtMs: number;
 }
 
@@ -116,13 +116,14 @@ class SessionGuard {
       let bytes = await measure();
       // The files of two calls may have been added up.
       if (bytes > limits.maxWriteBytes && this.terms.sinceMs !== sinceMs) bytes = await measure();
-      if (bytes <= this.terms.limits.maxWriteBytes) excess = undefined;
-      else if (bytes > (excess?.bytes ?? 0) || bytes === Infinity) {
-        const { since = atMs, last = 0 } = excess ?? {};
-        // Neither is a sign that the last breach could not be stopped.
-        const wasCleared = this.terms.clearedAtMs > since && nameless.diskBytes <= limits.maxWriteBytes;
-        const isLittleMore = atMs - last > CELL_MS / 2 && bytes < 2 * limits.maxWriteBytes;
-        excess = { bytes, since: wasCleared || isLittleMore ? atMs : since, last: Date.now() };
+      const isOver = bytes > this.terms.limits.maxWriteBytes;
+      // The host cannot take back a file that has no name.
+      const clearedAtMs = nameless.diskBytes <= limits.maxWriteBytes ? this.terms.clearedAtMs : 0;
+      if (!isOver || (excess && excess.since <= clearedAtMs)) excess = undefined;
+      if (isOver && atMs > clearedAtMs && (bytes > (excess?.bytes ?? 0) || bytes === Infinity)) {
+        // A little more after a rest is a new breach, and no sign that the last one could not be stopped.
+        const isNew = !excess || (atMs - excess.last > CELL_MS / 2 && bytes < 2 * limits.maxWriteBytes);
+        excess = { bytes, since: isNew || !excess ? atMs : excess.since, last: Date.now() };
         this.holdWrites({ breach: bytes === Infinity ? 'depth' : 'maxWriteBytes', atMs }, excess.last - excess.since);
       }
       [lookedAt, costMs] = [performance.now(), performance.now() - start];

@@ -8,6 +8,8 @@ const UNSAVED =
   'PIPESTATUS|PPID|PWD|RANDOM|SECONDS|SHELLOPTS|SHLVL|SRANDOM|UID';
 /** Undoes what would disturb our own commands. In a function, a trap could not be taken back. */
 const CALM = '{ __tool_status=$? __tool_flags=$-; builtin set +aeuvx; builtin trap - ERR DEBUG RETURN; } 2>/dev/null';
+/** No record is made inside a function, as its own variables could not be told from the shell's. */
+const LEAVE = `${CALM}; if builtin local &>/dev/null; then __tool_end inside; else __tool_end exiting; fi`;
 
 /**
  * One shell sources each call, so that jobs and open descriptors last. `exit` and `set -e` end a shell, so it also
@@ -74,8 +76,7 @@ __tool_end() {
   builtin trap : INT
   __tool_open=
   builtin eval "$__tool_undo"
-  # Inside a function, its own variables could not be told from the shell's.
-  [[ $1 && ${'$'}{FUNCNAME[@]} != *(source |__tool_+([a-z_]) )main ]] || __tool_record
+  [[ $1 == inside ]] || __tool_record
   [[ $1 ]] || builtin printf '{"type":"done","call":%d,"status":%d,"atMs":%se-3}\n' \
     "$__tool_call" "$__tool_status" "$(( ${'$'}{EPOCHREALTIME/[.,]/} + 0 ))" >&251
 }
@@ -93,7 +94,7 @@ __tool_next() {
   builtin . "$__tool_job/start.sh"
   builtin trap "$__tool_on_exit" EXIT
   BASH_ARGV0=$__tool_file OPTIND=1
-  builtin trap '${CALM}; __tool_end exiting; builtin exit 130' INT
+  builtin trap '${LEAVE}; builtin exit 130' INT
   builtin echo "{\"type\":\"started\",\"call\":$__tool_call}" >&251
 }
 
@@ -109,7 +110,7 @@ if [[ -s $__tool_state ]]; then
   . "$__tool_state.$__tool_slot" 2>/dev/null
   builtin echo "$__tool_call $__tool_slot" >|"$__tool_state"
 fi
-__tool_on_exit='${CALM}; __tool_end exiting'
+__tool_on_exit='${LEAVE}'
 builtin trap "$__tool_on_exit" EXIT
 builtin trap : INT
 builtin echo "{\"type\":\"up\",\"runner\":\"bash\",\"after\":$__tool_call,\"pids\":[$$,$PPID]}" >&251

@@ -3,7 +3,7 @@
 export interface Gated {
   /** Once set, nothing that the call's code was awaiting goes on. */
   isStopped?: boolean;
-  /** How many `await`s are waiting on its behalf. */
+  /** How many functions are waiting on its behalf. */
   waiting: number;
 }
 
@@ -17,14 +17,14 @@ export function enterCall(call: Gated): void {
 }
 
 /** An `await` belongs to the call whose code led to it. From a callback, it belongs to the call that it was written in. */
-export function passGate(value: unknown, author: Gated): unknown {
+export function passGate(value: unknown, functions: number, author: Gated): unknown {
   const call = running ?? author;
   if (call.isStopped) return value;
-  call.waiting++;
+  call.waiting += functions;
   const passing = Promise.resolve(value).finally(() => call.isStopped && new Promise(() => undefined));
   // This runs just before the code that awaits goes on.
   const resume = (): void => {
-    call.waiting--;
+    call.waiting -= functions;
     enterCall(call);
   };
   passing.then(resume, resume);

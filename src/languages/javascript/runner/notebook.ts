@@ -42,7 +42,8 @@ export interface Names {
 
 /**
  * Turns top-level declarations into assignments to `variables`, which the caller declares once for the session. Function
- * declarations go to `hoisted`, on their own lines. Each `await` passes `__tool.gate`, which a stopped call closes.
+ * declarations go to `hoisted`, on their own lines. Each `await` passes `__tool.gate`, which a stopped call closes,
+ * with a 1 if it is inside a function.
  */
 export function makeLasting(
   code: string,
@@ -54,7 +55,8 @@ export function makeLasting(
   const [hoisted, body]: [Edit[], Edit[]] = [[], []];
   const visit = (node: AnyNode, edits: Edit[], parent?: AnyNode, isTop = true): void => {
     for (const child of listChildren(node)) visit(child, edits, node, isTop && !NEW_SCOPES.test(node.type));
-    if (node.type === 'AwaitExpression') edits.push(insert(node.start + 'await'.length, GATE), insert(node.end, ')'));
+    if (node.type === 'AwaitExpression')
+      edits.push(insert(node.start + 'await'.length, GATE), insert(node.end, isTop ? ')' : ', 1)'));
     if (node.type !== 'VariableDeclaration' || node.kind.endsWith('using')) return;
     if (parent && !(isTop && node.kind === 'var')) return;
     names.push(...node.declarations.flatMap(({ id }) => listBound(id)));

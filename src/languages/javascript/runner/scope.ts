@@ -44,7 +44,12 @@ export function wrap(code: string, filename: string): Script {
   return new Script(`${outer} { ${code}\n}`, { filename, lineOffset: -1 });
 }
 
-export function runIn({ tool, require, module }: Scope, script: Script): Promise<unknown> {
+/** In the order of `MODULE_NAMES`. */
+export function listModuleValues({ tool, require, module }: Scope): unknown[] {
+  return [require, module, module.exports, tool.meta.filename, tool.meta.dirname];
+}
+
+export function runIn(scope: Scope, script: Script): Promise<unknown> {
   const body = script.runInThisContext() as (...given: unknown[]) => () => Promise<unknown>;
-  return body(tool, require, module, module.exports, tool.meta.filename, tool.meta.dirname).call(module.exports);
+  return body(scope.tool, ...listModuleValues(scope)).call(scope.module.exports);
 }

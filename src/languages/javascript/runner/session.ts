@@ -13,7 +13,7 @@ import { loadTransform } from './lazy.js';
 import { adaptRename } from './rename.js';
 import { reportFailure } from './report.js';
 import { countRequests, waitForRequests } from './requests.js';
-import { createScope, MODULE_NAMES, readSource, runIn, wrap } from './scope.js';
+import { createScope, listModuleValues, MODULE_NAMES, readSource, runIn, type Scope, wrap } from './scope.js';
 import { enterJob } from './surroundings.js';
 import { forgetHalfLoaded, terminate, unwind, UNWIND } from './terminate.js';
 import { encodeValue } from './values.js';
@@ -23,8 +23,6 @@ interface Call extends Gated {
   /** How many were under way before it. */
   requests: number;
   leave?: () => void;
-  /** Whether its code threw while other code of its own was awaiting. */
-  hasAbandoned?: boolean;
 }
 
 const declared = new Set<string>();
@@ -71,9 +69,7 @@ async function take(call: Call): Promise<void> {
     send(`{"type":"value","value":${value}}`);
     end(call, toStatus(), isQuiet);
   } catch (error) {
-    if (call.isStopped) return;
-    call.hasAbandoned = call.waiting > 0;
-    fail(call, error);
+    if (!call.isStopped) fail(call, error);
   }
 }
 
@@ -83,13 +79,10 @@ function run(call: Call): Promise<unknown> {
   const code = showLast(transform(readSource(call.job), isTypeScript(file), true));
   const { variables, hoisted, body } = makeLasting(code, { declared, given });
   const scripts = [wrap(hoisted, file), wrap(body, file)] as const;
-  for (const [name, variable] of variables) {
-    if (!declared.has(name)) runInThisContext(`let ${variable} = globalThis.${name};`);
-    declared.add(name);
-  }
   const scope = createScope(call.job);
+  for (const [name, variable] of variables) if (!declared.has(name)) declare(name, variable, scope);
   const { import: load } = scope.tool;
-  const gate = (value: unknown): unknown => passGate(value, call);
+  const gate = (value: unknown, functions = 0): unknown => passGate(value, functions, call);
   // TypeScript's imports are all kept here, and some may name types.
   Object.assign(
     scope.tool,
@@ -99,6 +92,17 @@ function run(call: Call): Promise<unknown> {
   void runIn(scope, scripts[0]);
   enterCall(call);
   return runIn(scope, scripts[1]);
+}
+
+/** It starts as what the name meant until now, since the code may fail before it gets to the declaration. */
+function declare(name: string, variable: string, scope: Scope): void {
+  const assign = runInThisContext(`let ${variable}; (function () { ${variable} = arguments[0]; })`) as (
+    value: unknown,
+  ) => void;
+  assign(
+    MODULE_NAMES.includes(name) ? listModuleValues(scope)[MODULE_NAMES.indexOf(name)] : Reflect.get(globalThis, name),
+  );
+  declared.add(name);
 }
 
 function toStatus(code?: number | string | null): number {
@@ -118,14 +122,14 @@ function stop(call: Call, status: number): void {
   setTimeout(() => void waitForRequests(call.requests).then((isQuiet) => end(call, status, isQuiet)), 0);
 }
 
-function end({ job, leave, hasAbandoned }: Call, status: number, isQuiet: boolean): void {
+function end({ job, leave, isStopped, waiting }: Call, status: number, isQuiet: boolean): void {
   if (current?.job !== job) return;
   current = undefined;
   leave?.();
   forgetHostCalls();
   createDisplay(undefined);
   if (status !== 0) send('\n{"type":"failure","kind":"exit","message":""}');
-  const leaves = !isQuiet ? '"requests"' : hasAbandoned ? '"promises"' : 'null';
+  const leaves = !isQuiet ? '"requests"' : isStopped && waiting > 0 ? '"promises"' : 'null';
   send(`{"type":"done","call":${job.call},"status":${status},"atMs":${Date.now()},"leaves":${leaves}}`);
 }
 
