@@ -98,6 +98,20 @@ Feature: How long a session lasts
       Then the host prints "kept"
       And no process of the host's is left
 
+    @needs-landlock
+    Scenario: A host lives on while it waits for a session that the watchdog has killed
+      When a host runs:
+        """
+        const executor = new InlineToolExecutor({ isolation: 'landlock' });
+        const session = await executor.openSession(await SkillContext.open(), { limits: { maxProcesses: 2 } });
+        const zombie = 'os.waitid(os.P_PID, os.fork() or os._exit(0), os.WEXITED | os.WNOWAIT)';
+        const code = `import os, threading; threading.Timer(0.02, lambda: [${zombie} for _ in range(90)]).start()`;
+        let result = await executor.execute({ code }, session);
+        for (let calls = 0; calls < 9000 && result.state !== 'lost'; calls++) result = await executor.execute({ code: '1' }, session);
+        console.log(result.state);
+        """
+      Then the host prints "lost"
+
     Scenario: A host that is killed takes the session along
       When a host is killed as soon as it prints:
         """

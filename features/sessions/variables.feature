@@ -121,8 +121,13 @@ Feature: A session keeps variables
       When I run the javascript tool `return [__dirname, module]`
       Then the call returns [mine, 1]
       When I run the javascript tool `const require = missing()`
-      And I run the javascript tool `return require('path').sep`
-      Then the call returns "/"
+      And I run the javascript tool `return [require('path').sep, __dirname]`
+      Then the call returns ["/", mine]
+
+    Scenario: Until it is really set, such a name is each call's own
+      When I run the javascript tool `const require = missing()`
+      And I run the javascript tool `return require.main === module`
+      Then the call returns true
 
     Scenario: A notice tells of the promises that a failed call has abandoned
       When I run the javascript tool `const data = (async () => { await new Promise((go) => setTimeout(go, 50)); })(); null.x`

@@ -80,6 +80,12 @@ export class CellProcess {
     this.child.toRunner?.destroy();
   }
 
+  /** Also for one that others have killed: the host stays alive until it has heard of the exit. */
+  end(): Promise<Exit> {
+    this.kill();
+    return this.exited;
+  }
+
   /** Once it has exited and the watchdog has let go of it. */
   release(): void {
     this.child.release?.();

@@ -18,6 +18,8 @@ export class CellHolder {
   /** When the last call began or ended. */
   private markMs = 0;
   private hasExcess = false;
+  /** A writer may have outlasted the last clearing. */
+  private mayHaveExcess = false;
 
   /** `onExcess` asks for a turn in which to call `clearExcess`. */
   constructor(
@@ -41,6 +43,9 @@ export class CellHolder {
   ): Promise<{ host: SessionCell; interpreter: SessionInterpreter; wasWarm: boolean }> {
     this.cell?.cell.process.drain();
     this.cell?.processes.hearBreaches();
+    if (this.mayHaveExcess && (await this.cell?.scratch.isOverLimit().catch(() => false)))
+      this.cell?.hearBreach('maxWriteBytes');
+    this.mayHaveExcess = false;
     await this.clearExcess();
     if (this.cell && !this.cell.isDead && !this.cell.isIntact())
       await this.empty('its directory or its files in the state folder were removed');
@@ -105,10 +110,11 @@ export class CellHolder {
   }
 
   private async clearScratch({ scratch }: SessionCell): Promise<boolean> {
+    this.mayHaveExcess = true;
     const hasRemoved = await scratch.clear(this.markMs).catch(() => undefined);
     if (hasRemoved)
       this.notices.add('The latest files in $TMPDIR and $HOME were removed, to get back under the limit.');
-    return hasRemoved !== undefined;
+    return hasRemoved !== undefined && !(await scratch.isOverLimit().catch(() => true));
   }
 
   private noteBreach(breach: Breach): void {

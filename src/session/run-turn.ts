@@ -20,7 +20,7 @@ const LEFT_RUNNING = {
   requests:
     'The call was still reading or writing files when it ended. The rest counts with later calls; await it to have it in this one.',
   promises:
-    'The call was cut short while async functions that it had started were waiting. They do not go on, and their promises never settle: start them again.',
+    'The call was cut short while async functions that it had started were waiting. They do not go on, and their promises never settle. Start one again only if it is still needed.',
 };
 
 /** Runs one job in an interpreter that is up. If the host stopped it, the processes that it started are dead afterwards. */
@@ -73,7 +73,7 @@ export async function runTurn(
   if (await host.scratch.isOverLimit().catch(() => false)) stop(describeBreach('maxWriteBytes', host.limits));
 
   if (seen.stoppedBy) await halt({ host, interpreter, job, call, census, isOver });
-  if (host.isDead) await cell.process.exited;
+  if (host.isDead) await cell.process.end();
   cell.process.drain();
   const fatal = processes.watch.breach();
   if (fatal) stop(describeBreach(fatal, limits));
@@ -119,6 +119,5 @@ async function halt({ host, interpreter, job, call, census, isOver }: Halting): 
   } catch {
     // With no descriptor to spare, the whole cell is all that can be reached.
   }
-  cell.process.kill();
-  await cell.process.exited;
+  await cell.process.end();
 }

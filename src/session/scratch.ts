@@ -47,6 +47,8 @@ export class Scratch {
       await tree.remove(file.path);
       [bytes, hasRemoved] = [bytes - file.bytes, true];
     }
+    // So that the next look is a walk.
+    this.known.bytes = Infinity;
     return hasRemoved;
   }
 }

@@ -192,10 +192,8 @@ export class SessionCell {
   }
 
   private async end(): Promise<void> {
-    const { process } = this.cell;
     await this.processes.close();
-    process.kill();
-    await process.exited;
+    await this.cell.process.end();
     for (const interpreter of Object.values(this.interpreters)) interpreter.close();
     await this.mirror?.retire();
     await this.cell.dispose();

@@ -13,10 +13,11 @@ import { loadTransform } from './lazy.js';
 import { adaptRename } from './rename.js';
 import { reportFailure } from './report.js';
 import { countRequests, waitForRequests } from './requests.js';
-import { createScope, listModuleValues, MODULE_NAMES, readSource, runIn, type Scope, wrap } from './scope.js';
+import { createScope, readSource, runIn, wrap } from './scope.js';
 import { enterJob } from './surroundings.js';
 import { forgetHalfLoaded, terminate, unwind, UNWIND } from './terminate.js';
 import { encodeValue } from './values.js';
+import { declare, declared, given } from './variables.js';
 
 interface Call extends Gated {
   job: SessionJob;
@@ -25,8 +26,6 @@ interface Call extends Gated {
   leave?: () => void;
 }
 
-const declared = new Set<string>();
-const given = new Set([...Object.getOwnPropertyNames(globalThis), ...MODULE_NAMES]);
 /** The last call that the host has stopped. */
 const answered = new Int32Array(new SharedArrayBuffer(4));
 let current: Call | undefined;
@@ -80,7 +79,7 @@ function run(call: Call): Promise<unknown> {
   const { variables, hoisted, body } = makeLasting(code, { declared, given });
   const scripts = [wrap(hoisted, file), wrap(body, file)] as const;
   const scope = createScope(call.job);
-  for (const [name, variable] of variables) if (!declared.has(name)) declare(name, variable, scope);
+  declare(variables, scope);
   const { import: load } = scope.tool;
   const gate = (value: unknown, functions = 0): unknown => passGate(value, functions, call);
   // TypeScript's imports are all kept here, and some may name types.
@@ -92,17 +91,6 @@ function run(call: Call): Promise<unknown> {
   void runIn(scope, scripts[0]);
   enterCall(call);
   return runIn(scope, scripts[1]);
-}
-
-/** It starts as what the name meant until now, since the code may fail before it gets to the declaration. */
-function declare(name: string, variable: string, scope: Scope): void {
-  const assign = runInThisContext(`let ${variable}; (function () { ${variable} = arguments[0]; })`) as (
-    value: unknown,
-  ) => void;
-  assign(
-    MODULE_NAMES.includes(name) ? listModuleValues(scope)[MODULE_NAMES.indexOf(name)] : Reflect.get(globalThis, name),
-  );
-  declared.add(name);
 }
 
 function toStatus(code?: number | string | null): number {
