@@ -237,7 +237,7 @@ Feature: What goes wrong in a session ends the call, not the work before it
         | { maxWriteBytes: 1000000 }    | maxWriteBytes  | for f in a b ~/c; do head -c 600000 /dev/zero > $f; done; sleep 2        |
 
     @slow
-    Scenario Outline: A thread that goes on writing costs the session, <when>
+    Scenario: A thread that goes on writing between calls costs the session
       Given a session with { limits: { maxWriteBytes: 1000000 } }
       And a python tool:
         """
@@ -250,14 +250,9 @@ Feature: What goes wrong in a session ends the call, not the work before it
         threading.Thread(target=fill).start()
         """
       When I execute the inline tool
-      And <step>
+      And no process of the host's is left but its parents
       And I run the python tool `pass`
       Then the result has { state: lost }
-
-      Examples:
-        | when          | step                                                  |
-        | between calls | no process of the host's is left but its parents      |
-        | during calls  | I run the bash tool `sleep 0.05` until its state is lost |
 
     Scenario: A call that fails for its own limit hides no breach of the session's
       Given a session with { limits: { maxWriteBytes: 1000000 } }

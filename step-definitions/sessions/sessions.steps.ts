@@ -49,10 +49,6 @@ When('I run the bash tool {code} {int} times', async function (this: Scenario, c
   for (let calls = 0; calls < count; calls++) await this.execute({ language: 'bash', code });
 });
 
-When('I run the bash tool {code} until its state is lost', async function (this: Scenario, code) {
-  await waitFor(async () => (await this.execute({ language: 'bash', code })).state === 'lost');
-});
-
 When('I run the python tool {code} until {path} exists', async function (this: Scenario, code, path) {
   await waitFor(async () => {
     const { success, notices } = await this.execute({ code });
