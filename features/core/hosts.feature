@@ -128,6 +128,29 @@ Feature: Living inside a host
       Then the sandbox holds only "a, b"
 
     @slow
+    Scenario: A spare that came up while descriptors were short fails no later call
+      Given the host is started after `ulimit -n 512`
+      When a host runs:
+        """
+        const context = await SkillContext.open({ sandboxDir, writable: true });
+        const executor = new InlineToolExecutor({ isolation });
+        const rest = (ms) => new Promise((go) => setTimeout(go, ms));
+        const outcomes = new Set();
+        for (const ms of [1, 2, 3, 4, 6, 8, 12, 16, 0]) {
+          outcomes.add((await executor.execute({ code: 'pass' }, context)).error?.message ?? 'success');
+          await rest(ms);
+          const held = [];
+          try {
+            while (held.length < 512) held.push(fs.openSync('/dev/null'));
+          } catch {}
+          await rest(80);
+          held.forEach((fd) => fs.closeSync(fd));
+        }
+        console.log(...outcomes);
+        """
+      Then the host prints "success"
+
+    @slow
     Scenario Outline: A host that runs short of descriptors gets an error, and recovers
       Given the host is started after `ulimit -n 512`
       When a host runs:

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { unlessCancelled } from '../base/abort.js';
-import { toToolError } from '../base/errors.js';
+import { isShortage, toToolError } from '../base/errors.js';
 import type { Cell } from './cell.js';
 import type { CellSource } from './cell-factory.js';
 import type { CellPool } from './cell-pool.js';
@@ -59,7 +59,8 @@ export async function runInCell(
 /** Gives nothing if the spare did not come up. */
 async function runInSpare(cell: Cell, { staging }: CellSource, snapshot: Snapshot, job: Job): Promise<Run | undefined> {
   const unlessUnavailable = (error: unknown): undefined => {
-    if (toToolError(error).code !== 'unavailable') throw error;
+    // A shortage that it met as it started may be over by now.
+    if (toToolError(error).code !== 'unavailable' && (cell.isReady || !isShortage(error))) throw error;
   };
   // A cell that is starting has yet to open its stage, by the path that it was given.
   if (staging.moves && !(await unlessCancelled(cell.ready, job.signal).catch(unlessUnavailable))) return undefined;
