@@ -28,8 +28,7 @@ export async function runInCell(
   let cell = await pool.take(spec);
   const dispose = async (): Promise<void> => {
     // A cell that is still alive here never had its job, and is not left behind for the caller to find.
-    cell?.process.kill();
-    await cell?.process.exited;
+    await cell?.process.end();
     void cell?.dispose();
     if (cell?.isReady) pool.restockSoon(spec, source);
   };

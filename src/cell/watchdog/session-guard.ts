@@ -96,17 +96,17 @@ class SessionGuard {
     const measureWrites = followWrites({ ...session, limits: session.terms.limits, folders: [scratch, ...moving] });
     const measureNameless = followNameless();
     const mustShow = !isHidden(`/proc/${session.tree.root}`);
-    let [seen, lookedAt, lookBeganMs, costMs, hidings] = [0, 0, 0, 0, 0];
+    let [seen, lookedAt, atMs, costMs, hidings] = [0, 0, 0, 0, 0];
     let excess: { bytes: number; since: number; last: number } | undefined;
     while (await this.rest(seen === this.activity && !this.terms.isInCall ? IDLE_MS : BUSY_MS)) {
       const start = performance.now();
       // The host has dropped what was reported until then.
-      const isDropped = this.terms.clearedAtMs >= lookBeganMs;
+      const isDropped = this.terms.clearedAtMs >= atMs;
       const restMs =
         seen === this.activity && !isDropped ? Math.max(IDLE_FILES_MS, costMs / IDLE_SHARE) : costMs / BUSY_SHARE;
       if (start < lookedAt + restMs) continue;
       seen = this.activity;
-      const atMs = (lookBeganMs = Date.now());
+      atMs = Date.now();
       const folders = this.latest.map(({ folder }) => folder);
       const nameless = await measureNameless(folders);
       this.sharedBytes = nameless.memoryBytes;

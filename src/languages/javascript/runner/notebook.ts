@@ -76,14 +76,15 @@ export function makeLasting(
     }
   }
   const hidden = [...given].filter((name) => declared.has(name) || names.includes(name));
-  const apply = (edits: Edit[]): string => {
-    const own = hidden.length > 0 ? statements.filter((node) => isFunction(node) === (edits === hoisted)) : [];
-    return applyEdits(code, [...own.flatMap((node) => renameGlobals(node, hidden)), ...edits]);
+  const apply = (nodes: AnyNode[], edits: Edit[]): string => {
+    const renames = hidden.length > 0 ? nodes.flatMap((node) => renameGlobals(node, hidden)) : [];
+    return applyEdits(code, [...renames, ...edits]);
   };
+  const rest = statements.filter((node) => !isFunction(node));
   return {
     variables: new Map(names.map((name) => [name, toVariable(name)])),
-    hoisted: apply(hoisted),
-    body: apply(body),
+    hoisted: apply(statements.filter(isFunction), hoisted),
+    body: apply(rest, body),
   };
 }
 
