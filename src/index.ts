@@ -7,6 +7,7 @@ export type { CallOptions, ExecutorOptions, SessionOptions } from './executor/op
 export type { ToolResult } from './executor/result.js';
 export type { Session } from './executor/sessions.js';
 export type { FileChange } from './files/change-set.js';
+export type { Dependencies } from './tool/dependencies.js';
 export type { Interpreters } from './tool/interpreter-options.js';
 export type { Guarantee } from './sandbox/backend.js';
 export { type InlineTool, validateTool } from './tool/inline-tool.js';

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { CAPS, formatBytes, type Limits } from '../base/limits.js';
 import { describeIssue, pathText } from '../base/parse-options.js';
 import { cleanSource } from './clean-source.js';
+import { type Dependencies, dependenciesSchema, PACKAGE_KINDS } from './dependencies.js';
 import { limitsSchema } from './limit-options.js';
 import { findSchemaProblem, type Schema } from './schema.js';
 
@@ -42,6 +43,8 @@ export interface InlineTool {
   capabilities?: { writes?: boolean; network?: boolean };
   /** Can only lower the host's limits. */
   limits?: Partial<Limits>;
+  /** Packages that it asks for, besides those of a PEP 723 block in its code. The context's `install` grants them. */
+  dependencies?: Dependencies;
 }
 
 /** Returns every problem with a tool, each naming its field. Starts no process and reads no file. */
@@ -51,7 +54,7 @@ export function validateTool(tool: unknown): string[] {
     return [`tool: expected an object with non-empty code or a script, received ${found}`];
   }
   const shape = fields.safeParse(tool).error?.issues.map((issue) => describeIssue('', issue)) ?? [];
-  return [...shape, ...findBodyProblems(tool), ...findSchemaProblems(tool)];
+  return [...shape, ...findBodyProblems(tool), ...findSchemaProblems(tool), ...findDependencyProblems(tool)];
 }
 
 /** @internal */
@@ -74,6 +77,11 @@ export function languageOf(tool: InlineTool): LanguageName {
 export function hasOversizedCode(tool: unknown): boolean {
   const code = (tool as InlineTool | null | undefined)?.code;
   return typeof code === 'string' && Buffer.byteLength(code) > CAPS.codeBytes;
+}
+
+/** @internal Whether its `dependencies` are ours, and not a field of the host's own that has the same name. */
+export function asksForPackages({ dependencies }: { dependencies?: unknown }): boolean {
+  return PACKAGE_KINDS.some((kind) => Array.isArray((dependencies as Dependencies | null | undefined)?.[kind]));
 }
 
 // Unknown fields pass, so that a host can hang its own on a tool. Unknown capabilities and limits do not: a
@@ -119,4 +127,9 @@ function* findSchemaProblems(tool: Partial<Record<keyof InlineTool, unknown>>): 
     const problem = tool[field] === undefined ? undefined : findSchemaProblem(tool[field]);
     if (problem) yield `${field}: ${problem}`;
   }
+}
+
+function findDependencyProblems(tool: { dependencies?: unknown }): string[] {
+  const issues = asksForPackages(tool) ? dependenciesSchema.safeParse(tool.dependencies).error?.issues : [];
+  return (issues ?? []).map((issue) => describeIssue('dependencies', issue));
 }
