@@ -71,6 +71,55 @@ Feature: Skills as people write and save them
       And the loaded skill's warnings.1 contains "a.yaml:6: "
       And the loaded skill's warnings.2 contains "a.yaml:9: "
 
+  Rule: What YAML reads otherwise than its author meant is read as meant, or gets a warning
+
+    Scenario Outline: A description that parses as something else: <written>
+      Given a SKILL.md beside these files:
+        | SKILL.md | ---\nname: skill\ndescription: <written>\n--- |
+      When loadSkill reads "{skill}"
+      Then the loaded skill has { description: '<read>' }
+      And loadSkill gives <warning>
+
+      Examples:
+        | written                     | read                    | warning                                               |
+        | Posts to #general daily     | Posts to #general daily | the one warning `SKILL.md:3: Other programs take "#"` |
+        | Posts\n  to #general        | Posts to #general       | the one warning `Other programs take "#"`             |
+        | #1 for PDFs                 | #1 for PDFs             | the one warning `Other programs take "#"`             |
+        | Counts the # of rows        | Counts the              | the one warning `The description ends at "#"`         |
+        | "Counts rows" # and columns | Counts rows             | no warning                                            |
+        | Formats C# code             | Formats C# code         | no warning                                            |
+        | !important rules for CSS    | !important rules for CSS | the one warning `Other programs drop "!important"`   |
+        | \n  - Reads\n  - Writes     | Reads, Writes           | the one warning `is not valid as text`                |
+        | \n  Use when: asked         | Use when: asked         | the one warning `is not valid as text`                |
+        | 1.10                        | 1.10                    | no warning                                            |
+        | True                        | True                    | no warning                                            |
+        | >\n  Reads\n  writes: no    | Reads writes: no        | the one warning `"writes" is indented`                |
+        | One\ndescription: Two       | Two                     | the one warning `SKILL.md:4: The key "description"`   |
+
+    Scenario: A Windows path in double quotes
+      Given a SKILL.md beside these files:
+        | SKILL.md | ---\nname: skill\ndescription: "Cleans C:\\temp"\n--- |
+      When loadSkill reads "{skill}"
+      Then loadSkill gives the one warning `Put it in single quotes`
+
+    Scenario: Versions and hints stay as they were typed, and a schema keeps its numbers
+      Given a SKILL.md with the further fields `version: 1.10\nargument-hint: [file]\nweight: 0.50\nmetadata: { build: 007, stars: 5 }\ninline_tools: [{ name: a, code: pass, input_schema: { default: { version: 1.0 } } }]`
+      When loadSkill reads "{skill}"
+      Then the loaded skill's metadata is { version: "1.10", argument-hint: "[file]", weight: 0.5, build: "007", stars: 5 }
+      And the loaded tool "a" has { inputSchema: { default: { version: 1 } } }
+      And loadSkill gives no warning
+
+    Scenario: A tool's description is read in the same way
+      Given a SKILL.md with the further fields `inline_tools:\n  - name: a\n    description: Closes #12\n    code: pass # nothing`
+      When loadSkill reads "{skill}"
+      Then the loaded tool "a" has { description: "Closes #12", code: pass }
+      And loadSkill gives the one warning `SKILL.md:6: Other programs take "#"`
+
+    Scenario: A capability that is given twice stays an error
+      Given a SKILL.md with the further fields `writes: no\nwrites: yes`
+      When loadSkill reads "{skill}"
+      Then it throws "invalid-file" and says "SKILL.md:5: The key "writes" is given twice"
+
   Rule: A breach of the specification that leaves the meaning clear is a warning
 
     Scenario Outline: Other breaches of the specification: <warning>

@@ -1,4 +1,5 @@
 import { basename, dirname, extname, join } from 'node:path';
+import { readAsMeant } from './as-meant.js';
 import { splitFrontMatter } from './front-matter.js';
 import { type KeyPath, parseYaml, type YamlFile } from './parse-yaml.js';
 import { readTextFile, refuseFile } from './read-file.js';
@@ -57,7 +58,7 @@ export async function readManifest(file: string): Promise<Manifest> {
   const yaml = parseYaml(parts.head, file, {
     firstLine: parts.firstLine,
     maxTokens: MAX_TOKENS,
-    isProse: format === '.json' ? undefined : isProse,
+    ...(format !== '.json' && { isProse, mend: readAsMeant }),
   });
   if (!isFields(yaml.data))
     throw yaml.refuse([], 'Expected the fields of a skill, such as "name:" and "description:".');

@@ -25,13 +25,15 @@ export interface YamlOptions {
   maxTokens?: number;
   /** Keys whose value is prose, and is read as such where it lacks the quotes that YAML wants. */
   isProse?: (key: string, isTopLevel: boolean) => boolean;
+  /** May change the document once it has parsed, before it is checked for repeated keys and turned into data. */
+  mend?: (document: Document.Parsed, text: string, warn: (offset: number, problem: string) => void) => void;
 }
 
 /** Parses YAML 1.2 with merge keys, and so JSON, within the limits of `yaml-limits.ts`. Throws `invalid-file`. */
 export function parseYaml(
   given: string,
   file: string,
-  { firstLine = 1, maxTokens = Infinity, isProse }: YamlOptions = {},
+  { firstLine = 1, maxTokens = Infinity, isProse, mend }: YamlOptions = {},
 ): YamlFile {
   const unfenced = blankFence(given);
   const text = /\.json$/i.test(file) ? unfenced.replace(/^[ \t]*\/\/.*/gm, '') : unfenced;
@@ -64,6 +66,7 @@ export function parseYaml(
       `${error.message}. Check the indentation, and quote text that holds ": ".`;
     throw refuseFile(file, `Invalid YAML or JSON: ${problem}`, lineAt(error.pos[0]));
   }
+  mend?.(document, parsed.text, (offset, problem) => warnings.push(`${file}:${lineAt(offset)}: ${problem}`));
   const excess = findExcess(document);
   if (excess) throw refuseFile(file, excess.problem, lineAt(excess.offset));
 
