@@ -27,6 +27,19 @@ Feature: validate, doctor and a directory's history
       When the shell runs `inline-tool validate {outside}`
       Then the shell's status is 2
 
+    @slow
+    Scenario: validate shows the packages that a skill asks for
+      Given a SKILL.md beside these files:
+        | requirements.txt | rich\npandas>=2,<3                                        |
+        | package.json     | { "dependencies": { "zod": "4", "a\u001b[2J": "1" } }     |
+        | scripts/a.sh     | echo 1                                                    |
+        | scripts/b.py     | # /// script\n# dependencies = ["pypdf"]\n# ///\nprint(1) |
+        | scripts/c.py     | print(1)                                                  |
+      When the shell runs `inline-tool validate {skill}`
+      Then the shell's stdout holds `  Python packages for a, c: "rich", "pandas>=2,<3"\n  Python packages for b: "pypdf"\n  Node packages for a: "zod@4"\n`
+      And the shell's stderr holds `is not a package's name`
+      And the shell's output has no control characters
+
   Rule: doctor proves what the sandbox enforces, and says what would improve it
 
     @slow

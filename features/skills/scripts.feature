@@ -67,6 +67,56 @@ Feature: Scripts become tools
       When loadSkill reads "{skill}"
       Then the loaded tools are "load, main, stats"
 
+  Rule: A script elsewhere is a tool if the instructions say to run it
+
+    Scenario: Ways to say so, and mentions that do not
+      Given a SKILL.md beside these files:
+        | a.py             | print(1)            |
+        | b.js             | console.log(1)      |
+        | bin/c            | #!/bin/sh\necho 1   |
+        | tools/d.py       | print(1)            |
+        | e.ts             | console.log(1)      |
+        | f.sh             | echo 1              |
+        | g.py             | print(1)            |
+        | examples/demo.py | print(1)            |
+        | template.js      | console.log(1)      |
+        | main.py          | print(1)            |
+        | library.py       | def f(): pass       |
+        | _hidden.py       | print(1)            |
+      And the file "{skill}/SKILL.md":
+        """
+        ---
+        name: skill
+        description: Does things
+        ---
+        First run `a.py`. See examples/demo.py, and copy `{baseDir}/template.js`.
+
+            {baseDir}/b.js "query"
+            $ ./bin/c --all
+            python3 -u "$SKILL_DIR/tools/d.py" in.csv
+            cat in.txt | npx tsx ~/.agents/skills/skill/e.ts
+            uv run --with rich g.py
+            python src/main.py && python library.py && python _hidden.py && python ../outside/x.py
+
+        To clean up, use `./f.sh --force`.
+        """
+      And a read-only skill context
+      When loadSkill reads "{skill}"
+      Then the loaded tools are "a, b, e, f, g, c, d"
+      And loadSkill gives no warning
+      When the loaded tool "d" is called with {}
+      Then the call prints "1"
+
+    Scenario: It takes no name from a script in scripts/, and makes none a helper
+      Given a SKILL.md beside these files:
+        | SKILL.md        | ---\nname: skill\ndescription: A\n---\nRun pack.py. |
+        | pack.py         | import zip\nprint(1)                                |
+        | scripts/pack.py | print(2)                                            |
+        | scripts/zip.py  | print(3)                                            |
+      When loadSkill reads "{skill}"
+      Then the loaded tools are "pack, zip, pack_py"
+      And the loaded tool "pack" has { script: scripts/pack.py }
+
   Rule: A tool's name, description and entry come from its file
 
     Scenario Outline: A description comes from the docstring or the leading comment: <file>

@@ -2,11 +2,13 @@ import fs from 'node:fs/promises';
 import { basename, extname, relative, resolve } from 'node:path';
 import { isInside } from '../files/paths.js';
 import { type InlineTool, validateTool } from '../index.js';
+import { asksForPackages } from '../tool/inline-tool.js';
 import { assignToolNames } from '../toolset/tool-names.js';
 import { isFeatureList } from './identity.js';
 import { isFields, type Manifest } from './manifest.js';
+import { readDeclaredPackages } from './packages/declared-packages.js';
 import { describeSource } from './scripts/description.js';
-import { findLanguageName } from './scripts/languages.js';
+import { findLanguageName, type Language } from './scripts/languages.js';
 import { definesUncalledRun } from './scripts/python.js';
 import { readScript } from './scripts/read-script.js';
 import { readSettings, type Settings } from './settings.js';
@@ -39,6 +41,11 @@ export async function readDeclaredTools(manifest: Manifest, root: string): Promi
           `"${stray}" has no effect under "${written}". Move it to the top level if it is meant for the sandbox.`,
         );
     }
+    if (written === 'dependencies' && asksForPackages({ dependencies: value }))
+      manifest.warn(
+        path,
+        '"dependencies" has no effect at the top level. Move it into a tool, requirements.txt or package.json.',
+      );
     if (written === 'tools' && Array.isArray(value) && value.some((item) => isFields(item) && 'code' in item)) {
       throw refuseMisspelt(manifest, path, 'inline_tools');
     }
@@ -89,11 +96,13 @@ async function readTool(
   if (!isFields(value))
     throw manifest.refuse(path, `A tool needs fields such as "name" and "code", not ${quote(value)}.`);
   const { known, others } = sortFields(manifest, path, value, TOOL_KEYS);
+  // It is not among TOOL_KEYS, where a near miss is an error: a package that goes unread grants nothing.
+  const packages = others.find(({ written }) => flatten(written) === 'dependencies');
   for (const other of others) {
     if (other.meant && !INNOCENT.includes(flatten(other.written)))
       throw refuseMisspelt(manifest, other.path, other.meant);
     if (mentionsCapability(other.written, other.value)) throw refuseMisspelt(manifest, other.path, 'capabilities');
-    manifest.warn(other.path, `Unknown field ${quote(other.written)} is ignored.`);
+    if (other !== packages) manifest.warn(other.path, `Unknown field ${quote(other.written)} is ignored.`);
   }
   const places = { ...known, inputSchema: known.input_schema, outputSchema: known.output_schema };
   const names = [
@@ -120,13 +129,17 @@ async function readTool(
     const field = /^\w+/.exec(problem)?.[0] as keyof typeof places;
     throw manifest.refuse(places[field]?.path ?? path, `Invalid tool. ${problem}.`);
   }
-  if (tool.script === undefined) return complete(tool, tool.code ?? '', tool.language ?? 'python');
+  const finish = (found: InlineTool, text: string, language: Language): InlineTool => ({
+    ...complete(found, text, language),
+    ...(packages && { dependencies: readDeclaredPackages(manifest, packages, language) }),
+  });
+  if (tool.script === undefined) return finish(tool, tool.code ?? '', tool.language ?? 'python');
   const script = await locateScript(manifest, known.script?.path ?? path, root, tool.script);
   const source = await readScript(resolve(root, script));
   const language = tool.language ?? source.language;
   if (!language)
     throw manifest.refuse(path, `The language of ${quote(script)} is not known. Add "language" to the tool.`);
-  return complete({ name: basename(script, extname(script)), ...tool, script, language }, source.text, language);
+  return finish({ name: basename(script, extname(script)), ...tool, script, language }, source.text, language);
 }
 
 /** A field such as `permissions: { writes: false }` must not be passed over with a warning. */
@@ -146,7 +159,7 @@ async function locateScript(manifest: Manifest, path: Field['path'], root: strin
   return relative(root, file);
 }
 
-function complete(tool: InlineTool, text: string, language: NonNullable<InlineTool['language']>): InlineTool {
+function complete(tool: InlineTool, text: string, language: Language): InlineTool {
   const description = tool.description?.trim() ?? describeSource(text, language);
   const entry = tool.entry ?? (language === 'python' && definesUncalledRun(text) ? 'run' : undefined);
   return { ...tool, ...(description && { description }), ...(entry && { entry }) };

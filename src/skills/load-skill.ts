@@ -7,7 +7,9 @@ import { digestFiles } from './digest.js';
 import { listSkillFolder } from './folder.js';
 import { readIdentity } from './identity.js';
 import { checkRivals, findManifest, isManifestName, readManifest } from './manifest.js';
+import { addPackages } from './packages/add-packages.js';
 import { explainFileError, refuseFile } from './read-file.js';
+import { findCommands } from './scripts/commands.js';
 import { addScriptTools } from './scripts/script-tools.js';
 
 /** A skill, read from its files. Nothing in it has run, and loading it grants nothing. */
@@ -45,17 +47,21 @@ async function load(path: string): Promise<Skill> {
   // A file under any other name may lie among things that are none of its business.
   const ownsFolder = isManifestName(basename(file));
   const manifest = await readManifest(file);
-  const { metadata, ...identity } = readIdentity(manifest, ownsFolder ? basename(root) : undefined);
+  // An installer's link bears the skill's name, whatever the folder in its store is called.
+  const folderName = basename(manifest.fields.name === basename(path) ? path : root);
+  const { metadata, ...identity } = readIdentity(manifest, ownsFolder ? folderName : undefined);
   const declared = await readDeclaredTools(manifest, root);
   const folder = ownsFolder ? await listSkillFolder(root) : { files: [basename(file)], warnings: [] };
   const rivals = await checkRivals(file, folder.files);
-  const scripts = await addScriptTools(root, folder.files, declared);
+  const commands = findCommands(identity.instructions, identity.name, folder.files);
+  const scripts = await addScriptTools(root, folder.files, commands, declared);
+  const { tools, warnings } = await addPackages({ root, file, paths: folder.files }, scripts.tools);
   return {
     ...identity,
     root,
-    tools: scripts.tools,
+    tools,
     metadata,
-    warnings: [...manifest.warnings, ...rivals, ...folder.warnings, ...scripts.warnings],
+    warnings: [...manifest.warnings, ...rivals, ...folder.warnings, ...scripts.warnings, ...warnings],
     sha256: await digestFiles(root, [...folder.files, ...declared.tools.flatMap(({ script }) => script ?? [])]),
   };
 }

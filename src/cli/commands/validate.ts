@@ -3,11 +3,14 @@ import { paintFor } from '../../base/colour.js';
 import { escapeLine } from '../../base/escape.js';
 import { type InlineTool, InlineToolError } from '../../index.js';
 import type { Skill } from '../../skills/index.js';
+import { PACKAGE_KINDS } from '../../tool/dependencies.js';
 import { EXIT } from '../exit-status.js';
 import { findSkills } from '../find-skills.js';
 import { listExamples } from '../help.js';
 import { print, printJson, printProblem } from '../print.js';
 import { count } from '../show-changes.js';
+
+const KIND_NAMES = { python: 'Python', node: 'Node' };
 
 export function addValidateCommand(program: Command): void {
   program
@@ -38,7 +41,20 @@ function showSkill({ name, tools, warnings }: Skill): void {
   print(`${paint('bold', escapeLine(name))}: ${count(tools.length, 'tool')}`);
   for (const tool of tools)
     print(`  ${escapeLine(tool.name ?? '')} ${paint('dim', escapeLine(`(${listFacts(tool).join(', ')})`))}`);
+  for (const line of listPackages(tools)) print(`  ${escapeLine(line)}`);
   for (const warning of warnings) printProblem('warning', warning);
+}
+
+/** One line for each distinct list, since most tools of a skill share theirs. */
+function listPackages(tools: InlineTool[]): string[] {
+  return PACKAGE_KINDS.flatMap((kind) => {
+    const askers = new Map<string, string[]>();
+    for (const { name = '', dependencies } of tools) {
+      const list = dependencies?.[kind]?.map((each) => JSON.stringify(each)).join(', ');
+      if (list) askers.set(list, [...(askers.get(list) ?? []), name]);
+    }
+    return [...askers].map(([list, names]) => `${KIND_NAMES[kind]} packages for ${names.join(', ')}: ${list}`);
+  });
 }
 
 function listFacts({ script, language = 'python', capabilities = {}, limits }: InlineTool): string[] {

@@ -13,6 +13,7 @@ const INSPECTORS = {
   typescript: inspectJavaScript,
   bash: inspectBash,
 };
+const IN_SCRIPTS = /^scripts\//i;
 const OTHER_LANGUAGES = /\.(rb|pl|php|ps1|bat|cmd|r|lua|go|swift|zsh|fish|applescript)$/i;
 /** Private and hidden files, `__init__.py`, tests and type declarations. */
 const NEVER_A_TOOL =
@@ -25,23 +26,24 @@ interface Script extends Traits {
   entry?: string;
 }
 
-/** Adds a tool for each runnable file under `scripts/` that no declared tool covers. */
+/** Adds a tool for each runnable file under `scripts/`, then for each of `commands`, that no declared tool covers. */
 export async function addScriptTools(
   root: string,
   files: string[],
+  commands: string[],
   { tools: declared, shared }: Declared,
 ): Promise<{ tools: InlineTool[]; warnings: string[] }> {
   const warnings: string[] = [];
-  const scripts: Script[] = [];
-  for (const path of files.filter((each) => /^scripts\//i.test(each))) {
-    const script = await inspect(root, path).catch((error: unknown) => void warnings.push((error as Error).message));
-    if (script) scripts.push(script);
-    else if (OTHER_LANGUAGES.test(path)) {
-      warnings.push(
-        `${join(root, path)}: This is no tool, since only Python, JavaScript, TypeScript and Bash can run.`,
-      );
-    }
-  }
+  const scripts = await inspectAll(
+    root,
+    files.filter((path) => IN_SCRIPTS.test(path)),
+    warnings,
+  );
+  const others = await inspectAll(
+    root,
+    commands.filter((path) => !IN_SCRIPTS.test(path)),
+    warnings,
+  );
 
   const imported = new Set(
     scripts.flatMap(({ path, language, imports }) =>
@@ -53,15 +55,18 @@ export async function addScriptTools(
   }
   const isImported = ({ path, language }: Script): boolean =>
     [stemOf(path), `${basename(dirname(path))}/${stemOf(path)}`].some((name) => imported.has(keyOf(name, language)));
-  const runnable = scripts
-    .filter(({ path }) => !NEVER_A_TOOL.test(path) && !declared.some(({ script }) => script === path))
-    .filter((script) => script.isMain || (script.acts && !isImported(script)))
-    .sort((left, right) => left.path.split('/').length - right.path.split('/').length);
+  // Those elsewhere come last and make no script a helper, so that the instructions decide nothing about `scripts/`.
+  const runnable = [
+    scripts.filter((script) => script.isMain || (script.acts && !isImported(script))),
+    others.filter(({ isMain, acts }) => isMain || acts),
+  ]
+    .flatMap((group) => group.sort((left, right) => left.path.split('/').length - right.path.split('/').length))
+    .filter(({ path }) => !NEVER_A_TOOL.test(`/${path}`) && !declared.some(({ script }) => script === path));
 
   const tools = [...declared];
   const names = new Set(tools.map(({ name }) => name));
   for (const { path, language, description, entry } of runnable) {
-    const inner = path.slice('scripts/'.length).replaceAll('/', '_');
+    const inner = path.replace(IN_SCRIPTS, '').replaceAll('/', '_');
     const name = [stemOf(path), stemOf(inner), inner.replaceAll('.', '_')].find((each) => !names.has(each)) ?? path;
     if (name !== stemOf(path))
       warnings.push(`${join(root, path)}: Another tool is named "${stemOf(path)}", so this one is "${name}".`);
@@ -77,6 +82,20 @@ export async function addScriptTools(
     });
   }
   return { tools, warnings };
+}
+
+async function inspectAll(root: string, paths: string[], warnings: string[]): Promise<Script[]> {
+  const scripts: Script[] = [];
+  for (const path of paths) {
+    const script = await inspect(root, path).catch((error: unknown) => void warnings.push((error as Error).message));
+    if (script) scripts.push(script);
+    else if (OTHER_LANGUAGES.test(path)) {
+      warnings.push(
+        `${join(root, path)}: This is no tool, since only Python, JavaScript, TypeScript and Bash can run.`,
+      );
+    }
+  }
+  return scripts;
 }
 
 async function inspect(root: string, path: string): Promise<Script | undefined> {
