@@ -95,7 +95,7 @@ Feature: Scripts become tools
             $ ./bin/c --all
             python3 -u "$SKILL_DIR/tools/d.py" in.csv
             cat in.txt | npx tsx ~/.agents/skills/skill/e.ts
-            uv run --with rich g.py
+            uv run --with rich /home/me/g.py
             python src/main.py && python library.py && python _hidden.py && python ../outside/x.py
 
         To clean up, use `./f.sh --force`.

@@ -25,13 +25,13 @@ export function openSkillFiles(root: string, paths: string[], warn: Warn): Skill
 
   const read = async (path: string): Promise<string | undefined> => {
     const file = placeOf(path);
-    if (++reads > MAX_READS)
-      return void warn(file, `This is over the limit of ${MAX_READS} files that list packages. Merge them.`);
     try {
-      return (await readTextFile(file)).text;
+      if (++reads <= MAX_READS) return (await readTextFile(file)).text;
+      warn(file, `This is over the limit of ${MAX_READS} files that list packages. Merge them.`);
     } catch (error) {
-      return void warn(file, `${(error as Error).message.slice(file.length + 2)} Its packages are left out.`);
+      warn(file, `${(error as Error).message.slice(file.length + 2)} Its packages are left out.`);
     }
+    return undefined;
   };
 
   const list = (folder: string): Promise<string[]> =>

@@ -4,8 +4,8 @@ const MAX_LEVELS = 16;
 const RUNNER =
   /(?:^|[^\w.-])(?:python[\d.]*|node|bun|tsx|ts-node|bash|sh|run|execute)[\s:*`"']+(?:--?[\w-]+(?:[= ]\S+)? +){0,4}["']?$/i;
 const LINE_START = /^\s*(?:\$ )?(?:\w+=\S* +){0,4}["']?$|(?:\||&&) +["']?$/;
-/** How instructions name a skill's folder: `.`, `{baseDir}`, `$SKILL_DIR`, `<skill>`, `~/.agents/skills/pdf`. */
-const OWN_FOLDER = /(?:^\.|[}>]|\$\w+|skills?[\w-]*(?:\/[^/]+)?)$/i;
+/** How instructions name a skill's folder: `.`, `{baseDir}`, `$SKILL_DIR`, `<skill>`, `~/.agents/skills/pdf`, `/opt/x`. */
+const OWN_FOLDER = /(?:^\.|^\/.*|[}>]|\$\w+|skills?[\w-]*(?:\/[^/]+)?)$/i;
 
 /** The files of a skill that its instructions say to run, as against those that they say to read or to copy. */
 export function findCommands(instructions: string, skillName: string, files: string[]): string[] {
