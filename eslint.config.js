@@ -4,8 +4,21 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 // Each folder of src imports only those before it. src/index.ts stands between the two lists. The executor
-// loads session/ with import(), on first use.
-const CORE = ['base', 'files', 'state', 'tool', 'sandbox', 'languages', 'cell', 'workspace', 'executor', 'session'];
+// loads network/, packages/ and session/ with import(), on first use.
+const CORE = [
+  'base',
+  'files',
+  'state',
+  'tool',
+  'sandbox',
+  'languages',
+  'cell',
+  'workspace',
+  'network',
+  'packages',
+  'executor',
+  'session',
+];
 const PARTS = ['toolset', 'skills', 'ai', 'mcp', 'harness', 'gate', 'suite', 'cli'];
 /** What an optional part may import of the core, besides src/index.ts. */
 const OPEN_TO_PARTS = [

@@ -23,6 +23,15 @@ embed('javascript-runner', {
   'javascript/transform.cjs': bundle('transform', { format: 'cjs', minify: true }),
 });
 embed('node-child', { 'javascript/child.cjs': bundle('child', { format: 'cjs' }) });
+embed('node-proxy', { 'javascript/proxy.cjs': bundle('proxy', { format: 'cjs' }) });
+embed('node-packages', {
+  'javascript/packages.cjs': bundle('packages', { format: 'cjs' }),
+  'javascript/package-hooks.mjs': bundle('package-hooks', { format: 'esm' }),
+});
+embed('pip-driver', readPython('src/packages/cell', ''));
+embed('npm-driver', {
+  'install.cjs': bundle('install', { entryPoints: ['src/packages/cell/install.ts'], format: 'cjs' }),
+});
 embed('watchdog-thread', {
   'thread.cjs': bundle('thread', { entryPoints: ['src/cell/watchdog/thread.ts'], format: 'cjs' }),
 });

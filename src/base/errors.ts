@@ -31,6 +31,8 @@ export interface ToolError {
     host?: string;
     /** The option that the hint would change, such as `limits.timeoutMs`. */
     option?: string;
+    /** What to add to that option, if it is a list. */
+    entry?: string;
   };
   traceback?: string;
   limit?: keyof Limits | 'codeBytes' | 'inputBytes' | 'valueBytes' | 'depth' | 'changedFiles';

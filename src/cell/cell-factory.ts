@@ -4,6 +4,7 @@ import { Lifetime } from '../base/lifetime.js';
 import { removeTree } from '../files/remove-tree.js';
 import { LANGUAGES } from '../languages/languages.js';
 import type { Backend, Command, ForkCommand, Layout, Supervision } from '../sandbox/backend.js';
+import { Doorway } from '../sandbox/doorway.js';
 import { parentsOf } from '../sandbox/parent/parent-pool.js';
 import { RuntimeFolder } from '../sandbox/runtime-folder.js';
 import { tracePath } from '../sandbox/visible-paths.js';
@@ -75,8 +76,10 @@ export class CellFactory {
     const { runtime, hiddenPaths, watchdog } = this;
     const unhold = this.hold();
     let stage: Stage | undefined;
+    let doorway: Doorway | undefined;
     let folder = '';
     const release = async (): Promise<void> => {
+      doorway?.close();
       // What cannot be removed now goes with the lease.
       await Promise.allSettled([stage?.dispose(), folder && setImmediate(folder).then(removeTree)]);
       unhold();
@@ -85,12 +88,14 @@ export class CellFactory {
       stage = await staging.create();
       folder = runtime.createCellFolder();
       const { sandboxDir, readPaths, network, maxProcesses } = spec;
-      const grants = { sandboxDir, readPaths, hiddenPaths, network, maxProcesses, folder, runtime };
-      const setup = createSetup({ spec, backend, stage, folder, watchdog }, grants);
+      if (spec.proxy) doorway = network || backend.doorways === 'on-host' ? await Doorway.onHost() : Doorway.inCell();
+      const paths = { sandboxDir, readPaths, hiddenPaths, packagePaths: Object.values(spec.packages) };
+      const grants = { ...paths, network, doorway: network ? undefined : doorway, maxProcesses, folder, runtime };
+      const setup = createSetup({ spec, backend, stage, folder, watchdog, doorway }, grants);
       if (snapshot) await stage.begin(snapshot, setup.layout.workingDir);
       const [policy, { layout }] = [{ ...grants, view: stage.view }, setup];
       const argv = prepareProgram ? await prepareProgram(setup) : buildArgv(spec, layout, !snapshot);
-      const command = await backend.wrap(policy, argv, buildEnvironment(spec, layout));
+      const command = await backend.wrap(policy, argv, buildEnvironment(setup));
       const process = await this.startProcess(command, setup);
       process.keepHostAlive(snapshot !== undefined);
       const onReady = (): void => keepCache(spec, runtime, folder);

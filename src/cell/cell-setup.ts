@@ -1,4 +1,5 @@
 import type { Backend, Layout, Policy } from '../sandbox/backend.js';
+import type { Doorway } from '../sandbox/doorway.js';
 import type { CellSpec } from './cell-spec.js';
 import type { Stage } from './stage.js';
 import type { Watchdog } from './watchdog/watchdog.js';
@@ -13,6 +14,7 @@ export interface CellSetup {
   /** Where the cell sees those, and the sandbox. */
   layout: Layout;
   watchdog: Watchdog;
+  doorway?: Doorway;
 }
 
 /** The layout follows the stage, which may move as it begins. */

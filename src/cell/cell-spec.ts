@@ -2,6 +2,7 @@ import { isInside } from '../files/paths.js';
 import type { ParentPython } from '../languages/installation.js';
 import type { InterpreterCommand } from '../languages/language.js';
 import type { Layout } from '../sandbox/backend.js';
+import type { PackageKind } from '../tool/dependencies.js';
 import type { LanguageName } from '../tool/inline-tool.js';
 
 /**
@@ -17,7 +18,12 @@ export interface CellSpec {
   preload: { python?: string[] };
   sandboxDir: string;
   readPaths: string[];
+  /** The folders of its installed packages. */
+  packages: Partial<Record<PackageKind, string>>;
+  /** Whether it has the host's own. */
   network: boolean;
+  /** Present if it has a doorway to a proxy. `trust` is the part of the runtime folder that has its certificates. */
+  proxy?: { trust?: string };
   env: Record<string, string>;
   /** False if starting would load files that a tool can write. Such a cell is never a spare. */
   canWait: boolean;

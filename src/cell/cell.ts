@@ -35,6 +35,7 @@ export class Cell {
   /** Resolves when the job is over, and every process of the cell is dead. */
   async run(job: Job): Promise<Run> {
     const line = writeJob(job, this.setup);
+    this.setup.doorway?.serve(job.proxy?.receive);
     const [supervision] = await unlessCancelled(Promise.all([this.ready, this.setup.watchdog.start()]), job.signal);
     return runJob(job, line, { ...this.setup, process: this.process, supervision });
   }

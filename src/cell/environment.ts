@@ -5,8 +5,10 @@ import { SYSTEM_PATH } from '../files/find-program.js';
 import { isInside } from '../files/paths.js';
 import { findRealPath } from '../files/real-path.js';
 import type { Layout } from '../sandbox/backend.js';
+import type { CellSetup } from './cell-setup.js';
 import { type CellSpec, toCellPath } from './cell-spec.js';
 import { listProgramFiles } from './program-files.js';
+import { listProxyVariables } from './proxy-variables.js';
 
 /** Each of a numerical library's threads reserves memory, and it would start one for every core of the host. */
 const MAX_MATH_THREADS = 4;
@@ -40,8 +42,13 @@ export function isReadAtStart(name: string): boolean {
 }
 
 /** A cell's whole environment. None of the host's own variables is in it. */
-export function buildEnvironment(spec: CellSpec, layout: Layout): Record<string, string> {
-  const path = spec.env.PATH?.split(':') ?? SYSTEM_PATH;
+export function buildEnvironment({ spec, layout, doorway }: CellSetup): Record<string, string> {
+  const path = [
+    ...listPackageBinDirs(spec),
+    ...listBinDirs(spec, layout),
+    ...(spec.env.PATH?.split(':') ?? SYSTEM_PATH),
+  ];
+  const trust = spec.proxy?.trust && `${layout.runtime}/${spec.proxy.trust}`;
   return {
     HOME: `${layout.scratch}/home`,
     TMPDIR: `${layout.scratch}/tmp`,
@@ -49,7 +56,8 @@ export function buildEnvironment(spec: CellSpec, layout: Layout): Record<string,
     ...steerPrograms(spec, layout),
     ...spec.env,
     ...adaptChildren(spec, layout),
-    PATH: [...new Set([...listBinDirs(spec, layout), ...path, `${layout.runtime}/bin`])].join(':'),
+    ...(doorway && listProxyVariables(doorway.url, trust)),
+    PATH: [...new Set([...path, `${layout.runtime}/bin`])].join(':'),
     TOOL_INPUT: `${layout.job}/input.json`,
   };
 }
@@ -87,14 +95,26 @@ function steerPrograms({ readPaths }: CellSpec, { runtime, scratch }: Layout): R
   };
 }
 
-/** A backend that mounts nothing leaves the Pythons and Nodes that a tool starts without /dev/shm and /proc. */
-function adaptChildren({ env }: CellSpec, { runtime, aliases }: Layout): Record<string, string> {
-  if (aliases.length > 0) return {};
-  const preload = `--require ${JSON.stringify(`${runtime}/javascript/child.cjs`)}`;
+/**
+ * Has each Python and Node load a file of ours. They need one to find the packages or the proxy, and where a backend
+ * that mounts nothing leaves them without /dev/shm and /proc.
+ */
+function adaptChildren({ env, packages, proxy }: CellSpec, { runtime, aliases }: Layout): Record<string, string> {
+  const lacksMounts = aliases.length === 0;
+  const preloads = Object.entries({ child: lacksMounts, proxy, packages: packages.node }).flatMap(([name, isNeeded]) =>
+    isNeeded ? `--require ${JSON.stringify(`${runtime}/javascript/${name}.cjs`)}` : [],
+  );
   return {
-    PYTHONPATH: [`${runtime}/python/site`, env.PYTHONPATH].filter(Boolean).join(':'),
-    NODE_OPTIONS: [preload, env.NODE_OPTIONS].filter(Boolean).join(' '),
+    ...((lacksMounts || packages.python) && {
+      PYTHONPATH: [`${runtime}/python/site`, env.PYTHONPATH].filter(Boolean).join(':'),
+    }),
+    ...(preloads.length > 0 && { NODE_OPTIONS: [...preloads, env.NODE_OPTIONS].filter(Boolean).join(' ') }),
+    ...(packages.node && { INLINE_TOOL_NODE_PACKAGES: packages.node }),
   };
+}
+
+function listPackageBinDirs({ packages: { python, node } }: CellSpec): string[] {
+  return [...(python ? [`${python}/bin`] : []), ...(node ? [`${node}/node_modules/.bin`] : [])];
 }
 
 function listBinDirs(spec: CellSpec, layout: Layout): string[] {

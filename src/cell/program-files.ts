@@ -21,7 +21,7 @@ export function listProgramFiles(): Record<string, string> {
   const git = filterGitSettings(readPublic('/etc/gitconfig'));
   const mavenLog = readPublic('/etc/maven/logging/simplelogger.properties');
   const forChildren = Object.entries(PYTHON_RUNNER).filter(([name]) =>
-    /\/(sitecustomize|semaphores|descriptors|workers)\.py$/.test(name),
+    /\/(sitecustomize|semaphores|descriptors|workers|packages)\.py$/.test(name),
   );
   return (programFiles = {
     'bin/python': '#!/bin/sh\nexec python3 "$@"\n',

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import type { Socket } from 'node:net';
 import type { Command } from '../sandbox/backend.js';
 import type { Child } from '../sandbox/child.js';
+import { receiveListeners } from '../sandbox/doorway.js';
 import { launch } from '../sandbox/launch.js';
 import { closeEnd } from '../sandbox/pipe-ends.js';
 import type { PipeEnds, PipePool } from './pipe-pool.js';
@@ -17,6 +18,12 @@ export async function spawnChild(command: Command, stdinFile: string, pipePool: 
     stdin = fs.openSync(stdinFile, fs.constants.O_RDONLY | fs.constants.O_CREAT);
     const child = launch(command, [stdin, stdout.writer, stderr.writer, 'pipe', reports.writer]);
     if (child.pid === undefined) throw (await once(child, 'error'))[0];
+    if (command.takeListener) {
+      receiveListeners(child, (_, listener) => {
+        command.takeListener?.(listener);
+        if (child.connected) child.disconnect();
+      });
+    }
     return {
       pid: child.pid,
       exit: new Promise((resolve) => void child.once('exit', (code, signal) => resolve({ code, signal }))),

@@ -3,7 +3,9 @@ import type { FinishedJob } from '../cell/run-in-cell.js';
 import type { FileChange } from '../files/change-set.js';
 import type { CallStart, CallSummary } from '../workspace/invocation.js';
 import type { Workspace } from '../workspace/workspace.js';
+import { listRefusalNotices } from './outcome/explain-refusal.js';
 import type { Outcome } from './outcome/outcome.js';
+import type { PackageList } from './package-list.js';
 import type { Plan } from './plan.js';
 import type { ToolBody } from './tool-body.js';
 import type { ToolResult } from './result.js';
@@ -16,6 +18,7 @@ export interface CallFacts {
   plan?: Plan;
   /** Whether the call asked for displays. */
   display?: boolean;
+  packages?: PackageList;
   finished?: Pick<FinishedJob, 'run' | 'wasWarm'>;
   outcome: Outcome;
   landing?: Landing;
@@ -48,7 +51,13 @@ export function finishCall(facts: CallFacts, workspace: Workspace): ToolResult {
     queuedMs,
     changes,
     committed,
-    notices: [...(finished?.run.notices ?? []), ...(facts.landing?.notices ?? [])],
+    notices: [
+      ...(facts.packages?.notices ?? []),
+      ...(finished?.run.notices ?? []),
+      ...listRefusalNotices(finished?.run.traffic, error),
+      ...(facts.landing?.notices ?? []),
+    ],
+    ...(workspace.settings.proxy?.list && { connections: finished?.run.traffic?.connections ?? [] }),
     ...(facts.display && { displays: finished?.run.displays ?? [] }),
     sandbox: {
       isolation: plan?.source.backend.name ?? null,

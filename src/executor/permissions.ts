@@ -3,6 +3,7 @@ import { type Advice, advise } from '../base/hints.js';
 import type { Limits } from '../base/limits.js';
 import { type InlineTool, type LanguageName, languageOf } from '../tool/inline-tool.js';
 import { combineLimits } from '../tool/limit-options.js';
+import type { ProxyGrant } from '../workspace/grants/network-grant.js';
 import type { WorkspaceSettings } from '../workspace/workspace.js';
 import type { CallSettings } from './options.js';
 
@@ -13,6 +14,7 @@ export interface Permissions {
   language: LanguageName;
   limits: Limits;
   readPaths: string[];
+  proxy?: ProxyGrant;
   /** A capability that the call lacks, with the reason and the cure. */
   withheld: Partial<Record<Capability, { reason: string; advice: Advice }>>;
 }
@@ -28,6 +30,15 @@ const NOT_GRANTED = {
     tool: 'Pass the data in as input or as a file.',
     option: 'network',
   },
+};
+
+/** To the kernel, a cell with an allow-list has no network. */
+const ONLY_BY_PROXY = {
+  reason: 'with an allow-list, the only way out is the proxy in $HTTPS_PROXY',
+  advice: advise(
+    { tool: 'Use an HTTP client that follows the proxy variables (in aiohttp, trust_env=True).', option: 'network' },
+    'open the context with network: true',
+  ),
 };
 
 /** The capability table: the context grants, and the tool can only ask or narrow. Nothing here reads the code. */
@@ -59,7 +70,10 @@ export function decidePermissions(
       };
     }
   }
+  const proxy = withheld.network ? undefined : grants.proxy;
+  if (proxy?.list) withheld.network = ONLY_BY_PROXY;
   return {
+    proxy,
     language: languageOf(tool),
     limits: combineLimits(combineLimits(hostLimits, call.limits), tool.limits, Math.min),
     readPaths: [...grants.readPaths, ...(call.readPaths ?? [])],

@@ -3,34 +3,39 @@ import { Refusal } from '../base/errors.js';
 import { CAPS, type Limits } from '../base/limits.js';
 import { splitEnvironment } from '../cell/environment.js';
 import type { Job } from '../cell/job/job.js';
-import { hasOversizedCode, type InlineTool, validateTool } from '../tool/inline-tool.js';
+import { asksForPackages, hasOversizedCode, type InlineTool, validateTool } from '../tool/inline-tool.js';
 import { checkJson, refuseSize, toJson } from '../tool/json-value.js';
 import { applySchema } from '../tool/schema.js';
-import type { WorkspaceSettings } from '../workspace/workspace.js';
+import type { Target } from '../workspace/target.js';
 import type { CallSettings } from './options.js';
+import { listPackages, type PackageList } from './package-list.js';
 import { decidePermissions, type Permissions } from './permissions.js';
-import type { ToolBody } from './tool-body.js';
+import { peekAtScript } from './tool-body.js';
 
 /** A call that has passed validation. */
 export interface CallRequest {
   tool: InlineTool;
   permissions: Permissions;
+  packages: PackageList;
   inputJson: string;
 }
 
 /** `tool` comes from `acceptTool`. */
 export async function acceptRequest(
   tool: InlineTool,
-  grants: WorkspaceSettings,
+  target: Target,
   hostLimits: Limits,
   call: CallSettings,
 ): Promise<CallRequest> {
+  const grants = target.workspace.settings;
   const permissions = decidePermissions(tool, grants, hostLimits, call);
-  return { tool, permissions, inputJson: await unlessCancelled(acceptInput(tool, call), call.signal) };
+  const inputJson = await unlessCancelled(acceptInput(tool, call), call.signal);
+  const source = tool.code ?? (await peekAtScript(tool, target, permissions.readPaths));
+  return { tool, permissions, packages: await listPackages(tool, source, grants), inputJson };
 }
 
 /** The part of a call that goes to a cell which is already up. */
-export function toJob({ tool, permissions, inputJson }: CallRequest, body: ToolBody, call: CallSettings): Job {
+export function toJob({ tool, permissions, inputJson }: CallRequest, body: Job['body'], call: CallSettings): Job {
   const { args, stdin, functions, signal, onOutput, display } = call;
   const { language, limits } = permissions;
   const env = splitEnvironment({}, call.env).withJob;
@@ -48,6 +53,7 @@ export function acceptTool(given: unknown): InlineTool {
     );
   }
   const { language, code, script, root, entry, inputSchema, outputSchema, capabilities, limits } = given as InlineTool;
+  const { dependencies } = given as InlineTool;
   return {
     language,
     code,
@@ -58,6 +64,7 @@ export function acceptTool(given: unknown): InlineTool {
     outputSchema,
     capabilities: { ...capabilities },
     limits: { ...limits },
+    dependencies: asksForPackages({ dependencies }) ? structuredClone(dependencies) : dependencies,
   };
 }
 

@@ -15,7 +15,7 @@ export interface ResultFacts {
   truncated: boolean;
   /** Null if the tool did not run, was stopped, or died of a signal. */
   exitCode: number | null;
-  /** The whole call, without its time in the queue. */
+  /** The whole call, without `queuedMs`: its wait for a turn, and for packages to be installed. */
   durationMs: number;
   queuedMs: number;
   /** What it wrote, kept or not. */
@@ -28,5 +28,7 @@ export interface ResultFacts {
   displays?: Display[];
   /** In a session: whether the language's variables are as the code left them, as before this call, or gone. */
   state?: 'kept' | 'restored' | 'lost';
+  /** With an allow-list: what it asked the proxy for, once for each host and port. */
+  connections?: { host: string; port: number; allowed: boolean }[];
   sandbox: { isolation: string | null; staging: string | null; warm: boolean; unenforced: Guarantee[] };
 }

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { relative, resolve } from 'node:path';
-import { Refusal } from '../base/errors.js';
+import { isShortage, Refusal } from '../base/errors.js';
 import { advise } from '../base/hints.js';
 import { CAPS, formatBytes } from '../base/limits.js';
 import { DiskTree } from '../files/disk-tree.js';
@@ -13,7 +13,7 @@ import { tracePath } from '../sandbox/visible-paths.js';
 import { cleanScript } from '../tool/clean-script.js';
 import { cleanSource } from '../tool/clean-source.js';
 import { type InlineTool, languageOf } from '../tool/inline-tool.js';
-import { locate } from '../workspace/target.js';
+import { locate, type Target } from '../workspace/target.js';
 
 /** What a tool runs, with real paths on the host. */
 export interface ToolBody {
@@ -22,6 +22,8 @@ export interface ToolBody {
   code?: string;
   /** What to run in place of a script that was saved with other line ends, a BOM or in UTF-16. */
   cleaned?: Buffer;
+  /** A script's own bytes. */
+  bytes?: Buffer;
   sha256: string;
 }
 
@@ -54,7 +56,16 @@ export async function findBody(tool: InlineTool, sandbox: Tree, readPaths: strin
     });
   }
   const bytes = await readBytes(bytesAt);
-  return { root, script: path, cleaned: cleanScript(bytes, isShell), sha256: hash('sha256', bytes) };
+  return { root, script: path, bytes, cleaned: cleanScript(bytes, isShell), sha256: hash('sha256', bytes) };
+}
+
+/** A Python script's text, for what it says of its packages before the call has its turn. What is wrong shows in that turn. */
+export async function peekAtScript(tool: InlineTool, target: Target, readPaths: string[]): Promise<string> {
+  if (languageOf(tool) !== 'python') return '';
+  const body = await findBody(tool, target.snapshot().open(), readPaths).catch((error: unknown) => {
+    if (isShortage(error)) throw error;
+  });
+  return (body?.cleaned ?? body?.bytes)?.toString() ?? '';
 }
 
 function findRoot(given: string, sandbox: Tree, readPaths: string[]): string {

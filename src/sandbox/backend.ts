@@ -1,3 +1,4 @@
+import type { Doorway, PassedListener } from './doorway.js';
 import type { Escape } from './probe/attempts.js';
 import type { ProcessTree } from './process-tree.js';
 import type { RuntimeFolder } from './runtime-folder.js';
@@ -15,7 +16,11 @@ export interface Policy {
   readPaths: string[];
   /** Never shown, even inside a path that is. */
   hiddenPaths: string[];
+  /** Folders of packages. They are shown, though they lie in a hidden path. */
+  packagePaths?: string[];
   network: boolean;
+  /** The one way out of a cell that has no `network`, if it has any. */
+  doorway?: Doorway;
   /** For a backend that `capsProcesses`. */
   maxProcesses?: number;
   /** The cell's own folder. It may read `job` and write `scratch`; the rest is the backend's to use. */
@@ -49,6 +54,8 @@ export interface Command {
   env: Record<string, string>;
   /** Files to open for it, from `FIRST_BACKEND_FD` on. */
   files?: { path: string; flags: 'r' | 'w' }[];
+  /** If present, it gets an IPC channel after those, for the listener that it makes. */
+  takeListener?: (listener: PassedListener) => void;
   /** The first arguments for a program that would otherwise hand these descriptors on to the cell. */
   close?(fds: number[]): string[];
   /** Called once the interpreter is up, with the id of the process that the host started. */
@@ -62,6 +69,8 @@ export interface ForkCommand {
   /** Flags of `clone`. */
   namespaces: number;
   orders: object;
+  /** For orders to make a listener. */
+  takeListener?: (listener: PassedListener) => void;
   argv: string[];
   env: Record<string, string>;
   /** Called as soon as it is forked, with the id of its supervisor. */
@@ -106,6 +115,8 @@ export interface Backend {
   announcesLinks?: true;
   /** True if the host can list a running cell's processes, and none of them outlives it. */
   holdsSessions?: true;
+  /** Where the doorway of a cell with no network lies. Absent if it cannot make that the only way out. */
+  doorways?: 'in-cell' | 'on-host';
   /** Absent if it cannot mount an overlay, so that writing calls work on a copy. */
   supportOverlays?(runtime: RuntimeFolder): OverlaySupport;
   /** Where a cell with this policy will see the sandbox and our files. */

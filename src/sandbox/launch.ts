@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import type { Command } from './backend.js';
 import { listStrayDescriptors } from './stray-descriptors.js';
 
-type Stdio = (number | 'pipe' | 'ignore')[];
+type Stdio = (number | 'pipe' | 'ignore' | 'ipc')[];
 
 /**
  * Starts a command with the cell's five descriptors. It gets a session of its own, so Ctrl-C is the host's to pass on.
@@ -14,7 +14,7 @@ export function launch(command: Omit<Command, 'follow'>, stdio: Stdio): ChildPro
   const opened: number[] = [];
   try {
     for (const { path, flags } of command.files ?? []) opened.push(fs.openSync(path, flags));
-    const all: Stdio = [...stdio, ...opened];
+    const all: Stdio = [...stdio, ...opened, ...(command.takeListener ? ['ipc' as const] : [])];
     // Node cannot close a descriptor in a new process, only put another in its place.
     const strays = listStrayDescriptors(all.length);
     if (strays.length > 0) opened.push(fs.openSync('/dev/null', 'r'));

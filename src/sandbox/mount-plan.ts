@@ -32,6 +32,7 @@ export function planMounts(policy: Policy): Mount[] {
   const isCovered = (path: string): boolean => roots.some((root) => isInside(path, root));
   const links = [...visible.links].filter(([link]) => isFree(link) && !isCovered(link));
   const holes = visible.holes.filter(isFree);
+  const isInHole = (path: string): boolean => holes.some((hole) => isInside(path, hole));
 
   // The folders that lead to a mount under /tmp would be scratch space, where "../x" would seem to be written.
   const inner = [sandboxDir, ...roots, ...links.map(([link]) => link)];
@@ -46,9 +47,10 @@ export function planMounts(policy: Policy): Mount[] {
     { kind: 'write', source: `${folder}/scratch`, at: layout.scratch },
     ...SHARED_SCRATCH.map((at): Mount => ({ kind: 'write', source: `${folder}/scratch/shared`, at })),
     ...[...ways].filter((way) => !isCovered(way)).map((at): Mount => ({ kind: 'empty', at })),
-    ...roots.map((root) => show(root, settings.has(root), policy)),
+    ...roots.filter((root) => !isInHole(root)).map((root) => show(root, settings.has(root), policy)),
     ...links.map(([at, target]): Mount => ({ kind: 'link', target, at })),
     ...holes.map((at): Mount => ({ kind: 'empty', at })),
+    ...roots.filter(isInHole).map((root) => show(root, false, policy)),
     view.kind === 'overlay'
       ? { ...view, at: sandboxDir }
       : { kind: view.writable ? 'write' : 'read', source: view.source, at: sandboxDir },

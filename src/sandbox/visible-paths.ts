@@ -20,7 +20,7 @@ export function listSystemPaths(network: boolean): string[] {
 }
 
 export interface VisiblePaths {
-  /** Real paths that exist, none inside another. */
+  /** Real paths that exist, none inside another unless it lies in a hole. */
   roots: string[];
   /** The links on the way to them, by their own real place. */
   links: Map<string, string>;
@@ -29,7 +29,8 @@ export interface VisiblePaths {
 }
 
 /** All that a cell may read besides the sandbox and our own files. */
-export function findVisiblePaths({ readPaths, hiddenPaths, network, runtime }: Policy): VisiblePaths {
+export function findVisiblePaths(policy: Policy): VisiblePaths {
+  const { readPaths, hiddenPaths, packagePaths = [], network, runtime } = policy;
   const system = traceSystem(runtime);
   const links = new Map(system.links);
   const own = [...(network ? listSystemPaths(true).filter((path) => !system.given.has(path)) : []), ...readPaths];
@@ -40,7 +41,7 @@ export function findVisiblePaths({ readPaths, hiddenPaths, network, runtime }: P
     if (!roots.some(covers) && !hiddenPaths.some(covers)) roots.push(path);
   }
   const holes = hiddenPaths.filter((path) => roots.some((root) => isInside(path, root)) && fs.existsSync(path));
-  return { roots, links, holes };
+  return { roots: [...roots, ...packagePaths], links, holes };
 }
 
 interface SystemTrace {

@@ -29,11 +29,11 @@ export class CellHolder {
     private readonly onExcess: () => void,
   ) {}
 
-  async start(): Promise<SessionCell> {
+  async start(signal?: AbortSignal): Promise<SessionCell> {
     const { executor, target, limits } = this;
     const onBreach = (breach: Breach): void => this.noteBreach(breach);
     const notify = (notice: string): void => void this.notices.add(notice);
-    return (this.cell ??= await SessionCell.start({ executor, target, limits, onBreach, notify }));
+    return (this.cell ??= await SessionCell.start({ executor, target, limits, onBreach, notify }, signal));
   }
 
   async prepare(
@@ -50,7 +50,7 @@ export class CellHolder {
     if (this.cell && !this.cell.isDead && !this.cell.isIntact())
       await this.empty('its directory or its files in the state folder were removed');
     await this.dropIfDead();
-    const host = await this.start();
+    const host = await this.start(signal);
     const wasWarm = host.interpreters[runner].pids.length > 0;
     await host.follow(snapshot);
     const interpreter = await host.rouse(runner, signal);

@@ -3,7 +3,7 @@ import { extname } from 'node:path';
 import type { CellSetup } from '../cell/cell-setup.js';
 import { buildEnvironment } from '../cell/environment.js';
 import type { Job } from '../cell/job/job.js';
-import { describeJob } from '../cell/job/write-job.js';
+import { describeJob, listJobVariables } from '../cell/job/write-job.js';
 import { deriveRlimits, type SessionJob } from '../languages/language.js';
 import { LANGUAGES } from '../languages/languages.js';
 import type { Limits } from '../base/limits.js';
@@ -24,11 +24,10 @@ export class JobFiles {
     const { codeFile, session } = LANGUAGES[job.language];
     const [name, code] = [`call-${call}${extname(codeFile)}`, job.body.code ?? ''];
     const described = describeJob(job, this.setup, name);
-    const { SKILL_DIR } = described.env;
     const forRunner: SessionJob = {
       ...described,
       ...deriveRlimits(this.limits),
-      env: { ...this.completeVariables(job.env), ...(SKILL_DIR && { SKILL_DIR }) },
+      env: { ...this.completeVariables(job.env), ...listJobVariables(job, this.setup) },
       call,
       reaps,
       stdinFile: `${layout.job}/stdin`,
@@ -52,9 +51,10 @@ export class JobFiles {
 
   /** As a new cell would have them: a PATH gets the interpreters' folders, for one. */
   private completeVariables(env: Job['env']): Job['env'] {
-    const { spec, layout } = this.setup;
+    const { spec } = this.setup;
     const names = Object.keys(env);
-    const whole = names.length > 0 ? buildEnvironment({ ...spec, env: { ...spec.env, ...env } }, layout) : {};
+    const whole =
+      names.length > 0 ? buildEnvironment({ ...this.setup, spec: { ...spec, env: { ...spec.env, ...env } } }) : {};
     return Object.fromEntries(names.map((name) => [name, Buffer.from(whole[name] ?? '').toString()]));
   }
 

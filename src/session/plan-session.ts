@@ -5,8 +5,9 @@ import type { CellSetup } from '../cell/cell-setup.js';
 import type { CellSpec } from '../cell/cell-spec.js';
 import type { Snapshot } from '../cell/stage.js';
 import type { Factories } from '../executor/factories.js';
+import { installPackages } from '../executor/install-packages.js';
 import type { Machine } from '../executor/machine.js';
-import { checkBackend, findPresent, type Plan } from '../executor/plan.js';
+import { checkBackend, findPresent, type Plan, planExtras } from '../executor/plan.js';
 import { proveDirectory } from '../sandbox/probe/prove-directory.js';
 import type { Target } from '../workspace/target.js';
 import { prepareKeeper } from './keeper.js';
@@ -17,14 +18,18 @@ export async function planSession(
   snapshot: Snapshot,
   limits: Limits,
   machine: Machine,
-  { cells, stages }: Factories,
+  factories: Factories,
+  signal?: AbortSignal,
 ): Promise<Plan> {
+  const { cells, stages } = factories;
   const { workspace } = target;
-  const { sandboxDir, writable, network, env } = workspace.settings;
+  const { settings } = workspace;
+  const { sandboxDir, writable, proxy, env } = settings;
+  const network = settings.network && !proxy?.list;
   const { runtime } = cells;
   cells.watchdog.start().catch(() => undefined);
   const choice = await machine.chooseBackend(runtime, sandboxDir);
-  const { backend, unenforced } = checkBackend(choice, machine.settings.require, { sandboxDir, writable, network });
+  const { backend, unenforced } = checkBackend(choice, machine.settings.require, { ...settings, network });
   if (!backend.holdsSessions) {
     throw new Refusal({
       code: 'unavailable',
@@ -33,6 +38,8 @@ export async function planSession(
     });
   }
 
+  const packages = await installPackages(settings.dependencies, { settings, machine, factories, signal });
+  const { openProxy, ...extras } = await planExtras(proxy, packages, settings, runtime);
   const found = await findPresent(machine, workspace.settings, ['bash', 'python', 'node']);
   // A draft that has nothing to lay over the directory may have by the next call.
   const canShow = target === workspace && (await proveDirectory(backend, runtime, sandboxDir));
@@ -46,6 +53,7 @@ export async function planSession(
     sandboxDir,
     readPaths: [...workspace.settings.readPaths, ...found.flatMap(({ readPaths }) => readPaths)],
     network,
+    ...extras,
     env,
     canWait: false,
     // The watchdog keeps the count. The kernel's cap also has to hold the session's own processes, and zombies.
@@ -53,5 +61,5 @@ export async function planSession(
     identities: [],
   };
   const prepareProgram = (setup: CellSetup): Promise<string[]> => prepareKeeper(setup, cells.pipes, limits);
-  return { spec, source: { factory: cells, backend, staging, prepareProgram }, unenforced };
+  return { spec, source: { factory: cells, backend, staging, prepareProgram }, unenforced, openProxy };
 }

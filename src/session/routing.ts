@@ -2,6 +2,7 @@ import { quotePaths } from '../base/errors.js';
 import type { Limits } from '../base/limits.js';
 import { isReadAtStart } from '../cell/environment.js';
 import type { CallSettings } from '../executor/options.js';
+import { listPackages } from '../executor/package-list.js';
 import { isInside } from '../files/paths.js';
 import { isShellName } from '../sandbox/quote-for-shell.js';
 import { type InlineTool, languageOf } from '../tool/inline-tool.js';
@@ -18,7 +19,12 @@ export interface Route {
 }
 
 /** A cell's guards are set as it starts, so a call that needs others cannot share it. */
-export function chooseRoute(tool: InlineTool, given: CallSettings, grants: WorkspaceSettings, limits: Limits): Route {
+export async function chooseRoute(
+  tool: InlineTool,
+  given: CallSettings,
+  grants: WorkspaceSettings,
+  limits: Limits,
+): Promise<Route> {
   const call = { ...given, display: given.display ?? true };
   if (tool.script !== undefined || tool.entry !== undefined) return { isInside: false, call, notices: [] };
   const { writes, network } = tool.capabilities ?? {};
@@ -26,8 +32,11 @@ export function chooseRoute(tool: InlineTool, given: CallSettings, grants: Works
   const widens = call.readPaths.some(
     (path) => ![grants.sandboxDir, ...grants.readPaths].some((each) => isInside(path, each)),
   );
-  if (narrows || widens) {
-    const why = narrows ? 'the tool narrows its capabilities' : 'it has readPaths of its own';
+  const { isWider } = await listPackages(tool, tool.code ?? '', grants);
+  if (narrows || widens || isWider) {
+    const why = narrows
+      ? 'the tool narrows its capabilities'
+      : `it has ${widens ? 'readPaths' : 'packages'} of its own`;
     return {
       isInside: false,
       call,

@@ -29,7 +29,7 @@ export async function runSessionCall(
   const known = { start, queuedMs: start.elapsedMs(), display: call.display };
   let result: ToolResult;
   try {
-    const request = await acceptRequest(tool, workspace.settings, limits, call);
+    const request = await acceptRequest(tool, target, limits, call);
     using turn = await executor.queue.enter(call.signal);
     known.queuedMs += turn.waitedMs;
     if (turn.wasCancelled) throw refuseCancelled();
@@ -43,13 +43,14 @@ export async function runSessionCall(
     verdicts.push(variables.checkBefore(runner, interpreter), { state: 'kept', notices: holder.takeNotices() });
 
     // Run the job, and bring back an interpreter that it ended.
-    const [number, job] = [holder.countCall(), { ...toJob(request, body, call), env: call.env }];
+    const [number, job] = [holder.countCall(), { ...toJob(request, body, call), env: call.env, proxy: host.proxy }];
     const run = await runTurn(host, interpreter, job, number);
     using deferral = host.processes.deferBreaches();
     await host.rouse(runner).catch(() => undefined);
     const after = host.isDead ? undefined : variables.checkAfter(runner, interpreter, number);
     const finished = { run, setup: cell.setup, wasWarm };
-    const facts = { ...known, body, plan, finished, outcome: await readOutcome(finished, request, plan.unenforced) };
+    const outcome = await readOutcome(finished, request, plan.unenforced);
+    const facts = { ...known, body, plan, packages: request.packages, finished, outcome };
 
     // Land private copies of what it wrote, and take the rest back.
     const { spec, layout } = cell.setup;

@@ -1,9 +1,11 @@
 import fs from 'node:fs';
+import { dirname } from 'node:path';
 import { refuseCancelled, onAbort } from '../base/abort.js';
 import type { Limits } from '../base/limits.js';
 import { type Cell, START_MS } from '../cell/cell.js';
 import { type CellListener, refuseStart } from '../cell/cell-process.js';
 import { toCellPath } from '../cell/cell-spec.js';
+import type { CellProxy } from '../cell/job/job.js';
 import { MAX_REJECTS, type Report } from '../cell/reports.js';
 import type { Snapshot } from '../cell/stage.js';
 import type { Breach } from '../cell/watchdog/watched-job.js';
@@ -12,6 +14,7 @@ import type { Plan } from '../executor/plan.js';
 import type { ChangeSet } from '../files/change-set.js';
 import { LANGUAGES } from '../languages/languages.js';
 import { quoteForShell } from '../sandbox/quote-for-shell.js';
+import { markUsed } from '../state/package-cache.js';
 import { CopyStage } from '../workspace/staging/copy-stage.js';
 import type { Target } from '../workspace/target.js';
 import { HeldOutput } from './held-output.js';
@@ -47,6 +50,8 @@ export class SessionCell {
   readonly processes: SessionProcesses;
   readonly files: JobFiles;
   readonly scratch: Scratch;
+  /** Its connections last as long as the processes that made them. */
+  readonly proxy?: CellProxy;
   readonly held = new HeldOutput();
   /** Absent where the session reads the directory itself. */
   private readonly mirror?: LiveMirror;
@@ -69,6 +74,8 @@ export class SessionCell {
     this.processes = new SessionProcesses(cell, Object.values(this.interpreters), owner.limits, (breach) =>
       this.hearBreach(breach),
     );
+    this.proxy = plan.openProxy?.();
+    setup.doorway?.serve(this.proxy?.receive);
     this.files = new JobFiles(setup, owner.limits);
     this.scratch = new Scratch(`${setup.folder}/scratch`, owner.limits.maxWriteBytes);
     if (setup.stage instanceof CopyStage)
@@ -82,11 +89,11 @@ export class SessionCell {
     void process.exited.then(() => [this.processes.watch.end(), this.wake?.()]);
   }
 
-  static async start(owner: Owner): Promise<SessionCell> {
+  static async start(owner: Owner, signal?: AbortSignal): Promise<SessionCell> {
     const { executor, target, limits } = owner;
     const snapshot = target.snapshot();
     using factories = await executor.factoryCache.open(target.workspace.settings.stateDir);
-    const plan = await planSession(target, snapshot, limits, executor.machine, factories);
+    const plan = await planSession(target, snapshot, limits, executor.machine, factories, signal);
     for (let starts = 1; ; starts++) {
       const cell = await factories.cells.start(plan.spec, plan.source, snapshot);
       try {
@@ -113,8 +120,9 @@ export class SessionCell {
 
   /** The host may have replaced the directory, and a cleaner may have been in the state folder. */
   isIntact(): boolean {
-    const { stage, folder } = this.cell.setup;
-    return stage.isIntact() && fs.existsSync(`${folder}/job/keeper.sh`);
+    const { stage, folder, spec } = this.cell.setup;
+    const hasPackages = Object.values(spec.packages).every((files) => markUsed(dirname(files)));
+    return hasPackages && stage.isIntact() && fs.existsSync(`${folder}/job/keeper.sh`);
   }
 
   /** What has been written since the last `follow`. */
@@ -194,6 +202,7 @@ export class SessionCell {
   private async end(): Promise<void> {
     await this.processes.close();
     await this.cell.process.end();
+    this.proxy?.[Symbol.dispose]();
     for (const interpreter of Object.values(this.interpreters)) interpreter.close();
     await this.mirror?.retire();
     await this.cell.dispose();

@@ -61,10 +61,10 @@ export class OpenSession implements SessionCalls {
       // As it is now, since its caller goes on while it waits.
       const tool = acceptTool(given);
       runner = findRunner(tool);
-      const { isInside, call, notices } = chooseRoute(tool, settings, target.workspace.settings, holder.limits);
       const isNested = this.lifetime.isWaitingForCaller();
+      using turn = isNested ? undefined : { [Symbol.dispose]: await waitForPlace(this.turns, settings.signal) };
+      const { isInside, call, notices } = await chooseRoute(tool, settings, target.workspace.settings, holder.limits);
       if (isNested && isInside) throw new InlineToolError('invalid-option', NESTED);
-      using turn = isNested ? undefined : { [Symbol.dispose]: await waitForPlace(this.turns, call.signal) };
       if (isInside) return addVerdicts(await runSessionCall(holder, tool, call, start), [{ state: 'kept', notices }]);
       const result = await runCall(
         { ...executor, settings: { ...executor.settings, limits: holder.limits } },

@@ -7,7 +7,7 @@ import { isInside } from '../files/paths.js';
 import { findRealPath } from '../files/real-path.js';
 
 const NAME = 'inline-tool-executor';
-const PARTS = ['hosts', 'mirrors', 'sandboxes'];
+const PARTS = ['hosts', 'mirrors', 'packages', 'sandboxes'];
 
 /** Makes the state folder if need be and returns its real path. `docs/changes.md` describes what it holds. */
 export function openStateFolder(given: string | undefined, sandboxDir?: string): string {

@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { DiskTree } from '../files/disk-tree.js';
 import { removeTree } from '../files/remove-tree.js';
 import { isLeaseAlive, type Lease } from './lease.js';
+import { listSurplusEntries } from './package-cache.js';
 import { clearIfAbandoned, isPlace } from './stand-ins.js';
 
 export const TEMPORARY_PREFIX = 'inline-tool-sandbox';
@@ -12,7 +13,7 @@ const UNFINISHED_LEASE_MS = 60_000;
 const PARKED_MIRROR_MS = 7 * 24 * 3_600_000;
 const MAX_PARKED_MIRRORS = 8;
 
-/** Removes what dead hosts left in a state folder, and mirrors that nobody came back for. */
+/** Removes what dead hosts left in a state folder, and the mirrors and packages that nobody came back for. */
 export async function sweep(stateDir: string): Promise<void> {
   const hosts = new DiskTree(join(stateDir, 'hosts'));
   const living = new Set<string>();
@@ -35,14 +36,22 @@ export async function sweep(stateDir: string): Promise<void> {
   const parked = names.filter((name) => /^[0-9a-f]{32}$/.test(name));
   const newestFirst = parked.map((name) => ({ name, ageMs: ageOf(mirrors, name) })).sort((a, b) => a.ageMs - b.ageMs);
   for (const [rank, { name, ageMs }] of newestFirst.entries()) {
-    if (rank < MAX_PARKED_MIRRORS && ageMs < PARKED_MIRROR_MS) continue;
-    // Moved first, so that no executor adopts a mirror that is half gone.
-    const doomed = hosts.locate(`${name.slice(0, 12)}.new`);
-    await fs.promises.rename(mirrors.locate(name), doomed).then(
-      () => tryToRemove(doomed),
-      () => undefined,
-    );
+    if (rank >= MAX_PARKED_MIRRORS || ageMs >= PARKED_MIRROR_MS) await discard(mirrors.locate(name), stateDir);
   }
+  await sweepPackages(stateDir);
+}
+
+export async function sweepPackages(stateDir: string): Promise<void> {
+  for (const entry of listSurplusEntries(stateDir)) await discard(entry, stateDir);
+}
+
+/** It is moved first, so that no executor adopts a folder that is half gone. */
+async function discard(folder: string, stateDir: string): Promise<void> {
+  const doomed = join(stateDir, 'hosts', `${basename(folder).slice(0, 12)}.new`);
+  await fs.promises.rename(folder, doomed).then(
+    () => tryToRemove(doomed),
+    () => undefined,
+  );
 }
 
 /** Has a later sweep remove a temporary sandbox, should its host die. */

@@ -10,9 +10,12 @@ import { createScope } from '../files/scope.js';
 import { Lease } from '../state/lease.js';
 import { keyOf, openStateFolder } from '../state/state-folder.js';
 import { noteTemporarySandbox, sweep, TEMPORARY_PREFIX } from '../state/sweep.js';
+import { type Dependencies, dependenciesSchema } from '../tool/dependencies.js';
 import { type Interpreters, interpretersSchema } from '../tool/interpreter-options.js';
 import { type CommitTerms, createDraftMethods } from './draft/draft.js';
 import { DraftStore } from './draft/draft-store.js';
+import { installSchema } from './grants/install-grant.js';
+import { checkSecrets, grantNetwork, networkSchema, secretsSchema } from './grants/network-grant.js';
 import type { Invocation } from './invocation.js';
 import { readFrom, targets, writeTo } from './target.js';
 import { type ChangeTracker, createTracker } from './tracker.js';
@@ -34,8 +37,31 @@ export interface ContextOptions {
   ignorePaths?: string[];
   /** More host paths that tools may read, such as a skill's folder. */
   readPaths?: string[];
-  /** Opens TCP and UDP, never the host's Unix sockets. Default: false. */
-  network?: boolean;
+  /** `true` opens TCP and UDP, never the host's Unix sockets. A list opens only its hosts, through a proxy. Default: false. */
+  network?:
+    | boolean
+    | {
+        /** `"api.example.com"`, `"*.example.com"`, `"127.0.0.1:3000"`. Without a port: 80 and 443. */
+        allow: string[];
+        /** Wins over `allow`. Without a port: every one. */
+        deny?: string[];
+        /** A name's addresses. Default: the system's resolver. */
+        lookup?: (hostname: string) => Promise<string[]>;
+      };
+  /** Tools find a stand-in in the variable of that name. The value takes its place on the way to its `hosts`, over TLS. */
+  secrets?: Record<string, { value: string; hosts: string[] }>;
+  /** Packages for every call. They need no grant. */
+  dependencies?: Dependencies;
+  install?: {
+    /** The packages that tools may ask for, by name or glob. Default: none. */
+    allow?: true | string[];
+    /** Default: from the host's settings for pip. */
+    pythonIndex?: string;
+    /** Default: from the host's settings for npm. */
+    npmRegistry?: string;
+    /** @internal Told when an install starts and ends. */
+    onProgress?: (text: string) => void;
+  };
   /** The host's own variables never pass. */
   env?: Record<string, string>;
   /** Replace the executor's. */
@@ -139,19 +165,27 @@ export class SkillContext implements AsyncDisposable {
 
 const globs = z.array(pathText.max(4096)).optional();
 
-const optionsSchema = z.strictObject({
+const fields = z.strictObject({
   sandboxDir: pathText.optional(),
   writable: z.boolean().default(false),
   writePaths: globs,
   protectPaths: globs,
   ignorePaths: globs,
   readPaths: readPathsSchema,
-  network: z.boolean().default(false),
+  network: networkSchema,
+  secrets: secretsSchema,
+  dependencies: dependenciesSchema.default({}),
+  install: installSchema,
   env: envSchema.default({}),
   interpreters: interpretersSchema.default({}),
   staging: z.enum(['auto', 'overlay', 'copy']).default('auto'),
   stateDir: pathText.optional(),
   keepHistory: z.int().nonnegative().default(100),
+});
+
+const optionsSchema = fields.transform(({ secrets, ...options }, context) => {
+  checkSecrets({ ...options, secrets }, context);
+  return { ...options, ...grantNetwork({ ...options, secrets }) };
 });
 
 async function openWorkspace(options: z.output<typeof optionsSchema>): Promise<Workspace> {

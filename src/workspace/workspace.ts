@@ -8,12 +8,15 @@ import type { Scope } from '../files/scope.js';
 import type { Tree } from '../files/tree.js';
 import { Lease } from '../state/lease.js';
 import { DirectoryLock } from '../state/lock.js';
+import type { Dependencies } from '../tool/dependencies.js';
 import type { Interpreters } from '../tool/interpreter-options.js';
 import { Journal } from './commit/journal.js';
 import { recover } from './commit/recovery.js';
 import { transact } from './commit/transaction.js';
 import { writerHelper } from './commit/writer-helper.js';
 import { FileTimes } from './file-times.js';
+import type { InstallGrant } from './grants/install-grant.js';
+import type { ProxyGrant } from './grants/network-grant.js';
 import type { CallSummary, Invocation } from './invocation.js';
 
 const MAX_RECORDS = 10_000;
@@ -25,7 +28,11 @@ export interface WorkspaceSettings {
   stateDir: string;
   journalDir: string;
   writable: boolean;
+  /** Whether tools have any, open or through the proxy. */
   network: boolean;
+  proxy?: ProxyGrant;
+  dependencies: Dependencies;
+  install: InstallGrant;
   readPaths: string[];
   env: Record<string, string>;
   interpreters: Interpreters;

@@ -18,6 +18,7 @@ export class JobRecord {
   private readonly stream?: ReturnType<typeof streamOutput>;
   private readonly functions: HostFunctions;
   private readonly shown?: DisplayList;
+  private readonly proxy: Job['proxy'];
   private reports = 0;
 
   constructor(job: Job, runner: Pick<CellProcess, 'send'>) {
@@ -25,6 +26,7 @@ export class JobRecord {
     this.captures = { stdout: new OutputCapture(maxOutputBytes), stderr: new OutputCapture(maxOutputBytes) };
     this.stream = job.onOutput && streamOutput(job.onOutput);
     this.functions = new HostFunctions(job.functions, runner);
+    this.proxy = job.proxy;
     if (job.display) this.shown = new DisplayList();
   }
 
@@ -62,6 +64,7 @@ export class JobRecord {
       stderr: stderr.text,
       truncated: stdout.truncated || stderr.truncated,
       displays: this.shown?.displays,
+      traffic: this.proxy?.takeTraffic(),
       notices: this.shown?.listNotices() ?? [],
     };
   }

@@ -1,6 +1,7 @@
 import type { ToolError } from '../../base/errors.js';
 import type { Limits } from '../../base/limits.js';
 import type { Exit } from '../../sandbox/child.js';
+import type { Reception } from '../../sandbox/doorway.js';
 import type { LanguageName } from '../../tool/inline-tool.js';
 import type { Failure } from '../reports.js';
 import type { Display } from './displays.js';
@@ -20,6 +21,21 @@ export interface Job {
   signal?: AbortSignal;
   onOutput?: (text: string, stream: 'stdout' | 'stderr') => unknown;
   display?: boolean;
+  proxy?: CellProxy;
+}
+
+/** What serves a cell's doorway. `network/` has it, and is loaded on first use. Disposing of it ends its connections. */
+export interface CellProxy extends Disposable {
+  readonly receive: Reception;
+  /** Since it was last asked. */
+  takeTraffic(): Traffic;
+}
+
+export interface Traffic {
+  connections: { host: string; port: number; allowed: boolean }[];
+  /** `entry` is what the allow-list lacks, if that is the cause. */
+  refusals: { host: string; message: string; entry?: string }[];
+  notices: string[];
 }
 
 export type HostFunction = (this: { signal: AbortSignal }, ...args: unknown[]) => unknown;
@@ -38,5 +54,6 @@ export interface Run {
   stderr: string;
   truncated: boolean;
   displays?: Display[];
+  traffic?: Traffic;
   notices: string[];
 }

@@ -23,7 +23,8 @@ export function writeJob(job: Job, setup: CellSetup): string {
 }
 
 /** `codeFile` is the name of its code in the job folder. */
-export function describeJob(job: Job, { spec, backend, layout }: CellSetup, codeFile: string): RunnerJob {
+export function describeJob(job: Job, setup: CellSetup, codeFile: string): RunnerJob {
+  const { spec, backend, layout } = setup;
   const { body } = job;
   const { workingDir } = layout;
   const [root, script] = [body.root, body.script].map((path) => path && toCellPath(path, spec, layout));
@@ -33,7 +34,7 @@ export function describeJob(job: Job, { spec, backend, layout }: CellSetup, code
     isScript: script !== undefined,
     entry: job.entry,
     args: job.args,
-    env: { ...job.env, PWD: workingDir, ...(root && { SKILL_DIR: root }) },
+    env: { ...job.env, PWD: workingDir, ...listJobVariables(job, setup) },
     inputFile: `${layout.job}/input.json`,
     workingDir,
     importDirs: [...new Set([script && dirname(script), root, workingDir])].filter((each) => each !== undefined),
@@ -41,5 +42,14 @@ export function describeJob(job: Job, { spec, backend, layout }: CellSetup, code
     facilities: backend.facilities,
     display: job.display ? DISPLAY_CAPS : undefined,
     ...deriveRlimits(job.limits),
+  };
+}
+
+/** Python's packages come only with the job, since entering them can run their code, and a spare must have run none. */
+export function listJobVariables({ body: { root } }: Job, { spec, layout }: CellSetup): Record<string, string> {
+  const { python } = spec.packages;
+  return {
+    ...(root && { SKILL_DIR: toCellPath(root, spec, layout) }),
+    ...(python && { INLINE_TOOL_PYTHON_PACKAGES: python }),
   };
 }

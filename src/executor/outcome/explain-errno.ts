@@ -96,7 +96,9 @@ function explainPath(
     layout.runtime,
     '/proc',
     '/dev',
-    ...[...listSystemPaths(false), ...readPaths].map((path) => tracePath(path) ?? path),
+    ...[...listSystemPaths(false), ...readPaths, ...Object.values(spec.packages)].map(
+      (path) => tracePath(path) ?? path,
+    ),
   ]);
   const denied = { code: 'denied' as const, paths: [given] };
   if (isRefused && /^\/proc\/(self|thread-self|\d+)(\/|$)/.test(real) && lacksProc(confinement))

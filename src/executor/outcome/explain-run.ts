@@ -7,6 +7,8 @@ import { refuseDepth, refuseForm, refuseSize } from '../../tool/json-value.js';
 import type { Confinement } from './confinement.js';
 import { explainErrno } from './explain-errno.js';
 import { explainLack } from './explain-lack.js';
+import { explainMissing } from './explain-missing.js';
+import { explainRefusal } from './explain-refusal.js';
 import { explainStderr, findLastWords, suppose } from './explain-stderr.js';
 
 /** What V8 prints as it aborts. */
@@ -29,10 +31,12 @@ export function explainRun(run: Run, confinement: Confinement): { exitCode: numb
   const error = describeFailure(run, signal, confinement);
   if (error.code !== 'exception' && error.code !== 'exit') return { exitCode, error };
   const cause = findCause(run, error, signal, confinement);
+  const refusal = cause?.limit === undefined ? explainRefusal(run) : undefined;
+  if (refusal) return { exitCode, error: { ...error, ...refusal } };
   // A limit or a path that was refused says more than a program's complaint, which may have been only a warning.
   const isSettled = cause?.limit !== undefined || cause?.paths !== undefined || cause?.capability === 'network';
   const said = [run.stderr, run.failure?.said].map((text) => text?.slice(-MAX_SAID_CHARS)).join('\n');
-  const lack = isSettled ? undefined : explainLack(said, confinement);
+  const lack = isSettled ? undefined : (explainLack(said, confinement) ?? explainMissing(said, confinement));
   const explained = { ...error, ...cause };
   if (lack) delete explained.remedy;
   return { exitCode, error: { ...explained, ...lack } };

@@ -16,10 +16,10 @@ export interface Outcome {
 /** Words a run that failed as an error, and checks the value of one that did not. */
 export async function readOutcome(
   { run, setup }: Pick<FinishedJob, 'run' | 'setup'>,
-  { tool: { outputSchema }, permissions }: CallRequest,
+  { tool: { outputSchema, root }, permissions, packages }: CallRequest,
   unenforced: Guarantee[],
 ): Promise<Outcome> {
-  const { exitCode, error } = explainRun(run, { ...setup, permissions, unenforced });
+  const { exitCode, error } = explainRun(run, { ...setup, permissions, packages, root, unenforced });
   if (error) return { exitCode, error };
   try {
     const value = run.value ?? null;

@@ -9,6 +9,7 @@ import { tryCell } from '../probe/trial-cell.js';
 import { AUDIT_ARCHITECTURE } from '../seccomp/syscalls.js';
 import { buildBwrapCommand } from './command.js';
 import { provideDevices } from './devices.js';
+import { findDoorman } from './doorman.js';
 import { spellMounts } from './mounts.js';
 
 /** Mount, PID and network namespaces, with a seccomp filter. */
@@ -22,7 +23,7 @@ export async function probeBubblewrap(site: ProbeSite): Promise<Probed> {
     };
   }
   const { stdout: help } = await runHelper(bwrap, ['--help']);
-  const backend = createBackend(bwrap, help);
+  const backend = createBackend(bwrap, help, site);
   const failure = await proveGuards(
     backend,
     site,
@@ -35,7 +36,7 @@ export async function probeBubblewrap(site: ProbeSite): Promise<Probed> {
   return { backend, advice };
 }
 
-function createBackend(bwrap: string, help: string): Backend {
+function createBackend(bwrap: string, help: string, site: ProbeSite): Backend {
   const backend: Backend = {
     name: 'bubblewrap',
     unenforced: [],
@@ -43,14 +44,17 @@ function createBackend(bwrap: string, help: string): Backend {
     programs: [fs.realpathSync(bwrap)],
     facilities: { unixSockets: false, sharedMemory: true },
     holdsSessions: true,
+    doorways: 'in-cell',
     locate: locateMounted,
     wrap: async (policy, argv, env) => {
+      const doorman = policy.doorway && (await findDoorman(site, policy.sandboxDir));
+      const readPaths = [...policy.readPaths, ...(doorman?.readPaths ?? [])];
       const options = [
         ...['--unshare-all', '--unshare-user', ...(policy.network ? ['--share-net'] : [])],
         ...(help.includes('--disable-userns') ? ['--disable-userns'] : []),
-        ...spellMounts(planMounts(policy), await provideDevices(policy.runtime)),
+        ...spellMounts(planMounts({ ...policy, readPaths }), await provideDevices(policy.runtime)),
       ];
-      return buildBwrapCommand(bwrap, options, policy, argv, env);
+      return buildBwrapCommand(bwrap, options, policy, argv, env, doorman);
     },
   };
   if (help.includes('--overlay')) {

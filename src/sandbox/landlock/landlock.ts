@@ -47,6 +47,7 @@ function createBackend({ python, abi, canRelay }: Footing): Backend {
     followsRenames: true,
     announcesLinks: true,
     holdsSessions: true,
+    doorways: 'on-host',
     locate: locateInPlace,
     wrap: (policy, argv, env) => {
       const { network, view } = policy;
@@ -62,6 +63,7 @@ function createBackend({ python, abi, canRelay }: Footing): Backend {
         filters: getFilters({ abi, network, canRelay, seesTerminals }),
         ownsNetwork: false,
         sharesLoopback: !network,
+        hostsDoorway: policy.doorway?.port,
       };
       return { python, namespaces: 0, orders, argv, env, follow: supervise };
     },

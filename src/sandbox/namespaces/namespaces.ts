@@ -47,13 +47,14 @@ function createBackend({ python, abi: offered, canRelay }: Footing): Backend {
     forks: { sealsProgram: true },
     capsProcesses: true,
     holdsSessions: true,
+    doorways: 'in-cell',
     supportOverlays: (runtime) => ({
       mknod,
       tryMount: async (view) => (await tryCell(backend, runtime, { view })).problem,
     }),
     locate: locateMounted,
     wrap: (policy, argv, env) => {
-      const { network, maxProcesses = 0, sandboxDir } = policy;
+      const { network, maxProcesses = 0, sandboxDir, doorway } = policy;
       const mounts = planMounts(policy);
       const hasOverlay = mounts.some((mount) => mount.kind === 'overlay' && mount.upper);
       const orders = {
@@ -63,13 +64,15 @@ function createBackend({ python, abi: offered, canRelay }: Footing): Backend {
         filters: getFilters({ abi, canRelay, hasOverlay, capsProcesses: maxProcesses > 0 }),
         ownsNetwork: !network,
         sharesLoopback: false,
+        ownDoorway: doorway?.port,
       };
       const follow = (init: number): Supervision => ({
         mounted: `/proc/${init}/root${sandboxDir}`,
         tree: { kind: 'namespace', root: init },
         waitForRest: () => waitUntilDead(init),
       });
-      return { python, namespaces: NAMESPACES | (network ? 0 : NETWORK), orders, argv, env, follow };
+      const takeListener = doorway?.adopt.bind(doorway);
+      return { python, namespaces: NAMESPACES | (network ? 0 : NETWORK), orders, takeListener, argv, env, follow };
     },
   };
   return backend;

@@ -1,5 +1,6 @@
 import net from 'node:net';
 import type { Child, Exit } from '../child.js';
+import type { PassedListener } from '../doorway.js';
 import { closeEnd, openEnd } from '../pipe-ends.js';
 import { killProcess } from '../processes.js';
 import type { Parent } from './parent.js';
@@ -52,6 +53,10 @@ export class ForkedChild implements Child {
       throw error;
     }
     return new ForkedChild(pid, opened as [number, number, number, number, number], parent);
+  }
+
+  expectListener(take: (listener: PassedListener) => void): void {
+    this.parent.takers.set(this.pid, take);
   }
 
   /** Gives up the id, which until now names this process or its zombie. */

@@ -78,7 +78,8 @@ class ParentPool {
         const child = await lineage.take(command.namespaces);
         void child.released.then(() => hold[Symbol.dispose]());
         const program = wished ? { virtualenv: wish.virtualenv } : { argv: command.argv };
-        const orders = { ...command.orders, ...program, env, umask, stdin, calls: SUPERVISED_NUMBERS };
+        if (command.takeListener) child.expectListener(command.takeListener);
+        const orders = { ...command.orders, ...program, id: child.pid, env, umask, stdin, calls: SUPERVISED_NUMBERS };
         child.toRunner.write(`${JSON.stringify(orders)}\n`);
         return child;
       } catch (error) {

@@ -4,6 +4,7 @@ import type { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import { getSystemErrorName } from 'node:util';
 import { describeExit } from '../../base/describe-exit.js';
+import { type PassedListener, receiveListeners } from '../doorway.js';
 import { launch } from '../launch.js';
 
 const ANSWER_MS = 60_000;
@@ -30,6 +31,8 @@ export class Parent {
   readonly ready: Promise<ParentFacts>;
   readonly ended: Promise<unknown>;
   isAlive = true;
+  /** Who waits for the listener that a fork makes, by the fork's id. */
+  readonly takers = new Map<unknown, (listener: PassedListener) => void>();
   private readonly child: ChildProcess;
   private readonly control?: Socket;
   private readonly waiting: { resolve(answer: unknown): void; reject(error: Error): void }[] = [];
@@ -38,9 +41,11 @@ export class Parent {
   private reaping?: NodeJS.Timeout;
 
   constructor(file: string, args: string[], env: Record<string, string>) {
-    const child = (this.child = launch({ file, args, env }, ['ignore', 'pipe', 'pipe', 'pipe']));
+    const child = (this.child = launch({ file, args, env }, ['ignore', 'pipe', 'pipe', 'pipe', 'ipc']));
     let said = '';
-    this.ended = once(child, 'close').then(
+    // A child whose IPC channel the host has closed never emits `close`.
+    const saidAll = new Promise((resolve) => child.stderr?.once('close', resolve));
+    this.ended = Promise.all([once(child, 'exit'), saidAll]).then(
       () => {
         const problem = said.trim().split('\n').at(-1) || describeExit(child.exitCode, child.signalCode);
         // One that an outsider ended has shown nothing about the next.
@@ -58,7 +63,12 @@ export class Parent {
         .on('line', (line) => this.take(line))
         .on('error', () => undefined);
       // A fork that still waits for its orders holds these open.
-      child.on('exit', () => setImmediate(() => child.stdio.forEach((stream) => stream?.destroy())));
+      const hangUp = (): void => {
+        for (const stream of child.stdio) stream?.destroy();
+        if (child.connected) child.disconnect();
+      };
+      child.on('exit', () => setImmediate(hangUp));
+      receiveListeners(child, (pid, listener) => (this.takers.get(pid) ?? (() => listener.close()))(listener));
     }
     this.ready = this.expect() as Promise<ParentFacts>;
     child.unref();
@@ -77,6 +87,7 @@ export class Parent {
 
   /** Under load this goes with the next request, which saves the parent a waking. */
   reap(pid: number): void {
+    this.takers.delete(pid);
     this.unsent += `reap ${pid}\n`;
     this.reaping ??= setTimeout(() => this.send(''), REAP_MS).unref();
   }

@@ -43,7 +43,7 @@ export async function proveGuards(
 }
 
 /** The quickest first. On macOS the system's python3 may be a stub that offers to install it. */
-async function* listProbers(site: ProbeSite): AsyncGenerator<Prober> {
+export async function* listProbers(site: ProbeSite): AsyncGenerator<Prober> {
   if (process.platform === 'linux' && isProgram(SYSTEM_PYTHON))
     yield { name: 'python', executable: SYSTEM_PYTHON, readPaths: [] };
   for (const name of ['node', 'python'] as const) {

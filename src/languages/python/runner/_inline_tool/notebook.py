@@ -94,7 +94,7 @@ class Notebook:
     def execute(self, job: dict[str, Any]) -> object:
         if self.import_dirs is None:
             # A spawned worker has no file to run again.
-            run.enter({**job, "file": os.devnull, "env": {}, "importDirs": []})
+            run.enter({**job, "file": os.devnull, "importDirs": []})
             handles.install()
         self.enter_folder(job["workingDir"])
         set_variables(job["env"])

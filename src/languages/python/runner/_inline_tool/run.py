@@ -8,7 +8,7 @@ import os
 import resource
 import sys
 
-from . import OwnImports, channel, finish, source, values
+from . import OwnImports, channel, finish, packages, source, values
 from .adapt import adapt
 
 TYPE_CHECKING = False
@@ -87,6 +87,8 @@ def enter(job: dict[str, Any]) -> None:
     limit(resource.RLIMIT_FSIZE, job["fileBytes"])
     limit(resource.RLIMIT_DATA, job["dataBytes"] + finish.read_status(b"VmData"))
     sys.argv = [job["file"], *job["args"]]
+    if "INLINE_TOOL_PYTHON_PACKAGES" in job["env"]:
+        packages.add_packages(job["env"]["INLINE_TOOL_PYTHON_PACKAGES"])
     sys.path[:0] = job["importDirs"]
     if preloaded:
         unshadow(job["importDirs"])

@@ -1,4 +1,4 @@
-"""Lets `multiprocessing` and joblib work in a Python that a tool starts, where /dev/shm and /proc are closed.
+"""Gives a Python that a tool starts the tool's packages, and `multiprocessing` where /dev/shm and /proc are closed.
 
 Python runs this as it starts, because PYTHONPATH names its folder. It then steps aside for the installation's own.
 """
@@ -68,4 +68,6 @@ def step_aside() -> None:
 
 
 sys.meta_path.insert(0, Watcher())  # pyright: ignore
+if "INLINE_TOOL_PYTHON_PACKAGES" in os.environ:
+    load("packages")["add_packages"](os.environ["INLINE_TOOL_PYTHON_PACKAGES"])
 step_aside()

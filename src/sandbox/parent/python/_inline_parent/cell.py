@@ -8,7 +8,7 @@ import os
 import select
 import sys
 
-from . import confine, duties, kernel, mounts, namespaces, supervise, tracing
+from . import confine, doorway, duties, kernel, mounts, namespaces, supervise, tracing
 from .process_cap import ProcessCap
 
 TYPE_CHECKING = False
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from typing import Any, Callable
 
 ORDERS_FD, REPORTS_FD, STATUS_FD = 3, 4, 5
+# The parent's IPC channel to the host, until the reports take its number.
+CHANNEL_FD = 4
 # In its own user namespace: CAP_SYS_PTRACE to read the tool's calls, CAP_SYS_ADMIN to move its cap on processes. Having
 # any also keeps the tool out of the supervisor's /proc folder.
 SUPERVISORS_CAPABILITIES = 1 << 19 | 1 << 21
@@ -31,6 +33,8 @@ def start(fds: list[int], host: int, flags: int, decode: Callable[[str], Any]) -
         finally:
             # The host hears of a failure through the pipes, once it has opened them.
             orders = decode(read_orders(fds, host))
+        if "ownDoorway" in orders:
+            doorway.hand_over(CHANNEL_FD, orders["ownDoorway"], orders["id"])
         stdin = os.open(orders["stdin"], os.O_RDONLY | os.O_CREAT, 0o600)
         for place, fd in enumerate((stdin, fds[1], fds[3], fds[4], fds[7], fds[9])):
             os.dup2(fd, place)
@@ -117,6 +121,8 @@ def enter(orders: dict[str, Any], supervisor: _socket.socket) -> dict[str, Any]:
         os.close(listener)
         if wish == b"cap" and not supervisor.recv(16):
             raise RuntimeError("the limit on processes could not be set")
+    elif "hostsDoorway" in orders:
+        raise RuntimeError("an allow-list under Landlock needs the one seccomp listener, which another program has")
     elif "traced" in filters:
         supervisor.send(b"trace")
         if supervisor.recv(16) != b"traced":

@@ -29,7 +29,8 @@ class Duties:
         # By descriptor, since the host may move a stage.
         self.writable = [os.open(path, os.O_PATH) for path in orders["landlock"]["write"]]
         self.owns_network = orders["ownsNetwork"]
-        self.loopback = Loopback(orders["landlock"]["closesTcp"]) if orders["sharesLoopback"] else None
+        closes_tcp = orders["landlock"]["closesTcp"]
+        self.loopback = Loopback(closes_tcp, orders.get("hostsDoorway")) if orders["sharesLoopback"] else None
 
     def answer(self, request: Request) -> None:
         """Answers now, or leaves that to a thread. An OSError becomes the call's own."""

@@ -29,9 +29,12 @@ HANDSHAKE_MS = 20
 
 
 class Loopback:
-    def __init__(self, is_kernel_judge: bool) -> None:
-        """`is_kernel_judge`: Landlock refuses every TCP connection of the tool's own, and governs Unix sockets."""
-        self.is_kernel_judge = is_kernel_judge
+    def __init__(self, is_kernel_judge: bool, doorway: int | None) -> None:
+        """`is_kernel_judge`: Landlock refuses every TCP connection of the tool's own, and governs Unix sockets.
+
+        `doorway` is the port of this cell's proxy on 127.0.0.1, which the host holds for as long as the cell lives.
+        """
+        self.is_kernel_judge, self.doorway = is_kernel_judge, doorway
         self.made: dict[int, int] = {}
 
     def make_socket(self, request: Request) -> None:
@@ -90,10 +93,12 @@ class Loopback:
             handle.close()
 
     def check_address(self, family: int, address: bytes, may_be_gone: bool = False) -> None:
-        """Raises unless all that listens on the port is the cell's own."""
+        """Raises unless all that listens on the port is the cell's own, or it is the doorway."""
         if {INET: address[4:8], INET6: address[8:24]}.get(family) not in OWN_ADDRESSES:
             raise OSError(errno.ENETUNREACH, "")
         port = int.from_bytes(address[2:4], "big")
+        if port == self.doorway and family == INET and address[4:8] == HERE:
+            return
         inodes = [inode for each, inode in list_listeners() if each == port]
         if not (inodes or may_be_gone) or not all(inode in self.made for inode in inodes):
             raise OSError(errno.ECONNREFUSED, "")
