@@ -28,6 +28,7 @@ const OPEN_TO_PARTS = [
   'languages/typescript/',
   'languages/javascript/runner/memory-usage.js',
   'workspace/open-tree.js',
+  'workspace/grants/reach.js',
 ];
 
 const noMock = {

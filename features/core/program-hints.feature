@@ -99,3 +99,24 @@ Feature: Hints for ordinary programs
       Then the result's error.hint contains "immutable=1"
       When I run the python tool `import sqlite3; return sqlite3.connect("file:a.db?immutable=1", uri=True).execute("select * from t").fetchall()`
       Then the call returns []
+
+  Rule: A skill's own file, named as if the working directory were the skill's, earns a hint
+
+    Scenario Outline: <code>
+      Given the file "{skill}/scripts/x.py" with "pass"
+      And the file "{skill}/scripts/x.js" with ""
+      And the file "{skill}/assets/a.txt" with "a"
+      And a read-only skill context with { readPaths: ["{skill}"] }
+      And a <language> tool `<code>`
+      And the tool has { root: "{skill}" }
+      When I execute the inline tool
+      Then the result has { success: false, error: { hint: <hint> } }
+
+      Examples:
+        | language   | code                                       | hint                              |
+        | bash       | python scripts/x.py                        | '…use "$SKILL_DIR/scripts/x.py".' |
+        | bash       | node ./scripts/x.js                        | '…use "$SKILL_DIR/scripts/x.js".' |
+        | bash       | cat assets/a.txt                           | '…use "$SKILL_DIR/assets/a.txt".' |
+        | python     | open("assets/a.txt")                       | '…use "$SKILL_DIR/assets/a.txt".' |
+        | javascript | require('fs').readFileSync('assets/a.txt') | '…use "$SKILL_DIR/assets/a.txt".' |
+        | python     | open("assets/b.txt")                       | <absent>                          |

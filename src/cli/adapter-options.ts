@@ -5,27 +5,27 @@ import { readDuration } from '../skills/settings.js';
 import type { HostAdapter } from '../suite/index.js';
 import { MAX_TIMEOUT_MS } from '../suite/suite.js';
 import { refuseUsage } from './exit-status.js';
+import { addReachOptions, REACH_FLAGS, type ReachOptions, readReach } from './reach-options.js';
 
 /** What `suite` and `worker` are told about how to run attempts. */
-export interface AdapterOptions {
+export interface AdapterOptions extends ReachOptions {
   concurrency?: number;
   /** In milliseconds. */
   timeout?: number;
-  network?: true;
   python?: string;
   model?: string;
   systemPromptFile?: string;
 }
 
-const FLAGS = { inline: ['network', 'python'], agent: ['model', 'systemPromptFile'] } as const;
+const FLAGS = { inline: [...REACH_FLAGS, 'python'], agent: ['model', 'systemPromptFile'] } as const;
 /** A tool that overruns its limit has failed. The attempt's own timeout, which gives `unknown`, must come later. */
 const START_MS = 60_000;
 
 export function addAdapterOptions(command: Command): Command {
-  return command
+  command
     .option('--concurrency <n>', 'attempts at once (default: the number of cores, from 2 to 4)', parseCount)
-    .option('--timeout <seconds>', "a tool's time limit (default: 30), or an agent's", parseSeconds)
-    .option('--network', 'let tools use the network')
+    .option('--timeout <seconds>', "a tool's time limit (default: 30), or an agent's", parseSeconds);
+  return addReachOptions(command)
     .option('--python <path>', 'the Python that runs tools')
     .option('--model <name>', "the agent's model: pinned, and put in for {model}")
     .option('--system-prompt-file <file>', "the agent's system prompt: pinned, and put in for {systemPrompt}");
@@ -46,7 +46,7 @@ export async function withAdapter<T>(
   work: (adapter: HostAdapter) => Promise<T>,
 ): Promise<T> {
   const { commandAdapter, inlineAdapter } = await import('../suite/index.js');
-  const { concurrency, timeout, network, python, model, systemPromptFile } = options;
+  const { concurrency, timeout, python, model, systemPromptFile } = options;
   const misplaced = FLAGS[agent.length > 0 ? 'inline' : 'agent'].find((name) => options[name] !== undefined);
   if (misplaced) {
     const owner =
@@ -61,7 +61,7 @@ export async function withAdapter<T>(
   const limits = timeout === undefined ? {} : { timeoutMs: timeout };
   const executor = new InlineToolExecutor({ spares: 0, concurrency, limits, interpreters: { python } });
   try {
-    return await work(inlineAdapter(executor, { network }));
+    return await work(inlineAdapter(executor, readReach(options)));
   } finally {
     await executor.close();
   }

@@ -5,15 +5,24 @@ import type { ToolError } from '../index.js';
 const STEPS: Partial<Record<string, string>> = {
   writable: 'add --write',
   network: 'add --network',
+  'install.allow': 'add --install',
+  dependencies: 'Then add --install. For a package that nothing declares, add --with NAME.',
   'limits.timeoutMs': 'raise --timeout',
   'interpreters.python': 'give its path with --python',
   readPaths: 'Copy what the tool needs into --dir.',
   isolation: '"inline-tool doctor" shows more.',
 };
-const FLAGS = { timeoutMs: '--timeout', 'interpreters.python': '--python', sandboxDir: '--dir' };
+const FLAGS = {
+  timeoutMs: '--timeout',
+  'interpreters.python': '--python',
+  sandboxDir: '--dir',
+  'network.allow': '--allow-host',
+  'install.allow': '--install',
+};
 
 /** The hint of a failed call, with the command's options and none that it lacks. */
 export function wordHint({ hint, remedy }: ToolError): string | undefined {
+  if (remedy?.option === 'network.allow') return joinSteps(remedy.tool, `add --allow-host ${remedy.entry ?? ''}`);
   return remedy ? joinSteps(remedy.tool, remedy.host, STEPS[remedy.option ?? '']) : hint;
 }
 

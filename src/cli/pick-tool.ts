@@ -5,6 +5,7 @@ import { loadSkill } from '../skills/index.js';
 import { explainFileError } from '../skills/read-file.js';
 import { definesUncalledRun } from '../skills/scripts/python.js';
 import { readScript } from '../skills/scripts/read-script.js';
+import { mentionedTools } from '../skills/scripts/script-tools.js';
 import { refuseUsage } from './exit-status.js';
 
 /** The tool that `run FILE` or `run SKILL [TOOL]` means. */
@@ -32,7 +33,9 @@ export async function pickTool(path: string, name: string | undefined): Promise<
 async function pickFromSkill(path: string, name: string | undefined): Promise<InlineTool> {
   const skill = await loadSkill(path);
   const { tools } = skill;
-  const isOnly = name === undefined && tools.length === 1;
+  // A skill's one tool proper needs no name, whatever else its instructions run.
+  const isOnly =
+    name === undefined && [tools, tools.filter((each) => !mentionedTools.has(each))].some(({ length }) => length === 1);
   const tool = isOnly
     ? tools[0]
     : name &&

@@ -1,7 +1,7 @@
 import { paintFor } from '../base/colour.js';
 import { escapeLine, escapeText } from '../base/escape.js';
 import type { ToolError, ToolResult } from '../index.js';
-import { wordHint } from './hints.js';
+import { noteFlags, wordHint } from './hints.js';
 import { print, printJson, printNote, printProblem } from './print.js';
 import type { Relay } from './relay.js';
 import { count, printChanges, printDiff } from './show-changes.js';
@@ -25,6 +25,7 @@ export function showResult(result: ToolResult & { diff?: string }, dir: string, 
   }
   if (result.error || result.notices.length + result.sandbox.unenforced.length > 0) relay.endLine('stderr');
   for (const notice of result.notices) printProblem('notice', notice);
+  for (const note of result.error ? [] : noteFlags(result.notices)) printProblem('hint', note);
   if (result.sandbox.isolation && result.sandbox.unenforced.length > 0) {
     printProblem('warning', `Not enforced here: ${result.sandbox.unenforced.join(', ')}. See "inline-tool doctor".`);
   }

@@ -103,7 +103,7 @@ function copyHeaders({ rawHeaders }: IncomingMessage, dropped: string[], change:
 /** Each request says how to connect. */
 function createAgent(): http.Agent {
   const createConnection = (
-    { connect }: { connect(): Promise<Socket> },
+    { connect }: { connect: () => Promise<Socket> },
     give: (error: unknown, socket?: Socket) => void,
   ): void => void connect().then((socket) => give(null, socket), give);
   // Node's own would have each connection keep the host alive again.

@@ -34,7 +34,7 @@ export async function runAttempt(order: AttemptOrder): Promise<Attempt> {
   const elapsed = (): number => Math.round(performance.now() - start);
   let workspace: Workspace | undefined;
   try {
-    workspace = await openWorkspace(fixture, host.network);
+    workspace = await openWorkspace(fixture, adapter.grants ?? { network: host.network });
     const task = {
       caseId,
       attempt: number,

@@ -13,6 +13,8 @@ export type PackageKind = keyof Dependencies;
 export const PACKAGE_KINDS = ['python', 'node'] as const;
 /** @internal In one list. */
 export const MAX_REQUIREMENTS = 500;
+/** @internal What a grant may list. */
+export const PACKAGE_GLOB = /^(?=.{1,300}$)(@[\w.*-]+\/)?[\w*][\w.*-]*$/;
 const MAX_CHARS = 300;
 
 const BOUND = String.raw`(?:===?|[~!<>]=|[<>]) *[\w.*+!-]+`;

@@ -10,12 +10,12 @@ import { createScope } from '../files/scope.js';
 import { Lease } from '../state/lease.js';
 import { keyOf, openStateFolder } from '../state/state-folder.js';
 import { noteTemporarySandbox, sweep, TEMPORARY_PREFIX } from '../state/sweep.js';
-import { type Dependencies, dependenciesSchema } from '../tool/dependencies.js';
+import type { Dependencies } from '../tool/dependencies.js';
 import { type Interpreters, interpretersSchema } from '../tool/interpreter-options.js';
 import { type CommitTerms, createDraftMethods } from './draft/draft.js';
 import { DraftStore } from './draft/draft-store.js';
-import { installSchema } from './grants/install-grant.js';
-import { checkSecrets, grantNetwork, networkSchema, secretsSchema } from './grants/network-grant.js';
+import { checkSecrets, grantNetwork } from './grants/network-grant.js';
+import { REACH_FIELDS } from './grants/reach.js';
 import type { Invocation } from './invocation.js';
 import { readFrom, targets, writeTo } from './target.js';
 import { type ChangeTracker, createTracker } from './tracker.js';
@@ -172,10 +172,7 @@ const fields = z.strictObject({
   protectPaths: globs,
   ignorePaths: globs,
   readPaths: readPathsSchema,
-  network: networkSchema,
-  secrets: secretsSchema,
-  dependencies: dependenciesSchema.default({}),
-  install: installSchema,
+  ...REACH_FIELDS,
   env: envSchema.default({}),
   interpreters: interpretersSchema.default({}),
   staging: z.enum(['auto', 'overlay', 'copy']).default('auto'),

@@ -33,11 +33,13 @@ async function serve(paths: string[], options: GrantOptions & { runCode?: boolea
   if (skills.length === 0 && !options.runCode)
     throw refuseUsage('There is nothing to serve. Name a skill that loads, or add --run-code.');
   const tools = skills.flatMap((skill) => skill.tools);
-  for (const { name = '', capabilities } of tools) {
+  for (const { name = '', capabilities, dependencies } of tools) {
     if (capabilities?.writes && !options.write)
       printProblem('warning', `The tool "${name}" will be denied without --write.`);
-    if (capabilities?.network && !options.network)
-      printProblem('warning', `The tool "${name}" will be denied without --network.`);
+    if (capabilities?.network && !options.network && !options.allowHost)
+      printProblem('warning', `The tool "${name}" will be denied without --network or --allow-host.`);
+    if (dependencies && !options.install && !options.with)
+      printProblem('warning', `The tool "${name}" will not get its packages without --install.`);
   }
   await untilInterrupted((signal) =>
     withSandbox(options, { readPaths: listRoots(tools) }, (executor, context) => {

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import type { Command } from 'commander';
 import type { CallOptions, InlineTool, InlineToolExecutor, SkillContext, ToolResult } from '../../index.js';
+import { languageOf } from '../../tool/inline-tool.js';
 import { EXIT, refuseUsage } from '../exit-status.js';
 import { keepOutOfHome, listRoots } from '../find-skills.js';
 import { listExamples } from '../help.js';
@@ -40,6 +41,7 @@ export function addRunCommand(program: Command): void {
         'run report.py --write -- --month 2024-03',
         `run text-tools.yaml word_count --input '{"text": "one two"}' --json`,
         'run ./csv-profiler profile --dir ./data --write -- sales.csv',
+        'run ./search --install --allow-host api.example.com --secret API_KEY=api.example.com',
       ),
     )
     .action(() => run(command.args, command.opts<RunOptions>()));
@@ -52,6 +54,7 @@ async function run(operands: string[], options: RunOptions): Promise<void> {
   const input = options.input === undefined ? tool.inputSchema && {} : await readInput(options.input);
   const { dir, dryRun, json } = options;
   const dry = dryRun && { writable: true, sandboxDir: fs.existsSync(dir) ? dir : undefined };
+  const usualKind = ['javascript', 'typescript'].includes(languageOf(tool)) ? 'node' : 'python';
   const relay = new Relay();
 
   const result = await untilInterrupted(async (signal) => {
@@ -62,7 +65,7 @@ async function run(operands: string[], options: RunOptions): Promise<void> {
       stdin: await readStdin(options.stdin ?? false, signal),
       onOutput: json ? undefined : relay.write,
     };
-    return withSandbox(options, { spares: 0, readPaths: listRoots([tool]), ...dry }, (executor, context) =>
+    return withSandbox(options, { spares: 0, usualKind, readPaths: listRoots([tool]), ...dry }, (executor, context) =>
       dryRun ? runDry(executor, tool, context, call) : executor.execute(tool, context, call),
     );
   });

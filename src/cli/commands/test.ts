@@ -11,6 +11,7 @@ import { listExamples } from '../help.js';
 import { noteFlags } from '../hints.js';
 import { untilInterrupted } from '../interrupt.js';
 import { print, printJson, printProblem } from '../print.js';
+import { addWithOption } from '../reach-options.js';
 import { withSandbox } from '../session.js';
 
 const STATUSES = { pass: EXIT.success, fail: EXIT.failure, unable_to_evaluate: EXIT.unable };
@@ -33,16 +34,18 @@ interface Options {
   layer?: Layer[];
   timeout?: number;
   python?: string;
+  with?: string[];
   recordDir?: string;
 }
 
 export function addTestCommand(program: Command): void {
-  program
+  const command = program
     .command('test')
     .description("run a project's tests in the sandbox, with no network, and give the verdict")
     .argument('<dir>', "the project's directory, which is left as it is")
     .argument('[files...]', 'test files or folders, relative to the directory (default: all that are found)')
-    .option('--layer <language=path>', 'a folder of installed dependencies; may be repeated', addLayer)
+    .option('--layer <language=path>', 'a folder of installed dependencies; may be repeated', addLayer);
+  addWithOption(command)
     .option('--timeout <seconds>', 'the time that all tests may take (default: 300)', parseTimeout)
     .option('--python <path>', "the Python to use, such as a virtualenv's")
     .option('--record-dir <dir>', 'where to save the promotion record')
@@ -51,7 +54,8 @@ export function addTestCommand(program: Command): void {
     .action(test);
 }
 
-async function test(dir: string, files: string[], { json, layer, timeout, python, recordDir }: Options): Promise<void> {
+async function test(dir: string, files: string[], given: Options): Promise<void> {
+  const { json, layer, timeout, python, recordDir } = given;
   const stats = await fs.stat(dir).catch((error: unknown) => {
     throw explainFileError(dir, error);
   });
@@ -64,7 +68,7 @@ async function test(dir: string, files: string[], { json, layer, timeout, python
     recordDir: recordDir && resolve(recordDir),
   };
   const verdict = await untilInterrupted((signal) =>
-    withSandbox({ dir, python }, { spares: 0 }, (executor, context) =>
+    withSandbox({ dir, python, with: given.with }, { spares: 0 }, (executor, context) =>
       runTests(executor, context, { ...options, signal }),
     ),
   );

@@ -25,7 +25,8 @@ export async function addPackages(
   const files = openSkillFiles(root, paths, (place, problem) => warnings.add(`${place}: ${problem}`));
   const listFolder = rememberFolders(files);
   const tools: InlineTool[] = [];
-  for (const { dependencies: own, ...tool } of given) {
+  for (const tool of given) {
+    const { dependencies: own } = tool;
     const { language = 'python', script } = tool;
     const place = script === undefined ? file : files.placeOf(script);
     const block = language === 'python' ? await readBlock(tool, place, files.warn) : undefined;
@@ -41,7 +42,8 @@ export async function addPackages(
       const all = merge(accept(own?.[kind]), shared, place, files.warn);
       if (all.length > 0) dependencies[kind] = all.map(({ text }) => text);
     }
-    tools.push(Object.keys(dependencies).length > 0 ? { ...tool, dependencies } : tool);
+    delete tool.dependencies;
+    tools.push(Object.keys(dependencies).length > 0 ? Object.assign(tool, { dependencies }) : tool);
   }
   const shown = [...warnings].slice(0, MAX_WARNINGS);
   const rest = warnings.size - shown.length;

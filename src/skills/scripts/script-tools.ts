@@ -26,6 +26,9 @@ interface Script extends Traits {
   entry?: string;
 }
 
+/** The tools that are there only because the instructions run their script. */
+export const mentionedTools = new WeakSet<InlineTool>();
+
 /** Adds a tool for each runnable file under `scripts/`, then for each of `commands`, that no declared tool covers. */
 export async function addScriptTools(
   root: string,
@@ -71,7 +74,7 @@ export async function addScriptTools(
     if (name !== stemOf(path))
       warnings.push(`${join(root, path)}: Another tool is named "${stemOf(path)}", so this one is "${name}".`);
     names.add(name);
-    tools.push({
+    const tool = {
       name,
       ...(description && { description }),
       language,
@@ -79,7 +82,9 @@ export async function addScriptTools(
       root,
       ...(entry && { entry }),
       ...structuredClone(shared),
-    });
+    };
+    tools.push(tool);
+    if (!IN_SCRIPTS.test(path)) mentionedTools.add(tool);
   }
   return { tools, warnings };
 }

@@ -1,9 +1,11 @@
-import type { FileChange } from '../../index.js';
+import type { ContextOptions, FileChange } from '../../index.js';
 import type { Skill } from '../../skills/index.js';
 import type { Workspace } from '../files/workspace.js';
 
 /** Runs attempts on some host. If `run` throws or outlasts the case's timeout, that attempt is `unknown`. */
 export interface HostAdapter {
+  /** @internal For each attempt's context. They are no part of `Host`, which is recorded. */
+  grants?: Pick<ContextOptions, 'network' | 'secrets' | 'dependencies' | 'install'>;
   /** Asked once for a run. */
   describe(): Promise<Host>;
   /** Everything that it started must have ended when it resolves. */

@@ -1,22 +1,43 @@
-import { z } from 'zod';
-import { parseOptions } from '../../base/parse-options.js';
-import { InlineToolError, type InlineToolExecutor, type ToolError } from '../../index.js';
+import { type ContextOptions, InlineToolError, type InlineToolExecutor, type ToolError } from '../../index.js';
+import { checkReach } from '../../workspace/grants/reach.js';
 import type { Evidence, HostAdapter, Task } from './host-adapter.js';
 import { collectOutput } from './output.js';
 
 /** These say nothing of the skill. A tool that runs out of time or memory has failed. */
 const NOT_THE_TOOLS: readonly ToolError['code'][] = ['unavailable', 'internal', 'cancelled', 'conflict'];
 
-/** Runs each case's `tool` in the sandbox, under the executor's limits. Tools have no network unless it is granted. */
-export function inlineAdapter(executor: InlineToolExecutor, options?: { network?: boolean }): HostAdapter {
+/** Runs each case's `tool` in the sandbox, under the executor's limits. The options are granted to each attempt's context. */
+export function inlineAdapter(
+  executor: InlineToolExecutor,
+  options?: Pick<ContextOptions, 'network' | 'secrets' | 'dependencies' | 'install'>,
+): HostAdapter {
   if (typeof (executor as Partial<InlineToolExecutor> | undefined)?.execute !== 'function') {
     throw new InlineToolError('invalid-option', 'inlineAdapter needs an executor: pass new InlineToolExecutor().');
   }
-  const { network } = parseOptions(z.strictObject({ network: z.boolean().default(false) }), options, 'inlineAdapter');
+  checkReach(options, 'inlineAdapter');
+  const grants = { ...options };
+  const settings = describeGrants(grants);
   return {
-    describe: () => Promise.resolve({ name: 'inline', mode: 'enforced', network }),
+    grants,
+    describe: () => Promise.resolve({ name: 'inline', mode: 'enforced', network: Boolean(grants.network), settings }),
     run: (task) => runTool(executor, task),
   };
+}
+
+/** What can decide a verdict, for the model's pin: no secret's value, and nothing where nothing is granted. */
+function describeGrants({
+  network,
+  secrets = {},
+  dependencies = {},
+  install,
+}: NonNullable<HostAdapter['grants']>): unknown {
+  const facts = {
+    ...(typeof network === 'object' && { allow: network.allow, deny: network.deny ?? [] }),
+    ...Object.fromEntries(Object.entries(secrets).map(([name, { hosts }]) => [`$${name}`, hosts])),
+    ...dependencies,
+    ...(install?.allow && { install: install.allow }),
+  };
+  return Object.keys(facts).length > 0 ? facts : undefined;
 }
 
 async function runTool(executor: InlineToolExecutor, task: Task): Promise<Evidence> {

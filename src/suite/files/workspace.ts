@@ -1,5 +1,5 @@
 import { withPublicErrors } from '../../base/errors.js';
-import { SkillContext } from '../../index.js';
+import { type ContextOptions, SkillContext } from '../../index.js';
 import { type Folder, layOut, readFixture } from './folder.js';
 
 /** The temporary directory of one attempt. */
@@ -22,10 +22,10 @@ export function createWorkspace(fixture?: string): Promise<Workspace> {
 }
 
 /** @internal A temporary context leaves no journal, and is swept away by a later one if this process is killed. */
-export async function openWorkspace(folder: Folder | undefined, network = false): Promise<Workspace> {
+export async function openWorkspace(folder: Folder | undefined, grants: ContextOptions = {}): Promise<Workspace> {
   const context = await SkillContext.open({
+    ...grants,
     writable: true,
-    network,
     keepHistory: 0,
     ignorePaths: CACHES,
     protectPaths: CACHES,

@@ -1,11 +1,10 @@
 import { z } from 'zod';
+import { PACKAGE_GLOB } from '../../tool/dependencies.js';
 
 /** Which packages a context's tools may ask for, and where packages come from. */
 export type InstallGrant = z.output<typeof installSchema>;
 
-const nameGlob = z
-  .string()
-  .regex(/^(?=.{1,300}$)(@[\w.*-]+\/)?[\w.*-]+$/, 'must be a name such as "tabulate" or "@scope/*", with no version');
+const nameGlob = z.string().regex(PACKAGE_GLOB, 'must be a name such as "tabulate" or "@scope/*", with no version');
 
 export const installSchema = z
   .strictObject({

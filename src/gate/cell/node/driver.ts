@@ -22,6 +22,9 @@ export function drive(orders: Orders): void {
     for (const [name, paths] of Object.entries(step.searchPaths))
       env[name] = [...paths.map(expand), env[name]].filter(Boolean).join(':');
     for (const [name, value] of Object.entries(step.env)) env[name] = expand(value);
+    // The cell's own options are what leads a Node to the context's packages.
+    if (env.INLINE_TOOL_NODE_PACKAGES && step.env.NODE_OPTIONS)
+      env.NODE_OPTIONS = [process.env.NODE_OPTIONS, env.NODE_OPTIONS].join(' ');
     const [program = '', ...args] = step.argv.map(expand);
     const descriptors = { stdout: [1, 2], both: [1, 1], descriptor: [2, 2, 1], file: [2, 2] }[step.reportOn];
     const { status, signal, error } = spawnSync(program, args, {

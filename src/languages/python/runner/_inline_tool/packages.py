@@ -1,4 +1,4 @@
-"""Lets a Python import the packages that were installed for its tool. It stands alone, for `sitecustomize` to load too."""
+"""Lets a Python import its tool's packages. It stands alone, for `sitecustomize` to load too."""
 
 import os
 import sys
