@@ -49,7 +49,7 @@ Feature: Installing packages
       And I execute the inline tool
       Then the result has { stdout: "@us/greeter 1.2.0\n1.2.0\n", stderr: "" }
 
-    @slow @every-backend
+    @slow @every-backend @needs-sessions
     Scenario: The context's own packages need no grant, in a draft and in a session
       Given the index has the wheel "greeter-1.0"
       And the registry has "greeter@2.0.0"
