@@ -81,6 +81,25 @@ Feature: An allow-list of hosts
       When I execute the inline tool
       Then the call returns [true, "20000001"]
 
+    Scenario: A large file arrives whole at a slow reader, again and again on one connection
+      Given someone runs `head -c 12000000 /dev/urandom | tee big > {www}/big`
+      And a context that allows ["localhost:{web}"]
+      And a python tool:
+        """
+        import base64, http.client, os, time, urllib.parse
+        proxy = urllib.parse.urlsplit(os.environ["HTTPS_PROXY"])
+        login = {"Proxy-Authorization": "Basic " + base64.b64encode(f"{proxy.username}:{proxy.password}".encode()).decode()}
+        plain, tunnel = (http.client.HTTPConnection(proxy.hostname, proxy.port) for _ in range(2))
+        tunnel.set_tunnel("localhost", {web}, login)
+        def get(line, url):
+            line.request("GET", url, headers=login)
+            answer = line.getresponse()
+            return b"".join(iter(lambda: time.sleep(0.002) or answer.read(300_000), b"")) == open("big", "rb").read()
+        return [get(line, url) for line, url in [(plain, "http://localhost:{web}/big"), (tunnel, "/big")] * 2]
+        """
+      When I execute the inline tool
+      Then the call returns [true, true, true, true]
+
     @every-backend
     Scenario: A tool still reaches a server of its own
       Given a context that allows [api.test]

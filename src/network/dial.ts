@@ -5,6 +5,7 @@ import { unescape } from 'node:querystring';
 import tls from 'node:tls';
 import { spellEndpoint } from '../workspace/grants/hosts.js';
 import { Unreachable } from './failures.js';
+import { FastSocket } from './fast-socket.js';
 import type { Route } from './route.js';
 
 /** Node gives an address up after a quarter of a second, which is too soon for a distant server. */
@@ -14,13 +15,14 @@ const ATTEMPT_MS = 2000;
 export type Keep = <Socket extends net.Socket>(socket: Socket) => Socket;
 
 /** A connection to the route's server, through the host's own proxy if it has one. */
-export async function dial(route: Route, keep: Keep): Promise<net.Socket> {
+export async function dial(route: Route, keep: Keep, create = (): net.Socket => new FastSocket()): Promise<net.Socket> {
   const { host, port, addresses, upstream } = route;
   if (upstream) return tunnelThrough(upstream, route, keep);
   const all = addresses.map((address) => ({ address, family: isIP(address) }));
   const lookup: LookupFunction = (_host, _options, give) => process.nextTick(give, null, all);
   const attempts = { lookup, autoSelectFamily: true, autoSelectFamilyAttemptTimeout: ATTEMPT_MS };
-  return open(keep(net.connect({ host, port, noDelay: true, ...attempts })), 'connect');
+  const socket = create();
+  return open(keep(socket.setNoDelay().connect({ host, port, ...attempts })), 'connect');
 }
 
 /** The host's environment cannot turn the check off, since a secret may follow. */

@@ -1,16 +1,19 @@
 import { once } from 'node:events';
 import http, { type IncomingMessage, type ServerResponse } from 'node:http';
-import type { Socket } from 'node:net';
+import { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
+import { finished, pipeline } from 'node:stream/promises';
 import zlib from 'node:zlib';
+import { MIB } from '../base/limits.js';
 import { spellEndpoint } from '../workspace/grants/hosts.js';
 import { authorize, dial, dialUpstream, type Keep, secure } from './dial.js';
 import { Unreachable } from './failures.js';
+import { FastSocket } from './fast-socket.js';
 import type { Route } from './route.js';
 import type { SecretSwap } from './secrets.js';
 
 const OF_ONE_HOP = ['connection', 'keep-alive', 'proxy-connection', 'proxy-authorization', 'te', 'trailer', 'upgrade'];
+const LARGE_BYTES = 4 * MIB;
 const DECODERS: Partial<Record<string, () => Duplex>> = {
   gzip: zlib.createUnzip,
   'x-gzip': zlib.createUnzip,
@@ -49,14 +52,15 @@ export class Forwarder {
     const target = swap?.fillTarget(destination.target) ?? destination.target;
     const connect = async (): Promise<Socket> => {
       if (upstream) return dialUpstream(upstream, this.keep);
-      const socket = await dial(route, this.keep);
-      return isSecure ? secure(socket, route.host) : socket;
+      return isSecure ? secure(await dial(route, this.keep, () => new Socket()), route.host) : dial(route, this.keep);
     };
     const { host, port } = route;
     const agent = this.agents[isSecure ? 'secure' : 'plain'];
     const path = upstream ? `http://${authority}${target}` : target;
     const options = { agent, connect, host, port, method: request.method, path, headers };
     const outgoing = http.request(options).on('error', () => undefined);
+    // The agent has a connection that it uses again keep the host alive.
+    outgoing.once('socket', (socket) => socket.unref());
     response.once('close', () => response.writableFinished || outgoing.destroy());
     request.pipe(outgoing);
     const [answer] = (await once(outgoing, 'response')) as [IncomingMessage];
@@ -66,8 +70,26 @@ export class Forwarder {
     const shown = copyHeaders(answer, ['transfer-encoding'], hide);
     response.writeHead(answer.statusCode ?? 502, hide(answer.statusMessage ?? ''), shown);
     if (answer.headers['content-length'] === undefined) response.flushHeaders();
-    await pipeline(answer, response);
+    const [{ socket }, length] = [answer, Number(answer.headers['content-length'])];
+    const isLarge = length >= LARGE_BYTES && hasBody(request, answer) && !answer.complete && request.readableEnded;
+    await (isLarge && socket instanceof FastSocket ? pourBody(answer, socket, response) : pipeline(answer, response));
   }
+}
+
+/** Past the parser, which would copy each byte. It then no longer knows where the body ends, so the connection goes. */
+function pourBody(answer: IncomingMessage, socket: FastSocket, response: ServerResponse): Promise<void> {
+  let bytesLeft = Number(answer.headers['content-length']);
+  socket.removeAllListeners('data');
+  for (const stream of [answer, socket]) {
+    const held = ((stream.pause().read() as Buffer | null) ?? Buffer.alloc(0)).subarray(0, bytesLeft);
+    response.write(held);
+    bytesLeft -= held.length;
+  }
+  const finish = (): void => void [response.end(), socket.destroy()];
+  if (bytesLeft > 0) socket.pourInto(response, bytesLeft, finish);
+  else finish();
+  socket.once('close', () => response.writableEnded || response.destroy());
+  return finished(response);
 }
 
 /** A body that cannot be searched for the values is not passed on. */
@@ -106,6 +128,5 @@ function createAgent(): http.Agent {
     { connect }: { connect: () => Promise<Socket> },
     give: (error: unknown, socket?: Socket) => void,
   ): void => void connect().then((socket) => give(null, socket), give);
-  // Node's own would have each connection keep the host alive again.
-  return Object.assign(new http.Agent({ keepAlive: true }), { createConnection, reuseSocket: () => undefined });
+  return Object.assign(new http.Agent({ keepAlive: true }), { createConnection });
 }

@@ -2,6 +2,7 @@ import type { Socket } from 'node:net';
 import { type Endpoint, normalizeHost } from '../workspace/grants/hosts.js';
 import { readOpening } from './client-hello.js';
 import { Blocked } from './failures.js';
+import { FastSocket } from './fast-socket.js';
 
 const MAX_PIECES = 256;
 
@@ -32,6 +33,7 @@ export function checkOpening(client: Socket, endpoint: Endpoint): Promise<boolea
 
 /** Passes one direction on, as fast as its reader takes it. An end is passed on too, and a break ends both. */
 export function pass(from: Socket, to: Socket): void {
-  from.pipe(to);
+  if (from instanceof FastSocket && !from.readableEnded) from.once('end', () => to.end()).pourInto(to);
+  else from.pipe(to);
   from.once('close', () => (from.readableEnded ? to.destroySoon() : to.destroy()));
 }

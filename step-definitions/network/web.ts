@@ -88,7 +88,7 @@ export class Web {
     const path = join(this.scenario.names.www, decodeURIComponent(pathname));
     const file = pathname.endsWith('/') ? `${path}index.html` : path;
     if (!fs.existsSync(file)) return void response.writeHead(404).end();
-    response.writeHead(200, { 'content-type': file.endsWith('.html') ? 'text/html' : 'application/json' });
+    response.setHeader('content-type', file.endsWith('.html') ? 'text/html' : 'application/json');
     response.end(fs.readFileSync(file));
   }
 }
