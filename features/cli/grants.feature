@@ -87,6 +87,7 @@ Feature: Hosts, keys and packages on the command line
         | options                                    | words                                 |
         | --secret UNSET=a.test --allow-host a.test  | the variable UNSET, which is not set  |
         | --secret KEY=a.test                        | add --allow-host a.test               |
+        | --secret KEY=v                             | --secret takes hosts                  |
         | --network --allow-host a.test              | cannot be used with                   |
         | --install ./skill                          | Put a bare --install after the path   |
         | --with ./folder                            | a URL, a path or an option is refused |

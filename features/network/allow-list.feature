@@ -115,6 +115,42 @@ Feature: An allow-list of hosts
       Then the call returns own
       And the result's connections is []
 
+    Scenario: Servers that answer early, close soon, switch protocols or name a file in UTF-8
+      Given a context that allows ["localhost:{web}"]
+      And a python tool:
+        """
+        import base64, http.client, os, urllib.parse
+        from urllib.request import urlopen
+        def ask(path):
+            try: return urlopen("http://localhost:{web}/" + path).status
+            except OSError as error: return error.code
+        proxy = urllib.parse.urlsplit(os.environ["HTTPS_PROXY"])
+        login = {"Proxy-Authorization": "Basic " + base64.b64encode(f"{proxy.username}:{proxy.password}".encode()).decode()}
+        line = http.client.HTTPConnection(proxy.hostname, proxy.port)
+        line.request("POST", "http://localhost:{web}/early", bytes(30_000_000), login)
+        name = urlopen("http://localhost:{web}/named").headers["content-disposition"].encode("latin1").decode()
+        return [line.getresponse().status, {ask("brief") for _ in range(50)}, ask("switch"), name]
+        """
+      When I execute the inline tool
+      Then the call returns [401, [200], 502, é日本]
+
+    Scenario: Node's agents keep to their maxSockets and their timeout, and get over a refusal
+      Given a context that allows ["api.test:{web}", "localhost:{web}"]
+      And a javascript tool:
+        """
+        const http = require('http');
+        const agent = new http.Agent({ keepAlive: true, maxSockets: 4 });
+        const get = (url) => new Promise((give) => http.get(url, { agent }, (got) => give(got.resume().statusCode)).on('error', () => give(0)));
+        const repeat = async (length, url) => [...new Set(await Promise.all(Array.from({ length }, () => get(url))))];
+        const statuses = [await repeat(200, 'http://api.test:{web}/hello'), await repeat(10, 'http://other.test')];
+        const held = http.get('http://api.test:{web}/hold', { agent: new http.Agent({ timeout: 50 }) }).on('error', () => {});
+        await new Promise((resolve) => held.on('timeout', resolve));
+        held.destroy();
+        return statuses;
+        """
+      When I execute the inline tool
+      Then the call returns [[200], [0]]
+
     Scenario: A listed host that is down is no refusal
       Given a context that allows [api.test]
       And lookups give [[]]
@@ -147,7 +183,8 @@ Feature: An allow-list of hosts
       And the result's error.hint contains "add "other.test" to network.allow"
 
     Scenario Outline: A tool that gets over a refusal keeps its own outcome, with a notice
-      Given a context that allows []
+      Given a context that allows [down.test]
+      And lookups give [[]]
       And a python tool:
         """
         import urllib.request
@@ -162,6 +199,7 @@ Feature: An allow-list of hosts
         | then                 | outcome                    |
         | return 1             | value: 1                   |
         | {}["other.test"[:1]] | error: { code: exception } |
+        | urllib.request.urlopen("https://down.test") | error: { code: exception } |
 
     Scenario: Each spelling is judged as the name or the address that it is
       Given a context that is granted { network: { allow: ["API.test.:{web}", "*.wild.test:{web}", "127.0.0.1:{web}", plain.test], deny: [no.wild.test] } }
@@ -367,6 +405,23 @@ Feature: An allow-list of hosts
       Then the result has { value: hello, connections: [{ host: api.test }] }
       When I run the javascript tool `return 1`
       Then the result's connections is []
+
+    Scenario: Connections that a tool has left do not count
+      Given a server at the port {silent} that never speaks or closes
+      And a context that allows ["localhost:{web}", "localhost:{silent}"]
+      And a python tool:
+        """
+        import base64, os, socket, urllib.parse, urllib.request
+        proxy = urllib.parse.urlsplit(os.environ["HTTPS_PROXY"])
+        login = base64.b64encode(f"{proxy.username}:{proxy.password}".encode()).decode()
+        for start, count in [("CONNECT localhost:{silent}", 1)] * 150 + [("GET http://localhost:{web}/hold", 5)] * 40:
+            with socket.create_connection((proxy.hostname, proxy.port)) as line:
+                line.sendall(f"{start} HTTP/1.1\r\nProxy-Authorization: Basic {login}\r\n\r\n".encode() * count)
+                assert b" 200 " in line.recv(999)
+        return urllib.request.urlopen("http://localhost:{web}/hello").status
+        """
+      When I execute the inline tool
+      Then the result has { value: 200, notices: [] }
 
     Scenario: One connection too many
       Given a context that allows ["localhost:{web}"]

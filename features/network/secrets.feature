@@ -80,6 +80,11 @@ Feature: Secrets
         | to another listed host | https://other.test:{secure} |
         | without TLS            | http://api.test:{web}       |
 
+    Scenario: Nor does it take the place of a header's name
+      Given a javascript tool `return (await (await fetch('https://api.test:{secure}/echo', { headers: { [process.env.KEY]: '1' } })).json()).headers[process.env.KEY]`
+      When a host that trusts the servers executes the inline tool
+      Then the call returns "1"
+
     Scenario: A server whose certificate the host does not trust gets nothing, whatever the tool trusts
       When I run the python tool `import os, urllib.request as u; u.urlopen("https://api.test:{secure}/hello?" + os.environ["KEY"])`
       Then the call fails with "exception" and says "the host does not trust its certificate"
@@ -102,8 +107,18 @@ Feature: Secrets
         return [text.replace(key, "KEY") for text in texts]
         """
       When a host that trusts the servers executes the inline tool
-      Then the result has { value: [KEY, KEY, KEY, KEY, KEY KEY, "…502…cannot be searched for secrets"] }
+      Then the result has { value: [KEY, KEY, KEY, KEY, KEY KEY KEY, "…502…cannot be searched for secrets"] }
       And "Secret" is in no result, and in no file of the sandbox or the state folder
+
+    Scenario Outline: Written as <echo>
+      Then the value "<value>" is hidden in "<echo>"
+
+      Examples:
+        | value        | echo                      |
+        | pässword-123 | p\u00e4ssword-123         |
+        | pässword-123 | p%C3%A4ssword-123         |
+        | a&b'cdefg    | a&amp;b&#39;cdefg         |
+        | a~~?>~??>~~? | YX5-Pz5-Pz8-fn4_          |
 
     Scenario: Wherever a stream is cut
       Then any value is hidden in any stream, wherever that is cut

@@ -38,14 +38,15 @@ Feature: Installing packages
       And the file "node_modules/@us/greeter/index.js" with "exports.version = 'stale'"
       And the file "{skill}/a.mjs" with "export { version } from '@us/greeter'"
       And the file "{skill}/b.cjs" with "module.exports = require('@us/greeter')"
+      And the file "{skill}/node_modules/inner/index.mjs" with "export { version } from '@us/greeter'"
       And a context that installs from them, with { install: { allow: ["@us/*"] }, readPaths: ["{skill}"] }
-      And a typescript tool `import { version } from '@us/greeter'; return [version, (await import('./a.mjs')).version, require('./b.cjs').version]`
+      And a typescript tool `import { version } from '@us/greeter'; return [version, (await import('./a.mjs')).version, require('./b.cjs').version, (await import('inner/index.mjs')).version]`
       And the tool has { root: "{skill}", dependencies: { node: ["@us/greeter@1"] } }
       When I execute the inline tool
-      Then the call returns ["1.2.0", "1.2.0", "1.2.0"]
+      Then the call returns ["1.2.0", "1.2.0", "1.2.0", "1.2.0"]
       And the servers were asked for "/hello" 0 times
       When the servers go down
-      And the tool has { language: bash, code: 'greeter; node --input-type=module -e "import g from \"@us/greeter\"; console.log(g.version)"' }
+      And the tool has { language: bash, code: 'npx greeter; node --input-type=module -e "import g from \"@us/greeter\"; console.log(g.version)"' }
       And I execute the inline tool
       Then the result has { stdout: "@us/greeter 1.2.0\n1.2.0\n", stderr: "" }
 
@@ -76,6 +77,16 @@ Feature: Installing packages
       When I execute the inline tool
       Then the result has { value: "1.0", notices: ["This call ran without the session's variables…packages of its own."] }
 
+    @slow @needs-sessions
+    Scenario: A session whose packages were installed anew starts again with those
+      Given the index has the wheel "greeter-1.0"
+      And a context that installs from them, with { dependencies: { python: [greeter] } }
+      And a session
+      And someone runs `rm -r {state}/packages/*`
+      And the executor is warmed
+      When I run the python tool `import greeter; return greeter.version`
+      Then the result has { value: "1.0", state: lost }
+
     @slow
     Scenario: Hosts that want one list at once share one install
       Given the index has the wheel "greeter-1.0"
@@ -101,18 +112,25 @@ Feature: Installing packages
     Scenario: The interpreter's own packages stay importable, and meet a requirement
       Given an executor with { interpreters: { python: /usr/bin/python3 }, preload: { python: [six] } }
       And the index has the wheel "greeter-1.0" with { requires: [numpy] }
+      And the index has the wheel "greeter-2.0" with { requires: [numpy>=99] }
+      And the index has the wheel "numpy-99.0"
+      And the index has the wheel "pandas-99.0"
       And the index has the wheel "six-99.0"
       And a context that installs from them, with { dependencies: { python: [greeter, six>=99] } }
-      When I run the python tool `import greeter, numpy, six; return [int(numpy.ones(2).sum()), six.version]`
-      Then the call returns [2, "99.0"]
+      When I run the python tool `import greeter, numpy, six; return [greeter.version, int(numpy.ones(2).sum()), six.version]`
+      Then the call returns ["1.0", 2, "99.0"]
+      Given a context that installs from them, with { dependencies: { python: [greeter>=2, pandas] } }
+      When I run the python tool `import numpy, pandas; return [numpy.version, pandas.version]`
+      Then the call returns ["99.0", "99.0"]
 
     @slow @needs-pandas
     Scenario Outline: With a virtualenv <where>
       Given someone runs `/usr/bin/python3 -m venv --without-pip <folder>; echo 'x = 1' > $(echo <folder>/lib/*/site-packages)/own.py`
       And the index has the wheel "greeter-1.0"
-      And a context that installs from them, with { interpreters: { python: "<folder>/bin/python" }, dependencies: { python: [greeter] } }
-      When I run the python tool `import greeter, own; return [greeter.version, own.x]`
-      Then the call returns ["1.0", 1]
+      And the index has the wheel "six-99.0"
+      And a context that installs from them, with { interpreters: { python: "<folder>/bin/python" }, dependencies: { python: [greeter, six] } }
+      When I run the python tool `import greeter, own, six; return [greeter.version, own.x, six.version]`
+      Then the call returns ["1.0", 1, "99.0"]
 
       Examples:
         | where          | folder          |
@@ -153,6 +171,7 @@ Feature: Installing packages
       And a read-only skill context with { dependencies: { python: [greeter], node: ["@us/greeter"] } }
       When I run the bash tool `greeter; node -p 'require("@us/greeter").version'`
       Then the result's stdout is "greeter 1.0\n2.0.0\n"
+      And the servers were sent the token "t0ken", which is in no file of the cache
       And the servers were asked for "/hello" 0 times
 
   Rule: A list that is not granted is not installed
@@ -167,6 +186,23 @@ Feature: Installing packages
       Then the result's error.hint contains "grant "other-one", "@us/x" with install.allow"
       And the servers got 0 requests
 
+    @slow
+    Scenario: A name among the context's own is no grant of its other versions
+      Given the index has the wheel "greeter-1.0"
+      And the index has the wheel "greeter-2.0"
+      And a context that installs from them, with { dependencies: { python: [greeter] } }
+      And the tool is { code: import greeter; return greeter.version, dependencies: { python: [greeter<2] } }
+      When I execute the inline tool
+      Then the call returns "2.0"
+      And the cache has 1 complete list
+
+    Scenario: Settings that a tool could have written stop an install
+      Given the file ".npmrc" with "registry=http://127.0.0.1:1/"
+      And the host has the variables { npm_config_userconfig: "{sandbox}/.npmrc" }
+      And a context that installs from them, with { dependencies: { node: [greeter] } }
+      When I run the javascript tool `return 1`
+      Then the call fails with "unavailable" and says ".npmrc", which lies in the sandbox"
+
     Scenario Outline: A missing module earns a hint, in <language>
       Given a read-only skill context
       When I run the <language> tool `<code>`
@@ -176,7 +212,7 @@ Feature: Installing packages
         | language   | code                       | error     | place           |
         | python     | import absent              | exception | a PEP 723 block |
         | javascript | import x from 'absent'     | exception | the skill       |
-        | bash       | python3 -c 'import absent' | exit      | a PEP 723 block |
+        | bash       | python3 -c 'import absent' | exit      | the skill…requirements.txt |
 
     Scenario Outline: A requirement that is <what> is refused
       Given a context that installs from them, with { install: { allow: true } }
@@ -197,7 +233,7 @@ Feature: Installing packages
 
     Scenario: What ran before packages could be asked for still runs
       Given a read-only skill context
-      And the tool is { code: "# /// script\n# dependencies = ['a @ git+https://localhost/a']\n# ///\nreturn 1", dependencies: [of the host] }
+      And the tool is { code: "# /// script\n# dependencies = ['a @ git+https://localhost/a']\n# ///\nreturn 1", dependencies: { python: [./a], system: [ffmpeg] } }
       When I execute the inline tool
       Then the result has { value: 1, notices: ["…were passed over…", "The tool's PEP 723 block cannot be followed…"] }
 
@@ -225,10 +261,20 @@ Feature: Installing packages
         | An unknown name, for Node  | { node: [absent] }      | the registry has no such package               |
         | A package that needs git   | { node: [sly] }         | would have to be built                         |
 
+    @slow @needs-clients
+    Scenario: Run by hand, pip and npm do run the code of those packages
+      Given the index has only the source of "built", whose build asks the servers
+      And the index has the wheel "sly-1.0" with { requires: ["built @ {index}/built/built-1.0.tar.gz"] }
+      And the registry has "greeter@1.0.0"
+      When someone runs `! /usr/bin/python3 -m pip download --isolated --no-cache-dir --disable-pip-version-check --only-binary :all: --no-build-isolation --index-url {index} sly`
+      Then the servers were asked for "/hello" 1 time
+      When someone runs `TMPDIR=$PWD npm install --prefix . --cache cache --no-audit --no-update-notifier --ignore-scripts=false --registry {registry} greeter`
+      Then the servers were asked for "/hello" 2 times
+
     @slow
     Scenario Outline: The <source> is down
       Given web servers on loopback
-      And a read-only skill context with { install: { allow: true, <option>: "http://me:passw0rd@127.0.0.1:{web}/" } }
+      And a read-only skill context with { install: { allow: true, <option>: "http://me:passw0rd@127.0.0.1:{web}/passw0rd/" } }
       And the tool is { code: pass, dependencies: { <kind>: [greeter] } }
       When the servers go down
       And I execute the inline tool

@@ -109,12 +109,15 @@ function adaptChildren({ env, packages, proxy }: CellSpec, { runtime, aliases }:
       PYTHONPATH: [`${runtime}/python/site`, env.PYTHONPATH].filter(Boolean).join(':'),
     }),
     ...(preloads.length > 0 && { NODE_OPTIONS: [...preloads, env.NODE_OPTIONS].filter(Boolean).join(' ') }),
-    ...(packages.node && { INLINE_TOOL_NODE_PACKAGES: packages.node }),
+    ...(packages.node && {
+      INLINE_TOOL_NODE_PACKAGES: packages.node,
+      npm_config_prefix: env.npm_config_prefix ?? packages.node,
+    }),
   };
 }
 
-function listPackageBinDirs({ packages: { python, node } }: CellSpec): string[] {
-  return [...(python ? [`${python}/bin`] : []), ...(node ? [`${node}/node_modules/.bin`] : [])];
+function listPackageBinDirs({ packages }: CellSpec): string[] {
+  return Object.values(packages).map((folder) => `${folder}/bin`);
 }
 
 function listBinDirs(spec: CellSpec, layout: Layout): string[] {

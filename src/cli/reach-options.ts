@@ -39,6 +39,10 @@ export function readReach(
   const secrets: NonNullable<ContextOptions['secrets']> = {};
   for (const { name, hosts } of options.secret ?? []) {
     const value = process.env[name];
+    if (value && hosts.join(',') === value)
+      throw refuseUsage(
+        `After "${name}=", --secret takes hosts. The value comes from the variable, and belongs on no command line.`,
+      );
     if (!value) throw refuseUsage(`--secret takes its value from the variable ${name}, which is not set.`);
     if (!options.network && !options.allowHost)
       throw refuseUsage(`A secret's hosts must be allowed too: add --allow-host ${hosts.join(',')}`);

@@ -38,14 +38,17 @@ export async function listPackages(tool: InlineTool, source: string, grants: Wor
     const isUsed = kind === interpreter || companions.includes(kind) || asked[kind].length > 0;
     const given = (isUsed ? (grants.dependencies[kind] ?? []) : []).map((each) => each.trim());
     const names = given.map((each) => namePackage(kind, each));
-    const isGiven = (each: string): boolean => given.includes(each) || names.includes(normalizeName(kind, each));
+    // For another version of one of the context's, a tool needs a grant too. Without one it gets the context's.
+    const isGiven = (each: string, name = namePackage(kind, each) ?? each): boolean =>
+      given.includes(each) ||
+      (names.includes(name) && (normalizeName(kind, each) === name || !isAllowed(kind, name, grants)));
     const more = asked[kind].map((each) => each.trim()).filter((each) => !isGiven(each));
     const wanted = more.map((each) => namePackage(kind, each) ?? each);
     return {
       kind,
       given,
       more,
-      ungranted: wanted.filter((name) => !names.includes(name) && !isAllowed(kind, name, grants)),
+      ungranted: wanted.filter((name) => !isAllowed(kind, name, grants)),
     };
   });
 
@@ -81,5 +84,8 @@ function isAllowed(kind: PackageKind, name: string, { install: { allow } }: Work
 }
 
 function isOfOtherShape(tool: InlineTool): boolean {
-  return !asksForPackages(tool) && Object.keys((tool.dependencies as object | null | undefined) ?? {}).length > 0;
+  return (
+    !asksForPackages(tool) &&
+    Object.values((tool.dependencies as object | null | undefined) ?? {}).some((list) => list !== undefined)
+  );
 }

@@ -170,7 +170,7 @@ export async function findPresent(
 }
 
 /** A mount or a rule holds on to an inode, so a spare is stale once the path names another. Numbers recur, births do not. */
-function identify(path: string): string {
+export function identify(path: string): string {
   try {
     const stats = fs.statSync(path, { throwIfNoEntry: false });
     return [stats?.dev, stats?.ino, stats?.birthtimeMs].join(':');

@@ -10,6 +10,7 @@ import type { Authority } from './authority.js';
 import { dial } from './dial.js';
 import { Blocked, ProxyFailure, toProxyFailure } from './failures.js';
 import { type Destination, Forwarder } from './forward.js';
+import { MAX_HEADER_BYTES } from './headers.js';
 import { findRoute, type Route } from './route.js';
 import { SecretSwap } from './secrets.js';
 import { Sockets } from './sockets.js';
@@ -17,7 +18,6 @@ import { TrafficLog } from './traffic.js';
 import { checkOpening, pass } from './tunnel.js';
 
 const CHALLENGE = 'Basic realm="sandbox"';
-const MAX_HEADER_BYTES = 64 * 1024;
 
 /** One cell's way out, for as long as its call or its session lasts. Whatever a tool sends it, it throws nothing. */
 export class HostProxy implements CellProxy {
@@ -26,8 +26,8 @@ export class HostProxy implements CellProxy {
   private readonly credentials = new WeakMap<Socket, string | undefined>();
   /** The tunnels whose TLS ends here, since their host has a secret. */
   private readonly opened = new WeakMap<Socket, Route>();
+  private readonly forwarders = new WeakMap<Socket, Forwarder>();
   private server?: http.Server;
-  private forwarder?: Forwarder;
 
   constructor(
     private readonly grant: ProxyGrant,
@@ -41,7 +41,7 @@ export class HostProxy implements CellProxy {
   };
 
   takeTraffic(): Traffic {
-    for (const endpoint of this.sockets.listUsed()) this.log.note(endpoint);
+    for (const endpoint of this.sockets.listUsed()) this.log.noteStillUsed(endpoint);
     return this.log.take();
   }
 
@@ -69,8 +69,11 @@ export class HostProxy implements CellProxy {
     const destination = await this.findDestination(request);
     const due = destination.isSecure ? this.listSecrets(destination.route) : [];
     const swap = due.length > 0 ? new SecretSwap(due, this.grant.secrets) : undefined;
-    if (request.socket.destroyed) return;
-    await (this.forwarder ??= new Forwarder(this.sockets.keep)).forward(request, response, { ...destination, swap });
+    const { socket } = request;
+    if (socket.destroyed) return;
+    const forwarder = this.forwarders.get(socket) ?? new Forwarder(socket, this.sockets.keep);
+    this.forwarders.set(socket, forwarder);
+    await forwarder.forward(request, response, { ...destination, swap });
   }
 
   private async findDestination(request: IncomingMessage): Promise<Destination> {
@@ -112,7 +115,11 @@ export class HostProxy implements CellProxy {
   }
 
   private open(client: Socket, route: Route, authority: Authority): void {
-    const options = { isServer: true, secureContext: authority.certify(route.host), ALPNProtocols: ['http/1.1'] };
+    const options = {
+      isServer: true,
+      secureContext: authority.certify(route.host),
+      ALPNProtocols: ['http/1.1', 'http/1.0'],
+    };
     const socket = new TLSSocket(client, options).on('error', () => client.destroy());
     this.opened.set(socket, route);
     this.server?.emit('connection', socket);

@@ -1,6 +1,7 @@
 import dns from 'node:dns/promises';
 import { isIP } from 'node:net';
 import { getProxyForUrl } from 'proxy-from-env';
+import { hasCode } from '../base/errors.js';
 import {
   type Endpoint,
   isDenied,
@@ -27,8 +28,11 @@ export async function findRoute(endpoint: Endpoint, scheme: 'http' | 'https', li
   if (list && !isListed(list.allow, endpoint)) throw new Blocked(endpoint, 'unlisted');
 
   const upstream = findUpstream(endpoint, scheme);
-  const found = await resolve(endpoint.host, list?.lookup);
-  // Behind a proxy, a host often cannot look outside names up at all.
+  const found = await resolve(endpoint.host, list?.lookup).catch((error: unknown): string[] => {
+    // Behind a proxy, a host often cannot look outside names up at all.
+    if (upstream || hasCode(error, 'ENOTFOUND', 'ENODATA')) return [];
+    throw new Unreachable("the host's lookup of its name failed");
+  });
   if (found.length === 0 && !upstream) throw new Unreachable('its name has no address');
   const mayDial = (host: string): boolean =>
     !list ||
@@ -44,11 +48,7 @@ export async function findRoute(endpoint: Endpoint, scheme: 'http' | 'https', li
 async function resolve(host: string, lookup = askSystem): Promise<string[]> {
   if (isIP(host)) return [host];
   if (host === 'localhost') return LOOPBACK;
-  try {
-    return (await lookup(host)).flatMap((address) => (isIP(address) && normalizeHost(address)) || []);
-  } catch {
-    return [];
-  }
+  return (await lookup(host)).flatMap((address) => (isIP(address) && normalizeHost(address)) || []);
 }
 
 async function askSystem(host: string): Promise<string[]> {

@@ -19,6 +19,9 @@ export class Sockets {
 
   /** Returns false for one that was turned away. */
   admit(socket: Socket): boolean {
+    // A tool that has closed its end looks like one that only waits for the answer, for as long as the server is silent.
+    const ended = this.inward.size < MAX_CONNECTIONS ? undefined : [...this.inward].find((each) => each.readableEnded);
+    if (ended) this.inward.delete(ended.destroy());
     const isFull = this.inward.size >= MAX_CONNECTIONS;
     hold(socket.setNoDelay(), this.inward);
     if (isFull) socket.write(`HTTP/1.1 503 ${this.refuseExcess().message}\r\nContent-Length: 0\r\n\r\n`);

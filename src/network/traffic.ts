@@ -9,8 +9,16 @@ export class TrafficLog {
   private readonly tried = new Map<string, { endpoint: Endpoint; blocked?: Blocked }>();
   private readonly notices = new Set<string>();
 
+  private last?: Blocked;
+
   /** An endpoint that was refused once stays on record as refused. */
-  note({ host, port }: Endpoint, blocked?: Blocked): void {
+  note(endpoint: Endpoint, blocked?: Blocked): void {
+    this.last = blocked;
+    this.noteStillUsed(endpoint, blocked);
+  }
+
+  /** The same for one that was asked for earlier. */
+  noteStillUsed({ host, port }: Endpoint, blocked?: Blocked): void {
     const key = spellEndpoint({ host, port });
     const known = this.tried.get(key);
     if (known || this.tried.size < MAX_ENDPOINTS)
@@ -29,7 +37,7 @@ export class TrafficLog {
     return {
       connections: tried.map(({ endpoint, blocked }) => ({ ...endpoint, allowed: !blocked })),
       refusals: tried.flatMap(({ endpoint: { host }, blocked }) =>
-        blocked ? { host, message: `${blocked.message}.`, entry: blocked.entry } : [],
+        blocked ? { host, message: `${blocked.message}.`, entry: blocked.entry, isLast: blocked === this.last } : [],
       ),
       notices,
     };

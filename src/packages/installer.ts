@@ -1,7 +1,19 @@
 import fs from 'node:fs';
+import { Refusal } from '../base/errors.js';
+import { advise } from '../base/hints.js';
 import { isInside } from '../files/paths.js';
 import { findRealPath } from '../files/real-path.js';
 import type { InlineTool } from '../tool/inline-tool.js';
+
+export interface InstallWish {
+  requirements: string[];
+  executable: string;
+  /** Whether tools will see that interpreter's own packages. */
+  usesOwn: boolean;
+  sandboxDir: string;
+  /** The index or the registry, if the context names one. */
+  source?: string;
+}
 
 /** A tool of ours that leaves the packages in `$TMPDIR/files`, and returns an `InstallReport`. */
 export interface Installer {
@@ -19,10 +31,20 @@ export interface InstallReport {
   replacesOwn?: boolean;
 }
 
-/** A file in the sandbox may be a tool's, and so gives nothing. */
 export function readSettingsFile(file: string | undefined, sandboxDir: string): string {
-  const isFile = file && fs.existsSync(file) && fs.statSync(file).isFile();
-  return isFile && !isInside(findRealPath(file), sandboxDir) ? fs.readFileSync(file, 'utf8') : '';
+  if (!file || !fs.existsSync(file) || !fs.statSync(file).isFile()) return '';
+  refuseInSandbox(file, sandboxDir);
+  return fs.readFileSync(file, 'utf8');
+}
+
+/** A tool may have written it. To go on without it could take a private name from the public index. */
+export function refuseInSandbox(path: string, sandboxDir: string): void {
+  if (!isInside(findRealPath(path), sandboxDir)) return;
+  throw new Refusal({
+    code: 'unavailable',
+    message: `No package can be installed: the installer needs "${path}", which lies in the sandbox.`,
+    ...advise({ host: 'Work in a directory that does not hold it.', option: 'sandboxDir' }),
+  });
 }
 
 /** The host's variables of those names. */

@@ -7,11 +7,13 @@ import { findProgram } from '../files/find-program.js';
 import { findRealPath } from '../files/real-path.js';
 import { NPM_DRIVER } from '../generated/npm-driver.js';
 import { namePackage } from '../tool/dependencies.js';
-import { type Installer, pickVariables, PROXY_VARIABLES, readSettingsFile } from './installer.js';
+import { type Installer, type InstallWish, pickVariables, PROXY_VARIABLES, readSettingsFile } from './installer.js';
 
 /** npm's settings that say where packages come from, and how to get there. No other is followed. */
 const SOURCES = /^(@.+:)?registry$/;
 const WAYS = /^(\/\/.+:.+|ca(\[\]|file)?|strict-ssl|(https-|no)?proxy|fetch-(timeout|retries))$/;
+
+const MAX_ALTERNATIVES = 64;
 
 export interface NpmOrder {
   npm: string;
@@ -20,7 +22,7 @@ export interface NpmOrder {
   env: Record<string, string>;
 }
 
-export function planNpm(requirements: string[], node: string, sandboxDir: string, registry?: string): Installer {
+export function planNpm({ requirements, executable: node, sandboxDir, source: registry }: InstallWish): Installer {
   const prefix = dirname(dirname(fs.realpathSync(node)));
   const npm = findNpm(prefix, sandboxDir);
   const host = readNpmSettings(prefix, sandboxDir);
@@ -45,7 +47,7 @@ function toRanges(requirements: string[]): Record<string, string> {
     const name = namePackage('node', requirement) ?? '';
     const [known = '', range] = [ranges.get(name), requirement.slice(name.length + 1)];
     const both = known.split('||').flatMap((left) => range.split('||').map((right) => `${left} ${right}`.trim()));
-    ranges.set(name, both.join(' || '));
+    ranges.set(name, both.slice(0, MAX_ALTERNATIVES).join(' || '));
   }
   return Object.fromEntries(ranges);
 }
@@ -69,7 +71,7 @@ function readNpmSettings(prefix: string, sandboxDir: string): [string, string][]
   });
   const { globalconfig = join(prefix, 'etc/npmrc'), userconfig = join(homedir(), '.npmrc') } =
     Object.fromEntries(variables);
-  const text = [globalconfig, userconfig].map((file) => readSettingsFile(file, sandboxDir)).join('\n');
+  const text = ['/etc/npmrc', globalconfig, userconfig].map((file) => readSettingsFile(file, sandboxDir)).join('\n');
   const filled = text.replace(/\$\{(\w+)\??\}/g, (_, name: string) => process.env[name] ?? '');
   const lines = [...filled.matchAll(/^\s*([^\s#;=]+)[ \t]*=(.*)/gm)];
   return [...lines.map(([, name = '', value = '']): [string, string] => [name, value.trim()]), ...variables];

@@ -2,14 +2,20 @@ import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { PIP_DRIVER } from '../generated/pip-driver.js';
-import { type Installer, pickVariables, PROXY_VARIABLES, readSettingsFile } from './installer.js';
+import { type Installer, type InstallWish, pickVariables, PROXY_VARIABLES, readSettingsFile } from './installer.js';
 
 /** pip's settings that say where packages come from, and how to get there. No other is followed. */
 const SOURCES = ['index-url', 'extra-index-url', 'find-links', 'no-index'];
 const WAYS = ['trusted-host', 'cert', 'client-cert', 'proxy', 'timeout', 'retries'];
 const FILE_VARIABLES = ['SSL_CERT_FILE', 'REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE'];
 
-export function planPip(requirements: string[], python: string, sandboxDir: string, index?: string): Installer {
+export function planPip({
+  requirements,
+  executable: python,
+  sandboxDir,
+  source: index,
+  usesOwn,
+}: InstallWish): Installer {
   const host = readPipSettings(python, sandboxDir);
   const followed = Object.entries(host).filter(([name]) => WAYS.includes(name) || (!index && SOURCES.includes(name)));
   const settings: Record<string, string> = { ...Object.fromEntries(followed), ...(index && { 'index-url': index }) };
@@ -18,7 +24,7 @@ export function planPip(requirements: string[], python: string, sandboxDir: stri
   const named = [...SOURCES, 'cert', 'client-cert'].flatMap((name) => settings[name]?.split(/\s+/) ?? []);
   return {
     tool: { language: 'python', code: PIP_DRIVER['install.py'], entry: 'install' },
-    input: { requirements, settings, env },
+    input: { requirements, settings, env, usesOwn },
     readPaths: [...named.flatMap(toLocalPath), ...Object.values(files)],
   };
 }

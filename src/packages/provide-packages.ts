@@ -1,4 +1,7 @@
 import fs from 'node:fs';
+import { basename } from 'node:path';
+import pLimit, { type LimitFunction } from 'p-limit';
+import { waitForPlace } from '../base/abort.js';
 import { listSome } from '../base/clip-text.js';
 import { Refusal, type ToolError } from '../base/errors.js';
 import { advise } from '../base/hints.js';
@@ -8,7 +11,7 @@ import type { RuntimeFolder } from '../sandbox/runtime-folder.js';
 import type { PackageKind } from '../tool/dependencies.js';
 import type { WorkspaceSettings } from '../workspace/workspace.js';
 import { type CacheEntry, provideEntry } from './cache.js';
-import type { Installer, InstallReport } from './installer.js';
+import { type Installer, type InstallReport, refuseInSandbox } from './installer.js';
 import { planNpm } from './npm.js';
 import { planPip } from './pip.js';
 
@@ -16,6 +19,9 @@ const KINDS = {
   python: { title: 'Python', plan: planPip, source: 'pythonIndex' },
   node: { title: 'Node', plan: planNpm, source: 'npmRegistry' },
 } as const;
+
+/** At once, for one executor. */
+const MAX_INSTALLS = 2;
 
 export interface PackageOrder {
   kind: PackageKind;
@@ -36,26 +42,30 @@ export function providePackages(order: PackageOrder): Promise<CacheEntry> {
   const requirements = [...new Set(order.requirements)].sort();
   const real = fs.realpathSync(order.executable);
   // Of a virtualenv in the sandbox, the installer gets only the Python behind it.
-  const executable = isInside(order.executable, sandboxDir) ? real : order.executable;
-  const identity = [kind, executable, real, process.arch, install[source] ?? null, requirements];
+  const usesOwn = !isInside(order.executable, sandboxDir);
+  const executable = usesOwn ? order.executable : real;
+  const identity = [kind, executable, real, usesOwn, process.arch, install[source] ?? null, requirements];
   const named = `${title} ${requirements.length === 1 ? 'package' : 'packages'} ${listSome(requirements)}`;
 
   return provideEntry(identity, { stateDir, runtime, signal }, async (files) => {
-    if (isInside(real, sandboxDir))
-      throw refuse(kind, named, {
-        cause: 'installer',
-        problem: `"${real}" lies in the sandbox, which no installer sees`,
-      });
+    refuseInSandbox(real, sandboxDir);
+    const installer = plan({ requirements, executable, usesOwn, sandboxDir, source: install[source] });
+    const readPaths = installer.readPaths.filter(
+      (path) => fs.existsSync(path) && !isInside(sandboxDir, findRealPath(path)),
+    );
+    for (const path of readPaths) refuseInSandbox(path, sandboxDir);
+    using place = { [Symbol.dispose]: await waitForPlace(await runtime.once('installs', createLimit), signal) };
     install.onProgress?.(`Installing the ${named}…`);
     const start = performance.now();
-    const installer = plan(requirements, executable, sandboxDir, install[source]);
-    const isApart = (path: string): boolean => !isInside(path, sandboxDir) && !isInside(sandboxDir, path);
-    const readPaths = installer.readPaths.filter((path) => isApart(findRealPath(path)));
     const report = await confine({ ...installer, readPaths }, executable, files);
     if (report.problem) throw refuse(kind, named, report);
     install.onProgress?.(`Installed in ${((performance.now() - start) / 1000).toFixed(1)} s.`);
     return { reliesOn: report.reliesOn ?? [], replacesOwn: report.replacesOwn ?? false };
   });
+}
+
+function createLimit(): Promise<LimitFunction> {
+  return Promise.resolve(pLimit(MAX_INSTALLS));
 }
 
 function refuse(kind: PackageKind, named: string, { cause = 'other', problem = '' }: InstallReport): Refusal {
@@ -64,11 +74,14 @@ function refuse(kind: PackageKind, named: string, { cause = 'other', problem = '
     name: advise({ tool: 'Check the name and the version, or do without that package.' }),
     other: advise({ tool: 'Ask for other versions, or for fewer packages.' }),
     index: advise({ host: "Check the host's network and its settings for pip and npm.", option }, `set ${option}`),
-    installer: advise({
-      host: 'Use an interpreter outside the sandbox that has its installer ("apt-get install python3-pip").',
-    }),
+    installer: advise({ host: 'Install pip for that Python ("apt-get install python3-pip").' }),
   };
-  const shown = problem.replace(/(?<=:\/\/)[^\s/]*@/g, '').slice(0, 600);
+  // A token may be in a URL's user, its path or its query. The last name in the path is the package's.
+  const shown = problem
+    .slice(0, 2000)
+    .replace(/(?<=:\/\/)[^\s/]*@/g, '')
+    .replace(/(?<=:\/\/[^\s/]*|url: )\/[^\s)'"]*/g, (path) => `/…/${basename(path.replace(/\?.*/, ''))}`)
+    .slice(0, 600);
   return new Refusal({
     code: 'unavailable',
     message: `The ${named} could not be installed: ${shown}.`,

@@ -7,7 +7,7 @@ import type { Snapshot } from '../cell/stage.js';
 import type { Factories } from '../executor/factories.js';
 import { installPackages } from '../executor/install-packages.js';
 import type { Machine } from '../executor/machine.js';
-import { checkBackend, findPresent, type Plan, planExtras } from '../executor/plan.js';
+import { checkBackend, findPresent, identify, type Plan, planExtras } from '../executor/plan.js';
 import { proveDirectory } from '../sandbox/probe/prove-directory.js';
 import type { Target } from '../workspace/target.js';
 import { prepareKeeper } from './keeper.js';
@@ -58,7 +58,7 @@ export async function planSession(
     canWait: false,
     // The watchdog keeps the count. The kernel's cap also has to hold the session's own processes, and zombies.
     maxProcesses: backend.capsProcesses && 2 * limits.maxProcesses + 32,
-    identities: [],
+    identities: Object.values(extras.packages).map(identify),
   };
   const prepareProgram = (setup: CellSetup): Promise<string[]> => prepareKeeper(setup, cells.pipes, limits);
   return { spec, source: { factory: cells, backend, staging, prepareProgram }, unenforced, openProxy };

@@ -10,7 +10,7 @@ import { MAX_REJECTS, type Report } from '../cell/reports.js';
 import type { Snapshot } from '../cell/stage.js';
 import type { Breach } from '../cell/watchdog/watched-job.js';
 import type { ExecutorState } from '../executor/call.js';
-import type { Plan } from '../executor/plan.js';
+import { identify, type Plan } from '../executor/plan.js';
 import type { ChangeSet } from '../files/change-set.js';
 import { LANGUAGES } from '../languages/languages.js';
 import { quoteForShell } from '../sandbox/quote-for-shell.js';
@@ -121,7 +121,9 @@ export class SessionCell {
   /** The host may have replaced the directory, and a cleaner may have been in the state folder. */
   isIntact(): boolean {
     const { stage, folder, spec } = this.cell.setup;
-    const hasPackages = Object.values(spec.packages).every((files) => markUsed(dirname(files)));
+    const hasPackages = Object.values(spec.packages).every(
+      (files) => markUsed(dirname(files)) && spec.identities.includes(identify(files)),
+    );
     return hasPackages && stage.isIntact() && fs.existsSync(`${folder}/job/keeper.sh`);
   }
 

@@ -81,7 +81,10 @@ export function hasOversizedCode(tool: unknown): boolean {
 
 /** @internal Whether its `dependencies` are ours, and not a field of the host's own that has the same name. */
 export function asksForPackages({ dependencies }: { dependencies?: unknown }): boolean {
-  return PACKAGE_KINDS.some((kind) => Array.isArray((dependencies as Dependencies | null | undefined)?.[kind]));
+  if (typeof dependencies !== 'object' || dependencies === null) return false;
+  const lists = Object.values(dependencies).filter((list) => list !== undefined);
+  const ours = PACKAGE_KINDS.filter((kind) => Array.isArray((dependencies as Dependencies)[kind]));
+  return ours.length > 0 && ours.length === lists.length;
 }
 
 // Unknown fields pass, so that a host can hang its own on a tool. Unknown capabilities and limits do not: a

@@ -87,6 +87,10 @@ Given(
   },
 );
 
+Given('a server at the port \\{silent} that never speaks or closes', async function (this: Scenario) {
+  this.names.silent = await this.of(Web).listen(net.createServer({ allowHalfOpen: true }));
+});
+
 Given('the host has a proxy of its own, with a password', async function (this: Scenario) {
   const { seen } = this.of(Upstream);
   const note = ({ method, url, headers }: http.IncomingMessage) =>
@@ -156,16 +160,36 @@ Then(/^(each|none) of these addresses is public:$/, function (which, text: strin
   assert.deepEqual(addresses.filter(isPublicAddress), which === 'each' ? addresses : []);
 });
 
+Then(/^the value "(.*)" is hidden in "(.*)"$/, function (value, echo) {
+  const secrets = [{ value, standIn: 'hidden', hosts: [] }];
+  assert.match(new SecretSwap([], secrets).hide(`«${echo}»`), /^«(hidden|aGlkZGVu)»$/);
+});
+
 Then('any value is hidden in any stream, wherever that is cut', async function () {
   const value = fc.stringMatching(/^[ -~]{8,24}$/);
-  const property = fc.asyncProperty(value, fc.array(fc.nat(9), { minLength: 1 }), async (text, sizes) => {
-    const secrets = [text, `${text}-longer`].map((each, index) => ({ value: each, standIn: `«${index}»`, hosts: [] }));
-    const stream = new SecretSwap(secrets, secrets).hideInStream();
-    const whole = Buffer.from(['', text, encodeURIComponent(text), `${text}-longer`, ''].join('\xff'), 'latin1');
-    for (let [at, count] = [0, 0]; at < whole.length; count++)
-      stream.write(whole.subarray(at, (at += 1 + sizes[count % sizes.length])));
-    assert.equal(Buffer.concat(await stream.end().toArray()).toString('latin1'), '\xff«0»\xff«0»\xff«1»\xff');
-  });
+  const property = fc.asyncProperty(
+    value,
+    fc.array(fc.oneof(fc.nat(9), fc.nat(600)), { minLength: 1 }),
+    fc.integer({ min: 1, max: 200 }),
+    async (text, sizes, gap) => {
+      const secrets = [text, `${text}-longer`].map((each, index) => ({
+        value: each,
+        standIn: `«${index}»`,
+        hosts: [],
+      }));
+      const stream = new SecretSwap(secrets, secrets).hideInStream();
+      const whole = Buffer.from(
+        ['', text, encodeURIComponent(text), `${text}-longer`, ''].join('\xff'.repeat(gap)),
+        'latin1',
+      );
+      for (let [at, count] = [0, 0]; at < whole.length; count++)
+        stream.write(whole.subarray(at, (at += 1 + sizes[count % sizes.length])));
+      assert.equal(
+        Buffer.concat(await stream.end().toArray()).toString('latin1'),
+        ['', '«0»', '«0»', '«1»', ''].join('\xff'.repeat(gap)),
+      );
+    },
+  );
   await fc.assert(property, { seed: 1, numRuns: 200 });
 });
 

@@ -72,11 +72,18 @@ export class Web {
       '/redirect': () => response.writeHead(302, { location: searchParams.get('to')! }).end(),
       '/upload': () => request.pipe(response),
       '/hold': () => response.write('held\n'),
+      '/early': () => response.writeHead(401).end(),
+      '/switch': () => request.socket.end('HTTP/1.1 101 Switching\r\nConnection: Upgrade\r\nUpgrade: other\r\n\r\n'),
+      '/named': () => request.socket.end('HTTP/1.1 200 OK\r\nContent-Length: 1\r\nContent-Disposition: é日本\r\n\r\n!'),
+      '/brief': () => response.end('hello', () => void setTimeout(1).then(() => request.socket.destroy())),
       '/echo': () => response.end(JSON.stringify({ url, headers })),
       '/echo/header': () => response.writeHead(200, key, { 'x-seen': key }).end(),
       '/echo/gzip': () => response.writeHead(200, { 'content-encoding': 'gzip' }).end(gzipSync(key)),
       '/echo/unknown': () => response.writeHead(200, { 'content-encoding': 'rot13' }).end(key),
-      '/echo/escaped': () => response.end(`${encodeURIComponent(key)} ${key.replaceAll('/', '\\/')}`),
+      '/echo/escaped': () =>
+        response.end(
+          [encodeURIComponent(encodeURIComponent(key)), key.replaceAll('/', '\\/'), key.toUpperCase()].join(' '),
+        ),
       '/echo/base64': () => response.end(['', 'a', 'ab'].map((start) => btoa(start + key)).join(' ')),
       '/echo/slowly': async () => {
         for (const character of key) await setTimeout(response.write(character) ? 1 : 5);

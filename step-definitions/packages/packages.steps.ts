@@ -1,6 +1,6 @@
 // An index of wheels at {index} and a registry at {registry}, on loopback. A package's module has its `version`.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
@@ -132,6 +132,11 @@ Then('each call returned {data}', function (this: Scenario, value) {
 Then('the servers were asked for {text} {int} time(s)', function (this: Scenario, part, count) {
   const urls = this.of(Web).requests.map(({ url }) => url);
   assert.equal(urls.filter((url) => url.includes(part)).length, count, show([urls, this.results]));
+});
+
+Then('the servers were sent the token {string}, which is in no file of the cache', function (this: Scenario, token) {
+  assert.ok(this.of(Web).requests.some(({ headers }) => headers.authorization === `Bearer ${token}`));
+  assert.equal(spawnSync('grep', ['-r', token, join(this.names.state, 'packages')]).status, 1);
 });
 
 Then('the cache has {int} complete list(s)', function (this: Scenario, count) {

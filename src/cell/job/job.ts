@@ -33,8 +33,8 @@ export interface CellProxy extends Disposable {
 
 export interface Traffic {
   connections: { host: string; port: number; allowed: boolean }[];
-  /** `entry` is what the allow-list lacks, if that is the cause. */
-  refusals: { host: string; message: string; entry?: string }[];
+  /** `entry` is what the allow-list lacks, if that is the cause. `isLast`: nothing was asked for after it. */
+  refusals: { host: string; message: string; entry?: string; isLast: boolean }[];
   notices: string[];
 }
 

@@ -30,9 +30,10 @@ export function explainMissing(said: string, confinement: Confinement): Pick<Too
     return advise(remedy, `grant ${listSome(ungranted, JSON.stringify)} with install.allow`);
   }
   // A module's name is not its package's, and a guess could name a stranger's.
-  const where = python
-    ? 'in a PEP 723 block (the lines "# /// script", "# dependencies = ["NAME"]", "# ///")'
-    : "in the skill's package.json";
+  const where =
+    python && confinement.permissions.language === 'python'
+      ? 'in a PEP 723 block (the lines "# /// script", "# dependencies = ["NAME"]", "# ///")'
+      : `in the skill's ${python ? 'requirements.txt' : 'package.json'}`;
   return advise(
     {
       tool: `If ${JSON.stringify(python ?? node)} comes from a package, declare that package ${where}.`,

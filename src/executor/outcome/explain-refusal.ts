@@ -4,9 +4,13 @@ import type { Run, Traffic } from '../../cell/job/job.js';
 import { LOOPBACK } from '../../workspace/grants/hosts.js';
 
 /** How clients speak of a proxy's refusal, or of a tunnel that it closed. */
-const OF_A_REFUSAL = /\b403\b|forbidden|proxy|tunnel|Network access to|\b(SSL|TLS)|ECONNRESET|fetch failed/i;
+const OF_A_REFUSAL =
+  /\b403\b|forbidden|proxy|tunnel|Network access to|\b(SSL|TLS)|ECONNRESET|broken pipe|fetch failed/i;
 /** With `--silent`, curl has only its status: for an HTTP error, a broken handshake and a refused tunnel. */
 const CURL_STATUSES = [22, 35, 56];
+/** The lines of a traceback that are not quoted code. */
+const OF_AN_ERROR = /^(Caused by: |[ |]*\| )?[\w.]*(Error|Exception)\b/;
+const LAST_LINES = 16;
 const MAX_NOTICES = 5;
 
 type Refused = Traffic['refusals'][number];
@@ -19,12 +23,14 @@ export function explainRefusal({ traffic, failure, stdout, stderr, exit }: Run):
   const refusals = traffic?.refusals ?? [];
   if (refusals.length === 0) return undefined;
   const isChilds = failure?.kind !== 'exception' || /CalledProcessError|Command failed/.test(failure.message);
-  const lastLines = (isChilds ? stderr.trim() || stdout.trim() : '').slice(-4000).split('\n').slice(-12);
-  const said = [dropSource(failure?.traceback), failure?.message, failure?.said, ...lastLines].join('\n');
+  const lines = (isChilds ? stderr.trim() || stdout.trim() : '').slice(-4000).split('\n');
+  const lastWords = [failure?.message, failure?.said, lines.at(-1)].join('\n');
+  const causes = failure?.traceback?.split('\n').filter((line) => OF_AN_ERROR.test(line)) ?? [];
+  const said = [lastWords, ...causes, ...lines.slice(-LAST_LINES)].join('\n');
   const isSilent = failure === undefined && CURL_STATUSES.includes(exit.code ?? 0);
   const refused =
-    refusals.findLast(({ host }) => said.includes(host)) ??
-    (isSilent || OF_A_REFUSAL.test(said) ? refusals.at(-1) : undefined);
+    refusals.findLast(({ message }) => [lastWords, causes.at(-1)].join('\n').includes(message.slice(0, -1))) ??
+    refusals.find(({ host, isLast }) => isLast && (isSilent || lastWords.includes(host) || OF_A_REFUSAL.test(said)));
   return refused && { code: 'denied', capability: 'network', message: refused.message, ...adviseOn(refused) };
 }
 
@@ -42,11 +48,4 @@ function adviseOn({ host, entry }: Refused): Pick<ToolError, 'hint' | 'remedy'> 
     : 'Do without that host.';
   if (!entry) return advise({ tool });
   return advise({ tool, option: 'network.allow', entry }, `add ${JSON.stringify(entry)} to network.allow`);
-}
-
-/** A traceback quotes the code, which names the host whether or not that is what failed. */
-function dropSource(traceback = ''): string {
-  return traceback
-    .replace(/^\/.*:\d+\n.*\n/, '')
-    .replace(/^[ |]*  +\S.*/gm, (line) => (/Error: /.test(line) && line.includes('|') ? line : ''));
 }

@@ -29,24 +29,45 @@ def install(order: dict[str, Any]) -> dict[str, object]:
     settings = {"retries": "1", **order["settings"]}
     os.environ.update(order["env"], PIP_CONFIG_FILE=os.devnull)
     os.environ.update({"PIP_" + name.upper().replace("-", "_"): value for name, value in settings.items()})
-    prefix, log = (os.path.join(tempfile.gettempdir(), name) for name in ("files", "log"))
-    own = [folder for folder in sys.path if folder.endswith("-packages")]
+    prefix = os.path.join(tempfile.gettempdir(), "files")
+    folders = [folder for folder in sys.path if folder.endswith("-packages")]
+    own = folders if order["usesOwn"] else []
+    owned = list_distributions(own)
     python = make_virtualenv(prefix)
     try:
-        plan = {"pip": find_pip(own, settings), "own": own}
-        command = [python, "-I", "-B", __file__, json.dumps(plan), "install", *FLAGS, "--log", log, "--"]
-        ended = subprocess.run([*command, *order["requirements"]], capture_output=True, text=True, errors="replace")
-        if ended.returncode:
-            raise explain(ended.stderr, read_text(log) if os.path.exists(log) else "")
+        pip = [python, "-I", "-B", __file__, find_pip(folders, settings)]
+        # What was compiled against one NumPy fails on another. A list that needs another gets none of the own ones.
+        numpy = re.search(r"-(\d[\w.]*?)(-py.*)?\.\w+-info$", os.path.basename(owned.get("numpy", "")))
+        try:
+            said = start_pip(pip, own, f"numpy=={numpy[1]}" if numpy else "", order["requirements"])
+        except Failure as failure:
+            if not numpy or failure.args[0] == "index":
+                raise
+            said = start_pip(pip, [], "", order["requirements"])
     except Failure as failure:
         return dict(zip(("cause", "problem"), failure.args))
     leave_virtualenv(prefix, python)
-    owned, added = list_distributions(own), list_distributions(glob.glob(glob.escape(prefix) + "/lib/*/site-packages"))
-    met = set(map(normalize, re.findall(r"^Requirement already satisfied: ([\w.-]+)", ended.stdout, re.M)))
+    added = list_distributions(glob.glob(glob.escape(prefix) + "/lib/*/site-packages"))
+    met = set(map(normalize, re.findall(r"^Requirement already satisfied: ([\w.-]+)", said, re.M)))
     return {
         "reliesOn": [path for name, path in owned.items() if name in met and name not in added],
         "replacesOwn": any(name in owned for name in added),
     }
+
+
+def start_pip(pip: list[str], own: list[str], constraint: str, requirements: list[str]) -> str:
+    """Returns what it printed."""
+    log, constraints = (os.path.join(tempfile.mkdtemp(), name) for name in ("log", "constraints"))
+    for path, text in ((log, ""), (constraints, constraint)):
+        with open(path, "w") as file:
+            file.write(text)
+    options = [*FLAGS, "--log", log, "--constraint", constraints]
+    command = [*pip, json.dumps(own), "install", *options, "--", *requirements]
+    ended = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    if not ended.returncode:
+        return ended.stdout
+    with open(log, errors="replace") as file:
+        raise explain(ended.stderr, file.read())
 
 
 def make_virtualenv(prefix: str) -> str:
@@ -61,7 +82,8 @@ def make_virtualenv(prefix: str) -> str:
 
 
 def leave_virtualenv(prefix: str, python: str) -> None:
-    """What is left can be moved: its programs start whichever Python is on the PATH."""
+    """What is left can be moved: its programs start the tools' own Python."""
+    own = os.fsencode(sys.executable) if re.fullmatch(r"[\w./+@-]{1,120}", sys.executable) else b"/usr/bin/env python3"
     os.remove(python)
     os.remove(f"{prefix}/pyvenv.cfg")
     for program in os.scandir(f"{prefix}/bin"):
@@ -69,9 +91,9 @@ def leave_virtualenv(prefix: str, python: str) -> None:
             continue
         with open(program, "r+b") as file:
             if file.read(2) == b"#!":
-                text = re.sub(rb"^" + re.escape(os.fsencode(python)), b"/usr/bin/env python3", file.read())
+                text = re.sub(rb"^" + re.escape(os.fsencode(python)), own, file.read())
                 file.seek(2)
-                file.write(text.replace(os.fsencode(python), b"python3"))
+                file.write(text.replace(os.fsencode(python), own))
                 file.truncate()
 
 
@@ -148,7 +170,8 @@ def explain(stderr: str, log: str) -> Failure:
     unfetched = re.search(rf"Could not fetch URL \S*/{name}/\S*: (?!404|.*No such file)(.*) - skipping", log)
     if unfetched:
         reason = re.sub(r".*Caused by |<[^>]*>[:,] ", "", unfetched[1])
-        return Failure("index", f"the index could not be reached ({reason})")
+        verdict = "refused the host" if reason.startswith(("401", "403")) else "could not be reached"
+        return Failure("index", f"the index {verdict} ({reason})")
     versions = re.search(r"\(from versions: (?!none)(.*)\)", stderr)
     if versions:
         latest = ", ".join(versions[1].split(", ")[-5:])
@@ -159,12 +182,7 @@ def explain(stderr: str, log: str) -> Failure:
     return Failure("name", f'the index has no package named "{name}"')
 
 
-def read_text(path: str) -> str:
-    with open(path, errors="replace") as file:
-        return file.read()
-
-
-def run_pip(plan: dict[str, Any]) -> None:
+def run_pip(pip: str, own: list[str]) -> None:
     """`--only-binary` does not stop the build of a package that comes from a URL. That takes a process."""
 
     def refuse_programs(event: str, _: object) -> None:
@@ -174,11 +192,11 @@ def run_pip(plan: dict[str, Any]) -> None:
     sys.addaudithook(refuse_programs)
     # Not the folder that pip fills, or it could import what it has just put there.
     standard = [folder for folder in sys.path if not folder.startswith(sys.prefix + "/")]
-    sys.path[:] = [*standard, plan["pip"]]
+    sys.path[:] = [*standard, pip]
     __import__("pip")
-    sys.path[:] = [*standard, *plan["own"], plan["pip"]]
+    sys.path[:] = [*standard, *own]
     runpy.run_module("pip", run_name="__main__")
 
 
 if __name__ == "__main__":
-    run_pip(json.loads(sys.argv.pop(1)))
+    run_pip(sys.argv.pop(1), json.loads(sys.argv.pop(1)))

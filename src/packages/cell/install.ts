@@ -23,6 +23,8 @@ export function install({ npm, dependencies, npmrc, env }: NpmOrder): InstallRep
   if (status !== 0) return explain(stdout, stderr);
   // Tools read the result, and this list of addresses may hold credentials.
   fs.rmSync(`${cwd}/node_modules/.package-lock.json`, { force: true });
+  // npx looks for a program in the `bin` of npm's prefix, and not on the PATH.
+  fs.symlinkSync('node_modules/.bin', `${cwd}/bin`);
   return {};
 }
 
@@ -33,6 +35,7 @@ function explain(stdout: string, stderr: string): InstallReport {
     return { cause: 'name', problem: 'one of them needs a package from git, which would have to be built' };
   if (code === 'E404') return { cause: 'name', problem: `the registry has no such package (${said})` };
   if (code === 'ETARGET') return { cause: 'name', problem: `the registry has no such version (${said})` };
+  if (/^E40[13]$/.test(code)) return { cause: 'index', problem: `the registry refused the host (${said})` };
   if (/^E\d{3}$|CONN|NOTFOUND|EAI_|TIMEDOUT|UNREACH|CERT|SIGNATURE|FETCH/.test(code))
     return { cause: 'index', problem: `the registry could not be reached (${said})` };
   return { cause: 'other', problem: `npm failed (${said})` };

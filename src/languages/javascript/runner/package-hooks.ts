@@ -7,9 +7,16 @@ let folder = '';
 
 export const initialize: InitializeHook<string> = (given) => void (folder = given);
 
-export const resolve: ResolveHook = (specifier, context, next) => {
+export const resolve: ResolveHook = async (specifier, context, next) => {
   const name = /^(@[^/]+\/)?\w[\w.-]*(?=\/|$)/.exec(specifier)?.[0];
   const isOurs = name && !isBuiltin(specifier) && fs.existsSync(`${folder}/node_modules/${name}`);
-  if (!isOurs || context.parentURL?.includes('/node_modules/')) return next(specifier, context);
-  return next(specifier, { ...context, parentURL: pathToFileURL(`${folder}/package.json`).href });
+  if (!isOurs) return next(specifier, context);
+  const ours = { ...context, parentURL: pathToFileURL(`${folder}/package.json`).href };
+  if (!context.parentURL?.includes('/node_modules/')) return next(specifier, ours);
+  try {
+    return await next(specifier, context);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ERR_MODULE_NOT_FOUND') throw error;
+    return next(specifier, ours);
+  }
 };

@@ -16,9 +16,18 @@ for (const { prototype } of [http.Agent, https.Agent]) {
     if (!give || typeof options !== 'object' || options.path || options.socket)
       return connect.call(this, options, give);
     const isSecure = prototype === https.Agent.prototype;
+    const place = holdPlace(this as unknown as http.Agent, options);
+    const finish = (socket: net.Socket): void => {
+      place.leave();
+      give(null, options.timeout ? socket.setTimeout(options.timeout) : socket);
+    };
     reach(options.host ?? 'localhost', Number(options.port), isSecure)
-      .then((socket) => give(null, isSecure ? connect.call(this, { ...options, socket }) : socket))
-      .catch(give);
+      .then((socket) => (isSecure ? (connect.call(this, { ...options, socket }) as net.Socket) : socket))
+      .then(finish, (error: unknown) => {
+        // An agent goes on to the requests that wait only when a socket closes.
+        finish(place.socket);
+        setImmediate(() => place.socket.destroy(error as Error));
+      });
     return undefined;
   };
 }
@@ -30,6 +39,15 @@ globalThis.fetch = function fetch(...args) {
   isSteered = true;
   return plainFetch(...args);
 };
+
+/** An agent counts a socket against `maxSockets` only once it has it, so one that never connects stands in till then. */
+function holdPlace(agent: http.Agent, options: object): { socket: net.Socket; leave(): void } {
+  const socket = Object.assign(new net.Socket(), { connecting: true });
+  const all = agent.sockets as Partial<Record<string, net.Socket[]>>;
+  const name = (agent as unknown as { getName(options: object): string }).getName(options);
+  (all[name] ??= []).push(socket);
+  return { socket, leave: () => void (all[name] = all[name]?.filter((each) => each !== socket)) };
+}
 
 /** Node exports no dispatcher, but it leaves one on the global object once any part of `fetch` has loaded. */
 function steerFetch(): void {
