@@ -1,6 +1,7 @@
 Feature: Hosts, keys and packages on the command line
   A published skill runs from its unchanged folder, once its packages, its hosts and its key are granted by options.
 
+  @needs-pip
   Rule: --install and --with
 
     @slow

@@ -1,3 +1,4 @@
+@needs-pip
 Feature: Installing packages
   A tool asks for packages and the context grants them. Each list is installed once, by a confined pip or npm, into a
   cache that tools can only read. These scenarios serve an index and a registry of their own on loopback.
@@ -102,7 +103,7 @@ Feature: Installing packages
       Given the index has the wheel "argparse-1.0"
       And a context that installs from them, with { dependencies: { python: [argparse] } }
       And the call has { limits: { timeoutMs: 400 } }
-      When I run the python tool `import sys; return ["parent/main.py" in str(sys.orig_argv), any("/packages/" in each for each in sys.path)]`
+      When I run the python tool `import sys; return ["parent/main.py" in open("/proc/self/cmdline").read(), any("/packages/" in each for each in sys.path)]`
       Then the call returns [true, true]
       Given the call has { limits: {} }
       When I run the bash tool `python3 -c 'import argparse; print(hasattr(argparse, "ArgumentParser"))'`

@@ -63,7 +63,7 @@ function pourBody(answer: IncomingMessage, socket: FastSocket, response: ServerR
     response.write(held);
     bytesLeft -= held.length;
   }
-  const finish = (): void => void [response.end(), socket.destroy()];
+  const finish = (): unknown => [response.end(), socket.destroy()];
   if (bytesLeft > 0) socket.pourInto(response, bytesLeft, finish);
   else finish();
   socket.once('close', () => response.writableEnded || response.destroy());

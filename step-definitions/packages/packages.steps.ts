@@ -11,7 +11,7 @@ import { HostSetup } from '../core/host-setup.js';
 import { Web } from '../network/web.js';
 import { show } from '../support/matching.js';
 import { waitFor } from '../support/processes.js';
-import { appliesIf, diagnose } from '../support/requirements.js';
+import { appliesIf, diagnose, needsProgram, succeeds } from '../support/requirements.js';
 import { BACKEND, type Scenario } from '../support/world.js';
 
 appliesIf(
@@ -19,6 +19,11 @@ appliesIf(
   'installs from the real registries only with TEST_REGISTRIES=1',
   () => process.env.TEST_REGISTRIES,
 );
+
+needsProgram('@needs-pip', 'pip or ensurepip for python3', async () => {
+  const { python = 'python3' } = (await diagnose()).interpreters;
+  return ['pip', 'ensurepip'].some((name) => succeeds(python, '-c', `import ${name}`));
+});
 
 const ZIP = `
 import json, sys, zipfile
