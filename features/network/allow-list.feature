@@ -119,7 +119,7 @@ Feature: An allow-list of hosts
       Given a context that allows ["localhost:{web}"]
       And a python tool:
         """
-        import base64, http.client, os, urllib.parse
+        import base64, http.client, os, time, urllib.parse
         from urllib.request import urlopen
         def ask(path):
             try: return urlopen("http://localhost:{web}/" + path).status
@@ -129,10 +129,12 @@ Feature: An allow-list of hosts
         line = http.client.HTTPConnection(proxy.hostname, proxy.port)
         line.request("POST", "http://localhost:{web}/early", bytes(30_000_000), login)
         name = urlopen("http://localhost:{web}/named").headers["content-disposition"].encode("latin1").decode()
-        return [line.getresponse().status, {ask("brief") for _ in range(50)}, ask("switch"), name]
+        status = line.getresponse().status
+        while urlopen("http://localhost:{web}/uploaded").read() != b"30000000": time.sleep(0.05)
+        return [status, {ask("brief") for _ in range(50)}, ask("switch"), name]
         """
       When I execute the inline tool
-      Then the call returns [401, [200], 502, é日本]
+      Then the call returns [202, [200], 502, é日本]
 
     Scenario: Node's agents keep to their maxSockets and their timeout, and get over a refusal
       Given a context that allows ["api.test:{web}", "localhost:{web}"]
@@ -146,10 +148,13 @@ Feature: An allow-list of hosts
         const held = http.get('http://api.test:{web}/hold', { agent: new http.Agent({ timeout: 50 }) }).on('error', () => {});
         await new Promise((resolve) => held.on('timeout', resolve));
         held.destroy();
+        const last = get('http://other.test');
+        agent.destroy();
+        statuses.push(await last);
         return statuses;
         """
       When I execute the inline tool
-      Then the call returns [[200], [0]]
+      Then the call returns [[200], [0], 0]
 
     Scenario: A listed host that is down is no refusal
       Given a context that allows [api.test]
@@ -176,11 +181,26 @@ Feature: An allow-list of hosts
         | javascript | await fetch('http://api.test:{web}/redirect?to=http://other.test:{web}/hello')                                  |
 
     @slow @needs-clients
-    Scenario: curl that says nothing
-      Given a context that allows []
-      When I run the bash tool `curl -sf https://other.test`
-      Then the call fails with "denied" and says "other.test:443"
-      And the result's error.hint contains "add "other.test" to network.allow"
+    Scenario Outline: A program that a tool starts: <code>
+      Given an executor with { interpreters: { python: /usr/bin/python3 } }
+      And a context that allows ["localhost:{web}"]
+      When I run the bash tool `<code>`
+      Then the call fails with "<error>"
+
+      Examples:
+        | error  | code |
+        | denied | curl -sf https://other.test |
+        | denied | curl -fsS http://other.test |
+        | denied | trap 'curl -s localhost:{web}/hello' EXIT; curl -sS https://other.test |
+        | denied | git ls-remote https://other.test/a.git |
+        | denied | python3 -m pip download --retries 0 --index-url https://other.test absent |
+        | denied | npm view --fetch-retries 0 --registry https://other.test absent |
+        | denied | python3 -c 'import httpx; httpx.get("https://other.test")' |
+        | denied | python3 -c 'import requests; requests.get("https://other.test")' |
+        | denied | node -e 'require("https").get("https://other.test")' |
+        | denied | node -e 'Promise.all([fetch("https://other.test"), fetch("http://localhost:{web}/hello")])' |
+        | exit   | curl -fsS https://other.test; cat missing.txt |
+        | exit   | curl -fsS https://other.test; python3 -c 1/0 |
 
     Scenario Outline: A tool that gets over a refusal keeps its own outcome, with a notice
       Given a context that allows [down.test]

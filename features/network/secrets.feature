@@ -118,6 +118,7 @@ Feature: Secrets
         | pässword-123 | p\u00e4ssword-123         |
         | pässword-123 | p%C3%A4ssword-123         |
         | a&b'cdefg    | a&amp;b&#39;cdefg         |
+        | a~~?>~??>~~? | YX5+Pz5+\nPz8+fn4/        |
         | a~~?>~??>~~? | YX5-Pz5-Pz8-fn4_          |
 
     Scenario: Wherever a stream is cut

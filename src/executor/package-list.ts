@@ -41,7 +41,8 @@ export async function listPackages(tool: InlineTool, source: string, grants: Wor
     // For another version of one of the context's, a tool needs a grant too. Without one it gets the context's.
     const isGiven = (each: string, name = namePackage(kind, each) ?? each): boolean =>
       given.includes(each) ||
-      (names.includes(name) && (normalizeName(kind, each) === name || !isAllowed(kind, name, grants)));
+      (names.includes(name) &&
+        (normalizeName(kind, each) === name || !(each.includes('[') || isAllowed(kind, name, grants))));
     const more = asked[kind].map((each) => each.trim()).filter((each) => !isGiven(each));
     const wanted = more.map((each) => namePackage(kind, each) ?? each);
     return {

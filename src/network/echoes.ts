@@ -1,14 +1,18 @@
 const ENTITIES: Partial<Record<string, string>> = { '&': 'amp', '<': 'lt', '>': 'gt', '"': 'quot', "'": 'apos' };
 /** As a URL's query and base64 for URLs write them. */
 const SUBSTITUTES: Partial<Record<string, string>> = { ' ': '+', '+': '-', '/': '_' };
-const MIN_BASE64_CHARS = 8;
+/** Mail and the `base64` program wrap their lines. */
+const LINE_BREAKS = ['\n', '\r\n', '\\n', '\\r\\n'];
+const [MIN_BASE64_CHARS, UNBROKEN_CHARS] = [8, 4];
 /** How many characters of an echo the quick search goes by, and the most that those can take when escaped. */
-const [HEAD_CHARS, MAX_HEAD_BYTES] = [4, 128];
+const [HEAD_CHARS, MAX_HEAD_BYTES] = [32, 1024];
 
 /** A form in which a value may come back. Text has one character for each byte, as in Node's headers, and no capitals. */
 export interface Echo {
   /** For each of its characters, the ways to write that. */
   spellings: string[][];
+  /** A pattern for its start. */
+  head: string;
   standIn: string;
 }
 
@@ -16,13 +20,18 @@ export interface Echo {
 export function listEchoes(value: string, standIn: string): Echo[] {
   const bytes = toBytes(value);
   const encode = (text: string): string => btoa(text.slice(0, text.length - (text.length % 3)));
-  const cores = [0, 1, 2].map((skipped) => encode(bytes.slice(skipped)));
+  // The later three are for a line that breaks within the first group.
+  const cores = [0, 1, 2, 3, 4, 5].map((skipped) => encode(bytes.slice(skipped)));
   const inBase64 = cores.filter((core) => core.length >= MIN_BASE64_CHARS);
-  return [toEcho(value, standIn), ...inBase64.map((core) => toEcho(core, encode(standIn)))];
+  return [toEcho(value, standIn), ...inBase64.map((core) => toEcho(core, encode(standIn), LINE_BREAKS))];
 }
 
-export function toEcho(text: string, standIn: string): Echo {
-  return { spellings: Array.from(text, spell), standIn };
+/** One of `breaks` may come before any character but the first few, so that no ordinary line is held back. */
+export function toEcho(text: string, standIn: string, breaks: string[] = []): Echo {
+  const spellings = Array.from(text, spell).map((ways, index) =>
+    index < UNBROKEN_CHARS ? ways : [...ways, ...breaks.map((start) => start + (ways[0] ?? ''))],
+  );
+  return { spellings, head: spellings.slice(0, HEAD_CHARS).map(toPattern).join(''), standIn };
 }
 
 /**
@@ -31,12 +40,11 @@ export function toEcho(text: string, standIn: string): Echo {
  */
 export function replaceEchoes(text: string, echoes: Echo[], isWhole: boolean): { shown: string; rest: string } {
   const lower = text.toLowerCase();
-  const heads = echoes.map(({ spellings }) => spellings.slice(0, HEAD_CHARS).map(toPattern).join(''));
-  const search = new RegExp(heads.join('|'), 'g');
+  const search = new RegExp(echoes.map(({ head }) => head).join('|'), 'g');
   let [shown, done] = ['', 0];
   for (let at = 0; at < text.length; at = Math.max(at + 1, done)) {
     search.lastIndex = at;
-    const tail = text.length - MAX_HEAD_BYTES;
+    const tail = text.length - (isWhole ? 0 : MAX_HEAD_BYTES);
     if (at < tail) at = Math.min(search.exec(lower)?.index ?? tail, tail);
     const ends = echoes.map((echo) => findEnd(lower, at, echo, isWhole));
     const end = Math.max(...ends);

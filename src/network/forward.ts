@@ -43,6 +43,7 @@ export class Forwarder {
         outgoing.once('close', () => reject(new Unreachable('it gave no answer that the proxy can pass on')));
         request.pipe(outgoing);
       });
+      if (answer.statusCode === 407) throw new Unreachable("the host's own proxy answered 407");
       await passAnswer(answer, response, { swap: destination.swap, signal: this.ended.signal });
     } catch (error) {
       // A server may close an idle connection just as it is used. A client knows what to do when its own is closed so.
@@ -50,9 +51,7 @@ export class Forwarder {
       outgoing.destroy();
       throw error;
     } finally {
-      // A server may answer before it has read an upload, and many clients read nothing until they have sent all.
-      if (!request.readableEnded) outgoing.destroy();
-      request.unpipe().resume();
+      if (!request.readableEnded) finishUpload(request, outgoing);
     }
   }
 
@@ -81,6 +80,19 @@ export class Forwarder {
     // An agent has each connection that it uses again keep the host alive.
     return http.request(options).once('socket', (socket) => socket.unref());
   }
+}
+
+/**
+ * A server may answer before it has read an upload, and many clients read nothing until they have sent all. Node no longer
+ * tells a request that has its answer when it may go on writing.
+ */
+function finishUpload(request: IncomingMessage, outgoing: http.ClientRequest): void {
+  const [{ socket }, drop] = [outgoing, (): unknown => request.unpipe().resume()];
+  if (!socket || socket.destroyed || outgoing.destroyed) return void drop();
+  const goOn = (): unknown => outgoing.emit('drain');
+  socket.on('drain', goOn).once('close', drop);
+  request.once('end', () => socket.off('drain', goOn).off('close', drop));
+  goOn();
 }
 
 /** Each request says how to connect. */

@@ -160,7 +160,7 @@ Then(/^(each|none) of these addresses is public:$/, function (which, text: strin
   assert.deepEqual(addresses.filter(isPublicAddress), which === 'each' ? addresses : []);
 });
 
-Then(/^the value "(.*)" is hidden in "(.*)"$/, function (value, echo) {
+Then(/^the value "(.*)" is hidden in "([^]*)"$/, function (value, echo) {
   const secrets = [{ value, standIn: 'hidden', hosts: [] }];
   assert.match(new SecretSwap([], secrets).hide(`«${echo}»`), /^«(hidden|aGlkZGVu)»$/);
 });

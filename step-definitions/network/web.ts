@@ -24,6 +24,7 @@ export class Web {
   /** While it is set, files are not served until it resolves. */
   stall?: Promise<unknown>;
   private readonly servers: net.Server[] = [];
+  private uploaded = 0;
   private starting?: Promise<void>;
 
   constructor(private readonly scenario: Scenario) {
@@ -72,7 +73,11 @@ export class Web {
       '/redirect': () => response.writeHead(302, { location: searchParams.get('to')! }).end(),
       '/upload': () => request.pipe(response),
       '/hold': () => response.write('held\n'),
-      '/early': () => response.writeHead(401).end(),
+      '/early': () => {
+        request.on('data', (chunk) => (this.uploaded += chunk.length));
+        response.writeHead(202).end();
+      },
+      '/uploaded': () => response.end(String(this.uploaded)),
       '/switch': () => request.socket.end('HTTP/1.1 101 Switching\r\nConnection: Upgrade\r\nUpgrade: other\r\n\r\n'),
       '/named': () => request.socket.end('HTTP/1.1 200 OK\r\nContent-Length: 1\r\nContent-Disposition: é日本\r\n\r\n!'),
       '/brief': () => response.end('hello', () => void setTimeout(1).then(() => request.socket.destroy())),

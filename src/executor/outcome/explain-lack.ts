@@ -91,6 +91,13 @@ const LACKS: Lack[] = [
     ),
   },
   {
+    words: /numpy\.dtype size changed|compiled using NumPy 1|numpy\.core\.multiarray failed/,
+    applies: ({ spec }) => spec.packages.python !== undefined,
+    advice: {
+      hint: "The tool's packages came with another NumPy than the interpreter's own were built for. Declare the package that failed too.",
+    },
+  },
+  {
     words: /ReserveShadowMemoryRange|Sanitizer failed to allocate/,
     applies: ({ unenforced }) => !unenforced.includes('resources'),
     advice: { hint: 'This sanitizer reserves terabytes, which the memory limit forbids. Build without it.' },

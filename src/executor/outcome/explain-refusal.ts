@@ -2,15 +2,19 @@ import type { ToolError } from '../../base/errors.js';
 import { advise } from '../../base/hints.js';
 import type { Run, Traffic } from '../../cell/job/job.js';
 import { LOOPBACK } from '../../workspace/grants/hosts.js';
+import { findLastWords } from './explain-stderr.js';
 
-/** How clients speak of a proxy's refusal, or of a tunnel that it closed. */
-const OF_A_REFUSAL =
-  /\b403\b|forbidden|proxy|tunnel|Network access to|\b(SSL|TLS)|ECONNRESET|broken pipe|fetch failed/i;
+/** How clients speak of a proxy's refusal. */
+const OF_THE_PROXY = /(proxy|tunnel|CONNECT).{0,80}\b403\b|\b403\b.{0,80}proxy/i;
+/** These may be about a listed host too. */
+const AMBIGUOUS = /\b403\b|forbidden|\b(SSL|TLS)|ECONNRESET|broken pipe|No matching distribution/i;
+/** Last words that leave the cause to the lines above them. */
+const SUMMARY = /fetch failed|No matching distribution|^npm (error|ERR!)|CalledProcessError|Command failed/m;
 /** With `--silent`, curl has only its status: for an HTTP error, a broken handshake and a refused tunnel. */
 const CURL_STATUSES = [22, 35, 56];
 /** The lines of a traceback that are not quoted code. */
 const OF_AN_ERROR = /^(Caused by: |[ |]*\| )?[\w.]*(Error|Exception)\b/;
-const LAST_LINES = 16;
+const MAX_SAID_CHARS = 4000;
 const MAX_NOTICES = 5;
 
 type Refused = Traffic['refusals'][number];
@@ -22,15 +26,19 @@ type Refused = Traffic['refusals'][number];
 export function explainRefusal({ traffic, failure, stdout, stderr, exit }: Run): Partial<ToolError> | undefined {
   const refusals = traffic?.refusals ?? [];
   if (refusals.length === 0) return undefined;
-  const isChilds = failure?.kind !== 'exception' || /CalledProcessError|Command failed/.test(failure.message);
-  const lines = (isChilds ? stderr.trim() || stdout.trim() : '').slice(-4000).split('\n');
-  const lastWords = [failure?.message, failure?.said, lines.at(-1)].join('\n');
+  const isChilds = failure?.kind !== 'exception' || SUMMARY.test(failure.message);
+  const printed = [isChilds ? stderr.trim() || stdout : '', failure?.said ?? ''].map((text) =>
+    text.slice(-MAX_SAID_CHARS),
+  );
+  const lastWords = [failure?.message.slice(0, MAX_SAID_CHARS), ...printed.map(findLastWords)].join('\n');
+  if (lastWords.includes('could not be reached')) return undefined;
   const causes = failure?.traceback?.split('\n').filter((line) => OF_AN_ERROR.test(line)) ?? [];
-  const said = [lastWords, ...causes, ...lines.slice(-LAST_LINES)].join('\n');
+  const said = [lastWords, ...causes, ...(SUMMARY.test(lastWords) ? printed : [])].join('\n');
   const isSilent = failure === undefined && CURL_STATUSES.includes(exit.code ?? 0);
   const refused =
-    refusals.findLast(({ message }) => [lastWords, causes.at(-1)].join('\n').includes(message.slice(0, -1))) ??
-    refusals.find(({ host, isLast }) => isLast && (isSilent || lastWords.includes(host) || OF_A_REFUSAL.test(said)));
+    refusals.findLast(({ message }) => said.includes(message.slice(0, -1))) ??
+    (OF_THE_PROXY.test(said) ? refusals.at(-1) : undefined) ??
+    refusals.find(({ isLast }) => isLast && (isSilent || AMBIGUOUS.test(said)));
   return refused && { code: 'denied', capability: 'network', message: refused.message, ...adviseOn(refused) };
 }
 

@@ -20,13 +20,16 @@ for (const { prototype } of [http.Agent, https.Agent]) {
     const finish = (socket: net.Socket): void => {
       place.leave();
       give(null, options.timeout ? socket.setTimeout(options.timeout) : socket);
+      // The agent was destroyed meanwhile.
+      if (place.socket.destroyed) setImmediate(() => socket.destroy());
     };
     reach(options.host ?? 'localhost', Number(options.port), isSecure)
       .then((socket) => (isSecure ? (connect.call(this, { ...options, socket }) as net.Socket) : socket))
       .then(finish, (error: unknown) => {
         // An agent goes on to the requests that wait only when a socket closes.
-        finish(place.socket);
-        setImmediate(() => place.socket.destroy(error as Error));
+        const socket = Object.assign(new net.Socket(), { connecting: true });
+        finish(socket);
+        setImmediate(() => socket.destroy(error as Error));
       });
     return undefined;
   };
