@@ -28,7 +28,7 @@ const reasons = new Map();
 const others = BACKENDS.filter((backend) => backend !== isolation);
 run(`The features on ${isolation}`, isolation, isQuick ? ['--tags', 'not @slow'] : []);
 for (const backend of isAll && !chosen ? others : [])
-  run(`The @every-backend features on ${backend}`, backend, ['--tags', '@every-backend']);
+  run(`The @every-backend features on ${backend}`, backend, ['--tags', chooseTags(backend)]);
 
 console.log();
 for (const [reason, number] of reasons) console.log(`Skipped ${number}: ${reason}`);
@@ -38,6 +38,11 @@ if (!isAll) {
 }
 console.log(`${totals.passed} passed, ${totals.failed} failed`);
 process.exitCode = totals.failed > 0 || totals.passed === 0 ? 1 : 0;
+
+/** On Linux sandbox-runtime is bubblewrap with other mounts, so of the slow scenarios it repeats only the guards. */
+function chooseTags(backend) {
+  return backend === 'sandbox-runtime' ? '@every-backend and (@guard or not @slow)' : '@every-backend';
+}
 
 function diagnose(name) {
   const executor = new InlineToolExecutor({ isolation: name });

@@ -68,7 +68,10 @@ async function tunnelThrough(upstream: URL, route: Route, keep: Keep): Promise<n
 
 function open(socket: net.Socket, event: 'connect' | 'secureConnect'): Promise<net.Socket> {
   return new Promise((resolve, reject) => {
-    socket.once(event, () => resolve(socket)).once('error', reject);
-    socket.once('close', () => reject(new Unreachable('the connection was closed')));
+    const fail = (): void => reject(new Unreachable('the connection was closed'));
+    socket
+      .once(event, () => resolve(socket.off('close', fail)))
+      .once('error', reject)
+      .once('close', fail);
   });
 }

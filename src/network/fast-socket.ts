@@ -2,7 +2,7 @@ import net from 'node:net';
 import type { Writable } from 'node:stream';
 import { MIB } from '../base/limits.js';
 
-const BUFFER_BYTES = MIB;
+const FIRST_BYTES = 16 * 1024;
 
 /**
  * A connection to a server, whose bytes can go on without a copy. Node allocates for each 64 KiB that it reads, which is
@@ -12,10 +12,14 @@ export class FastSocket extends net.Socket {
   private sink?: { to: Writable; bytesLeft: number; onFull?: () => void };
 
   constructor() {
-    const onread = {
-      buffer: Buffer.allocUnsafeSlow(BUFFER_BYTES),
-      callback: (length: number): boolean => this.receive(onread.buffer.subarray(0, length)),
+    // Most answers are small, and a large buffer for each would keep the collector busy.
+    let buffer = Buffer.allocUnsafeSlow(FIRST_BYTES);
+    const callback = (length: number): boolean => {
+      const chunk = buffer.subarray(0, length);
+      if (length === FIRST_BYTES && buffer.length === FIRST_BYTES) buffer = Buffer.allocUnsafeSlow(MIB);
+      return this.receive(chunk);
     };
+    const onread = { buffer: () => buffer, callback };
     super({ onread } as net.SocketConstructorOpts);
   }
 

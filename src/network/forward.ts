@@ -9,6 +9,9 @@ import { passAnswer } from './pass-answer.js';
 import type { Route } from './route.js';
 import type { SecretSwap } from './secrets.js';
 
+/** Made once, since an error's stack is a tenth of a small request. */
+const GONE = new Error('The tool has closed its connection.');
+
 /** Where one request goes. */
 export interface Destination {
   route: Route;
@@ -30,7 +33,7 @@ export class Forwarder {
   ) {
     setMaxListeners(0, this.ended.signal);
     client.once('close', () => {
-      this.ended.abort();
+      this.ended.abort(GONE);
       for (const agent of Object.values(this.agents)) agent.destroy();
     });
   }
@@ -39,8 +42,9 @@ export class Forwarder {
     const outgoing = this.ask(request, destination);
     try {
       const answer = await new Promise<IncomingMessage>((resolve, reject) => {
-        outgoing.once('response', resolve).on('error', reject);
-        outgoing.once('close', () => reject(new Unreachable('it gave no answer that the proxy can pass on')));
+        const fail = (): void => reject(new Unreachable('it gave no answer that the proxy can pass on'));
+        outgoing.on('error', reject).once('close', fail);
+        outgoing.once('response', (given) => [outgoing.off('close', fail), resolve(given)]);
         request.pipe(outgoing);
       });
       if (answer.statusCode === 407) throw new Unreachable("the host's own proxy answered 407");

@@ -29,10 +29,11 @@ export async function passAnswer(
   const dropped = ['transfer-encoding', ...(filters.length > 0 ? ['content-length', 'content-encoding'] : [])];
   const hide = (text: string): string => swap?.hide(text) ?? text;
   response.writeHead(statusCode, hide(statusMessage), copyHeaders(answer, dropped).flat().map(hide));
+  if (answer.complete && filters.length === 0) return void response.end((answer.read() as Buffer | null) ?? undefined);
   // This sends the headers now. `flushHeaders` would encode them as UTF-8.
   if (hasBody && !answer.complete) response.write(Buffer.alloc(0));
 
-  const isLarge = !swap && hasBody && length >= LARGE_BYTES && !answer.complete && response.req.readableEnded;
+  const isLarge = !swap && hasBody && length >= LARGE_BYTES && response.req.readableEnded;
   if (!isLarge || !(socket instanceof FastSocket)) return pipeline([answer, ...filters, response], { signal });
   pourBody(answer, socket, response);
   await finished(response, { signal });
