@@ -131,6 +131,8 @@ Feature: An allow-list of hosts
         name = urlopen("http://localhost:{web}/named").headers["content-disposition"].encode("latin1").decode()
         status = line.getresponse().status
         while urlopen("http://localhost:{web}/uploaded").read() != b"30000000": time.sleep(0.05)
+        urlopen("http://localhost:{web}/early", bytes(30_000_000))
+        while urlopen("http://localhost:{web}/uploaded").read() != b"60000000": time.sleep(0.05)
         return [status, {ask("brief") for _ in range(50)}, ask("switch"), name]
         """
       When I execute the inline tool

@@ -119,6 +119,7 @@ Feature: Secrets
         | pässword-123 | p%C3%A4ssword-123         |
         | a&b'cdefg    | a&amp;b&#39;cdefg         |
         | a~~?>~??>~~? | YX5+Pz5+\nPz8+fn4/        |
+        | a~~?>~??>~~? | YX5%2BPz5%0A%2BPz8%2Bfn4%2F |
         | a~~?>~??>~~? | YX5-Pz5-Pz8-fn4_          |
 
     Scenario: Wherever a stream is cut

@@ -38,11 +38,13 @@ export async function listPackages(tool: InlineTool, source: string, grants: Wor
     const isUsed = kind === interpreter || companions.includes(kind) || asked[kind].length > 0;
     const given = (isUsed ? (grants.dependencies[kind] ?? []) : []).map((each) => each.trim());
     const names = given.map((each) => namePackage(kind, each));
+    const hasNewExtras = (each: string): boolean =>
+      !given.some((own) => own.startsWith(each.slice(0, each.indexOf(']') + 1)));
     // For another version of one of the context's, a tool needs a grant too. Without one it gets the context's.
     const isGiven = (each: string, name = namePackage(kind, each) ?? each): boolean =>
       given.includes(each) ||
       (names.includes(name) &&
-        (normalizeName(kind, each) === name || !(each.includes('[') || isAllowed(kind, name, grants))));
+        (normalizeName(kind, each) === name || !(hasNewExtras(each) || isAllowed(kind, name, grants))));
     const more = asked[kind].map((each) => each.trim()).filter((each) => !isGiven(each));
     const wanted = more.map((each) => namePackage(kind, each) ?? each);
     return {

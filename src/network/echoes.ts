@@ -2,7 +2,7 @@ const ENTITIES: Partial<Record<string, string>> = { '&': 'amp', '<': 'lt', '>': 
 /** As a URL's query and base64 for URLs write them. */
 const SUBSTITUTES: Partial<Record<string, string>> = { ' ': '+', '+': '-', '/': '_' };
 /** Mail and the `base64` program wrap their lines. */
-const LINE_BREAKS = ['\n', '\r\n', '\\n', '\\r\\n'];
+const LINE_BREAKS = ['\n', '\r\n', '\\n', '\\r\\n', '%0a', '%0d%0a'];
 const [MIN_BASE64_CHARS, UNBROKEN_CHARS] = [8, 4];
 /** How many characters of an echo the quick search goes by, and the most that those can take when escaped. */
 const [HEAD_CHARS, MAX_HEAD_BYTES] = [32, 1024];
@@ -13,6 +13,8 @@ export interface Echo {
   spellings: string[][];
   /** A pattern for its start. */
   head: string;
+  /** The characters that it may start with. */
+  starts: string;
   standIn: string;
 }
 
@@ -29,9 +31,14 @@ export function listEchoes(value: string, standIn: string): Echo[] {
 /** One of `breaks` may come before any character but the first few, so that no ordinary line is held back. */
 export function toEcho(text: string, standIn: string, breaks: string[] = []): Echo {
   const spellings = Array.from(text, spell).map((ways, index) =>
-    index < UNBROKEN_CHARS ? ways : [...ways, ...breaks.map((start) => start + (ways[0] ?? ''))],
+    index < UNBROKEN_CHARS ? ways : [...ways, ...breaks.flatMap((start) => ways.map((way) => start + way))],
   );
-  return { spellings, head: spellings.slice(0, HEAD_CHARS).map(toPattern).join(''), standIn };
+  // A pattern with the breaks in it would take long to compile.
+  const head = spellings
+    .slice(0, breaks.length > 0 ? UNBROKEN_CHARS : HEAD_CHARS)
+    .map(toPattern)
+    .join('');
+  return { spellings, head, starts: (spellings[0] ?? []).map((way) => way.charAt(0)).join(''), standIn };
 }
 
 /**
@@ -41,11 +48,13 @@ export function toEcho(text: string, standIn: string, breaks: string[] = []): Ec
 export function replaceEchoes(text: string, echoes: Echo[], isWhole: boolean): { shown: string; rest: string } {
   const lower = text.toLowerCase();
   const search = new RegExp(echoes.map(({ head }) => head).join('|'), 'g');
+  const starts = echoes.map((echo) => echo.starts).join('');
   let [shown, done] = ['', 0];
   for (let at = 0; at < text.length; at = Math.max(at + 1, done)) {
     search.lastIndex = at;
     const tail = text.length - (isWhole ? 0 : MAX_HEAD_BYTES);
     if (at < tail) at = Math.min(search.exec(lower)?.index ?? tail, tail);
+    if (!starts.includes(lower.charAt(at))) continue;
     const ends = echoes.map((echo) => findEnd(lower, at, echo, isWhole));
     const end = Math.max(...ends);
     if (end === Infinity) return { shown: shown + text.slice(done, at), rest: text.slice(at) };
@@ -59,7 +68,8 @@ export function toBytes(text: string): string {
 }
 
 /** 0 if the echo does not start there, and Infinity if the text ends too soon to tell. */
-function findEnd(text: string, start: number, { spellings }: Echo, isWhole: boolean): number {
+function findEnd(text: string, start: number, { spellings, starts }: Echo, isWhole: boolean): number {
+  if (!starts.includes(text.charAt(start))) return 0;
   let places = [start];
   for (const ways of spellings) {
     const next = new Set<number>();

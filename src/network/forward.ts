@@ -47,7 +47,11 @@ export class Forwarder {
         outgoing.once('response', (given) => [outgoing.off('close', fail), resolve(given)]);
         request.pipe(outgoing);
       });
-      if (answer.statusCode === 407) throw new Unreachable("the host's own proxy answered 407");
+      if (answer.statusCode === 407 && destination.route.upstream && !destination.isSecure)
+        throw new Unreachable("the host's own proxy answered 407");
+      // This connection closes with the answer, which would cut off an upload that the server has accepted.
+      const isHeld = answer.complete && (answer.statusCode ?? 0) < 300 && !response.shouldKeepAlive;
+      if (isHeld && !outgoing.writableFinished) await finishUpload(request, outgoing);
       await passAnswer(answer, response, { swap: destination.swap, signal: this.ended.signal });
     } catch (error) {
       // A server may close an idle connection just as it is used. A client knows what to do when its own is closed so.
@@ -55,7 +59,7 @@ export class Forwarder {
       outgoing.destroy();
       throw error;
     } finally {
-      if (!request.readableEnded) finishUpload(request, outgoing);
+      if (!request.readableEnded) void finishUpload(request, outgoing);
     }
   }
 
@@ -90,13 +94,18 @@ export class Forwarder {
  * A server may answer before it has read an upload, and many clients read nothing until they have sent all. Node no longer
  * tells a request that has its answer when it may go on writing.
  */
-function finishUpload(request: IncomingMessage, outgoing: http.ClientRequest): void {
-  const [{ socket }, drop] = [outgoing, (): unknown => request.unpipe().resume()];
-  if (!socket || socket.destroyed || outgoing.destroyed) return void drop();
-  const goOn = (): unknown => outgoing.emit('drain');
-  socket.on('drain', goOn).once('close', drop);
-  request.once('end', () => socket.off('drain', goOn).off('close', drop));
-  goOn();
+async function finishUpload(request: IncomingMessage, outgoing: http.ClientRequest): Promise<void> {
+  const { socket } = outgoing;
+  if (socket && !socket.destroyed && !outgoing.destroyed) {
+    await new Promise((resolve) => {
+      const goOn = (): unknown => outgoing.emit('drain');
+      const stop = (): void => resolve(socket.off('drain', goOn).off('close', stop));
+      socket.on('drain', goOn).once('close', stop);
+      outgoing.once('finish', stop);
+      goOn();
+    });
+  }
+  request.unpipe().resume();
 }
 
 /** Each request says how to connect. */

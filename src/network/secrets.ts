@@ -2,11 +2,14 @@ import { Transform } from 'node:stream';
 import type { Secret } from '../workspace/grants/network-grant.js';
 import { type Echo, listEchoes, replaceEchoes, toBytes, toEcho } from './echoes.js';
 
+/** In one request. Each is one more thing to search its answer for. */
+const MAX_LOGINS = 4;
 const known = new WeakMap<Secret, Echo[]>();
 
 /** Puts values into one request, and takes them out of its response. */
 export class SecretSwap {
   private readonly echoes: Echo[];
+  private logins = 0;
 
   /** `due` are those that this host may get. It may have been told the others, so all are taken out. */
   constructor(
@@ -22,7 +25,7 @@ export class SecretSwap {
     if (!scheme || !encoded) return this.fill(text, toBytes);
     const credentials = Buffer.from(encoded, 'base64').toString('latin1');
     const filled = this.fill(credentials, toBytes);
-    if (filled === credentials) return text;
+    if (filled === credentials || ++this.logins > MAX_LOGINS) return text;
     this.echoes.push(toEcho(btoa(filled), encoded));
     return scheme + btoa(filled);
   }

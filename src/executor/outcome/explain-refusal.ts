@@ -5,7 +5,7 @@ import { LOOPBACK } from '../../workspace/grants/hosts.js';
 import { findLastWords } from './explain-stderr.js';
 
 /** How clients speak of a proxy's refusal. */
-const OF_THE_PROXY = /(proxy|tunnel|CONNECT).{0,80}\b403\b|\b403\b.{0,80}proxy/i;
+const OF_THE_PROXY = /(proxy|tunnel).{0,80}\b403\b|\b403\b.{0,80}proxy/i;
 /** These may be about a listed host too. */
 const AMBIGUOUS = /\b403\b|forbidden|\b(SSL|TLS)|ECONNRESET|broken pipe|No matching distribution/i;
 /** Last words that leave the cause to the lines above them. */
@@ -31,7 +31,7 @@ export function explainRefusal({ traffic, failure, stdout, stderr, exit }: Run):
     text.slice(-MAX_SAID_CHARS),
   );
   const lastWords = [failure?.message.slice(0, MAX_SAID_CHARS), ...printed.map(findLastWords)].join('\n');
-  if (lastWords.includes('could not be reached')) return undefined;
+  if (lastWords.includes('The server could not be reached:')) return undefined;
   const causes = failure?.traceback?.split('\n').filter((line) => OF_AN_ERROR.test(line)) ?? [];
   const said = [lastWords, ...causes, ...(SUMMARY.test(lastWords) ? printed : [])].join('\n');
   const isSilent = failure === undefined && CURL_STATUSES.includes(exit.code ?? 0);
