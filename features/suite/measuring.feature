@@ -30,7 +30,7 @@ Feature: Measuring a skill over repeated attempts
       And the progress has { told: [1/5, 2/5, 3/5, 4/5, 5/5] }
       And "fixture/log.txt" holds "start"
       And running `find {state}/sandboxes {state}/mirrors {folder}/tmp -mindepth 1` prints ""
-      And running `ls -A {state} | xargs` prints "hosts mirrors sandboxes"
+      And running `ls -A {state} | xargs` prints "hosts mirrors packages sandboxes"
 
     Scenario: A single attempt is marked as no measurement
       Given a mock adapter whose attempts go "5 pass"
