@@ -92,3 +92,4 @@ Feature: Hosts, keys and packages on the command line
         | --network --allow-host a.test              | cannot be used with                   |
         | --install ./skill                          | Put a bare --install after the path   |
         | --with ./folder                            | a URL, a path or an option is refused |
+        | --with rich,tabulate                       | Give each package a --with of its own |

@@ -62,7 +62,7 @@ function sortPackages(given: string[], usual: PackageKind): Dependencies {
     const [, named, requirement = ''] = /^(?:(python|node):)?(.*)$/s.exec(text) ?? [];
     const kind = (named as PackageKind | undefined) ?? (/^\S*@/.test(requirement) ? 'node' : usual);
     if (namePackage(kind, requirement) === undefined)
-      throw refuseUsage(`--with ${describeRefused(kind, requirement)}.`);
+      throw refuseUsage(`--with ${describeRefused(kind, requirement)}. Give each package a --with of its own.`);
     (lists[kind] ??= []).push(requirement);
   }
   return lists;
