@@ -23,6 +23,7 @@ import {
 import { CallQueue } from './queue.js';
 import type { ToolResult } from './result.js';
 import type { Session, SessionCalls } from './sessions.js';
+import { readTerms, type Terms } from './terms.js';
 import { warmUp } from './warm-up.js';
 
 /** Runs tools in sandboxes. Make one and keep it: it holds the spare interpreters that make calls fast. */
@@ -84,6 +85,13 @@ export class InlineToolExecutor implements AsyncDisposable {
   /** Resolves when a spare is ready for this context, and for the tool's language and capabilities (default: Python). */
   warm(context: SkillContext, tool: InlineTool = { code: 'pass' }): Promise<void> {
     return this.#whileOpen(context, (target) => warmUp(this.#state, tool, target));
+  }
+
+  /** @internal What holds for calls in that place, for those who tell a model. Undefined if it is no place of this executor's. */
+  readTerms(context: object, call?: CallOptions): Terms | undefined {
+    const session = this.#sessions.get(context);
+    const target = session?.target ?? targets.get(context);
+    return target && readTerms(this.#state.settings, target, session?.limits, parseCallOptions(call));
   }
 
   /** What this machine enforces, found by starting real sandboxes, and how to get the rest. */

@@ -45,6 +45,12 @@ export class InterpreterFinder {
   }
 }
 
+/** Whether `find` has anything to go on. A shim may still lead nowhere. */
+export function isFindable(name: InterpreterName, given: string | undefined): boolean {
+  const wanted = given ?? chooseDefault(name);
+  return wanted.includes('/') ? isProgram(wanted) : findOnPath(name, wanted) !== undefined;
+}
+
 async function resolveInterpreter(
   name: InterpreterName,
   given: string | undefined,

@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import { waitForPlace } from '../base/abort.js';
 import { InlineToolError, toToolError } from '../base/errors.js';
 import { Lifetime } from '../base/lifetime.js';
+import type { Limits } from '../base/limits.js';
 import { type ExecutorState, runCall } from '../executor/call.js';
 import { finishCall } from '../executor/finish-call.js';
 import type { CallSettings, SessionSettings } from '../executor/options.js';
@@ -19,15 +20,17 @@ import { addVerdicts, findRunner, runSessionCall } from './session-call.js';
 /** What is behind a Session: it gives calls their turns, and ends the cell when idle or closed. */
 export class OpenSession implements SessionCalls {
   readonly lifetime: Lifetime;
+  readonly limits: Limits;
   private readonly holder: CellHolder;
   private readonly turns = pLimit(1);
   private readonly idleTimer?: NodeJS.Timeout;
 
   private constructor(
     private readonly executor: ExecutorState,
-    private readonly target: Target,
+    readonly target: Target,
     { idleMs, limits }: SessionSettings,
   ) {
+    this.limits = limits;
     this.lifetime = new Lifetime('The session is closed; open a new one.', target.lifetime);
     this.holder = new CellHolder(executor, target, limits, () => this.tidy(() => this.holder.clearExcess()));
     const emptyIfIdle = (): void => {
