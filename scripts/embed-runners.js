@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 
-const RUNNERS_GLOBALS = 'process, console, Buffer, Date, Error, JSON, Map, Object, Promise, Set, URL, performance';
+const RUNNERS_GLOBALS =
+  'process, console, Buffer, Date, Error, JSON, Map, Object, Promise, Reflect, Set, Uint8Array, URL, performance';
 
 fs.rmSync('src/generated', { recursive: true, force: true });
 fs.mkdirSync('src/generated');

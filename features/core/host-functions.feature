@@ -30,6 +30,19 @@ Feature: Host functions
       When I run the python tool `import os; os.write(4, b'{"type":"call","id":1,"name":"constructor","args":[]}\n'); print(os.read(3, 999).decode())`
       Then the result's stdout contains "The host has no function"
 
+  Rule: Calls run side by side
+
+    Scenario Outline: Twenty calls are open at once, and hundreds queue
+      Given the call has the host functions add and meet
+      When I run the <language> tool `<code>`
+      Then the call returns <value>
+
+      Examples:
+        | language   | code                                                                                                           | value  |
+        | python     | import asyncio; return sum(await asyncio.gather(*[host.aio.meet(20, n) for n in range(500)]))                  | 124750 |
+        | python     | import concurrent.futures as f; return sum(f.ThreadPoolExecutor(80).map(host.meet, [20] * 20, range(20)))      | 190    |
+        | javascript | return (await Promise.all(Array.from({ length: 500 }, (_, n) => host.meet(20, n)))).reduce((a, b) => a + b, 0) | 124750 |
+
   Rule: A function runs as part of the call
 
     @slow
@@ -43,6 +56,12 @@ Feature: Host functions
       Given an executor with { concurrency: 1 }
       When I run the python tool `return host.nest("return 7")`
       Then the call returns 7
+
+    Scenario: A wait without the clock is not the call's time, and the clock goes on afterwards
+      Given the call has the host function approve
+      And the call has { limits: { timeoutMs: 500 } }
+      When I run the python tool `import time; print(host.approve(700)); time.sleep(600)`
+      Then the result has { stdout: "yes\n", error: { code: timeout } }
 
   Rule: The channel is the tool's to write, so nothing on it is trusted
 

@@ -8,6 +8,7 @@ export const MAX_REJECTS = 16;
 const MAX_BLANKS = 4;
 const text = z.string().max(100_000);
 const base64 = z.string().refine((each) => !/[^A-Za-z0-9+/=]/.test(each));
+const list = z.custom<unknown[]>(Array.isArray);
 const runner = z.enum(['python', 'javascript', 'bash']);
 const pids = z.array(z.int()).min(1).max(2);
 
@@ -40,7 +41,7 @@ const reportSchema = z.discriminatedUnion('type', [
     isCut: z.boolean().optional(),
     hasFailed: z.boolean().optional(),
   }),
-  z.object({ type: z.literal('call'), id: z.int(), name: text, args: z.custom<unknown[]>(Array.isArray) }),
+  z.object({ type: z.literal('call'), id: z.int(), name: text, args: list, bytes: list.optional() }),
   z.object({ type: z.literal('value'), value: z.unknown() }),
   z.object({ type: z.literal('usage'), peakBytes: z.number() }),
   z.object({

@@ -44,9 +44,15 @@ export interface CallOptions {
   display?: boolean;
   /** @internal Called when the signal can no longer stop the commit. */
   onCommit?: () => void;
-  /** What the tool can call as `host.name(…)`. They take and give JSON; `this.signal` aborts when the call ends. */
-  // eslint-disable-next-line @typescript-eslint/no-explicit-any -- The arguments are whatever the tool sends.
-  functions?: Record<string, (this: { signal: AbortSignal }, ...args: any[]) => unknown>;
+  /**
+   * What the tool can call as `host.name(…)`. They take and give JSON and `Uint8Array`s. `this.signal` aborts when the
+   * call ends, and `this.withoutClock(promise)` stops the call's clock until the promise settles.
+   */
+  functions?: Record<
+    string,
+    // eslint-disable-next-line @typescript-eslint/no-explicit-any -- The arguments are whatever the tool sends.
+    (this: { signal: AbortSignal; withoutClock<T>(wait: Promise<T>): Promise<T> }, ...args: any[]) => unknown
+  >;
 }
 
 /** Options of {@link InlineToolExecutor.openSession}. */

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { onAbort, refuseCancelled } from '../base/abort.js';
 import type { ToolError } from '../base/errors.js';
+import { JobClock } from '../cell/job/clock.js';
 import type { Job, Run } from '../cell/job/job.js';
 import { JobRecord } from '../cell/job/job-record.js';
 import { describeBreach, describeMalformed } from '../cell/job/limit-errors.js';
@@ -12,6 +13,8 @@ import type { Census } from './session-processes.js';
 
 /** A stopped call is told again this often, as it may have been between two children. */
 const REPEAT_MS = 100;
+/** The least rest between two looks at a stopped clock. */
+const STOPPED_MS = 20;
 /** For a killed interpreter's exit to be reported. */
 const DEATH_MS = 5000;
 const [MAX_SWEEPS, SWEEP_MS] = [100, 3];
@@ -34,7 +37,9 @@ export async function runTurn(
   const { processes, cell } = host;
   using files = host.files.write(job, { call, reaps: interpreter.mustReap });
   interpreter.mustReap = false;
-  const [record, census, { exits }] = [new JobRecord(job, interpreter), processes.takeCensus(interpreter), interpreter];
+  const [census, { exits }] = [processes.takeCensus(interpreter), interpreter];
+  const [clock, startedAtMs] = [new JobClock(limits.timeoutMs), Date.now()];
+  const record = new JobRecord(job, interpreter, clock);
   const isHeldCut = host.held.moveTo(record);
   const seen: { hasStarted?: true; done?: Extract<Report, { type: 'done' }>; stoppedBy?: ToolError } = {};
   const stop = (cause: ToolError): void => {
@@ -56,16 +61,18 @@ export async function runTurn(
     },
   });
 
-  const [start, startedAtMs] = [performance.now(), Date.now()];
   interpreter.send(files.line);
   using watched = processes.watchCall(limits);
   const unwatch = onAbort(job.signal, () => stop(refuseCancelled().detail));
-  await host.waitUntil(() => isOver() || seen.stoppedBy !== undefined, limits.timeoutMs);
+  for (let isMet = false; !isMet && clock.leftMs > 0;) {
+    // A stopped clock cannot run out sooner than one that runs.
+    const restMs = Math.max(Math.ceil(clock.leftMs), clock.isStopped ? STOPPED_MS : 0);
+    isMet = await host.waitUntil(() => isOver() || seen.stoppedBy !== undefined, restMs);
+  }
   unwatch();
   // A host whose event loop was blocked hears of the end late, and has only the runner's word for when that was. An exit brings none.
   if (!seen.done) cell.process.drain();
-  const isLate =
-    performance.now() - start > limits.timeoutMs && (seen.done?.atMs ?? Infinity) - startedAtMs > limits.timeoutMs;
+  const isLate = clock.leftMs <= 0 && (seen.done?.atMs ?? Infinity) - startedAtMs - clock.stoodMs > limits.timeoutMs;
   processes.hearBreaches();
   if (isLate || !isOver()) stop(describeBreach('timeoutMs', limits));
   // Under the kernel's cap, a tool may die of its next fork before the watchdog has counted.

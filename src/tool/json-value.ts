@@ -1,13 +1,18 @@
 import { Refusal } from '../base/errors.js';
 import { CAPS, formatBytes } from '../base/limits.js';
 import { formatPath } from '../base/parse-options.js';
+import { type BytesPath, isBytes, measureBytes, toBase64 } from './json-bytes.js';
 
 type Subject = 'input' | 'value';
 
-/** Like `JSON.stringify`, but refuses what that would alter in silence, and gives up early on what is too large. */
-export function toJson(value: unknown, subject: Subject, label: string = subject): string {
-  checkJson(value, subject, label);
-  const json = (JSON.stringify(value) as string | undefined) ?? 'null';
+/**
+ * Like `JSON.stringify`, but refuses what that would alter in silence, and gives up early on what is too large. With
+ * `bytesPaths`, bytes are written as base64, and the path to each is added there.
+ */
+export function toJson(value: unknown, subject: Subject, label: string = subject, bytesPaths?: BytesPath[]): string {
+  checkJson(value, subject, label, bytesPaths);
+  const replace = (_: string, each: unknown): unknown => (isBytes(each) ? toBase64(each) : each);
+  const json = (JSON.stringify(value, bytesPaths?.length ? replace : undefined) as string | undefined) ?? 'null';
   if (Buffer.byteLength(json) > CAPS[`${subject}Bytes`]) throw refuseSize(subject, label);
   return json;
 }
@@ -39,9 +44,9 @@ export function refuseForm(subject: Subject, problem: string): Refusal {
   });
 }
 
-export function checkJson(root: unknown, subject: Subject, label: string = subject): void {
+export function checkJson(root: unknown, subject: Subject, label: string = subject, bytesPaths?: BytesPath[]): void {
   if (isPlainJson(root, CAPS[`${subject}Bytes`])) return;
-  const path: PropertyKey[] = [];
+  const path: BytesPath = [];
   const ancestors = new Set<object>();
   // A lower bound on the text's size, which ends the walk of a small graph that unfolds into a huge tree.
   let bytesLeft: number = CAPS[`${subject}Bytes`];
@@ -50,7 +55,10 @@ export function checkJson(root: unknown, subject: Subject, label: string = subje
   const visit = (given: unknown): void => {
     const value = hasToJson(given) ? given.toJSON() : given;
     bytesLeft -= typeof value === 'string' ? value.length + 2 : 1;
+    const isPassed = bytesPaths !== undefined && isBytes(value);
+    if (isPassed) bytesLeft -= measureBytes(value, path);
     if (bytesLeft < 0) throw refuseSize(subject, label);
+    if (isPassed) return void bytesPaths.push([...path]);
     if (typeof value === 'number' && !Number.isFinite(value)) throw refuse(`${value} has no JSON form`);
     if (['bigint', 'function', 'symbol'].includes(typeof value)) throw refuse(`a ${typeof value} has no JSON form`);
     if (typeof value !== 'object' || value === null) return;

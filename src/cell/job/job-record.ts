@@ -2,6 +2,7 @@ import type { ToolError } from '../../base/errors.js';
 import type { Exit } from '../../sandbox/child.js';
 import type { CellProcess } from '../cell-process.js';
 import { NO_MESSAGE, type Report } from '../reports.js';
+import type { JobClock } from './clock.js';
 import { DisplayList } from './displays.js';
 import { HostFunctions } from './host-functions.js';
 import type { Job, Run } from './job.js';
@@ -21,11 +22,11 @@ export class JobRecord {
   private readonly proxy: Job['proxy'];
   private reports = 0;
 
-  constructor(job: Job, runner: Pick<CellProcess, 'send'>) {
+  constructor(job: Job, runner: Pick<CellProcess, 'send'>, clock: JobClock) {
     const { maxOutputBytes } = job.limits;
     this.captures = { stdout: new OutputCapture(maxOutputBytes), stderr: new OutputCapture(maxOutputBytes) };
     this.stream = job.onOutput && streamOutput(job.onOutput);
-    this.functions = new HostFunctions(job.functions, runner);
+    this.functions = new HostFunctions(job.functions, runner, clock);
     this.proxy = job.proxy;
     if (job.display) this.shown = new DisplayList();
   }
@@ -60,6 +61,7 @@ export class JobRecord {
     return {
       ...this.seen,
       exit,
+      hostCalls: this.functions.count,
       stdout: stdout.text,
       stderr: stderr.text,
       truncated: stdout.truncated || stderr.truncated,

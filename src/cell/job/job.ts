@@ -38,7 +38,10 @@ export interface Traffic {
   notices: string[];
 }
 
-export type HostFunction = (this: { signal: AbortSignal }, ...args: unknown[]) => unknown;
+export type HostFunction = (
+  this: { signal: AbortSignal; withoutClock<T>(wait: Promise<T>): Promise<T> },
+  ...args: unknown[]
+) => unknown;
 
 /** What the host saw of a job, and what the cell said of it. */
 export interface Run {
@@ -50,6 +53,7 @@ export interface Run {
   value?: unknown;
   failure?: Failure;
   peakBytes?: number;
+  hostCalls: number;
   stdout: string;
   stderr: string;
   truncated: boolean;

@@ -5,6 +5,7 @@ import type { Supervision } from '../../sandbox/backend.js';
 import type { CellProcess } from '../cell-process.js';
 import type { CellSetup } from '../cell-setup.js';
 import type { WatchedJob } from '../watchdog/watched-job.js';
+import { JobClock } from './clock.js';
 import type { Job, Run } from './job.js';
 import { JobRecord } from './job-record.js';
 import { describeBreach, describeMalformed } from './limit-errors.js';
@@ -23,10 +24,11 @@ interface ReadyCell extends CellSetup {
 export async function runJob(job: Job, line: string, cell: ReadyCell): Promise<Run> {
   const { limits } = job;
   const { process, supervision, watchdog } = cell;
-  const record = new JobRecord(job, process);
   const stdin = { path: `${cell.folder}/stdin`, bytes: Buffer.byteLength(job.stdin) };
   const watched = { pid: process.pid, tree: supervision.tree, limits, folders: listWritable(cell), stdin };
-  const watch = watchdog.watch(watched, () => process.kill());
+  const clock = new JobClock(limits.timeoutMs);
+  const record = new JobRecord(job, process, clock);
+  const watch = watchdog.watch({ ...watched, deadline: clock.deadline }, () => process.kill());
   let stoppedBy: ToolError | undefined;
   const stop = (cause: ToolError): void => {
     if (!watch.breach()) stoppedBy ??= cause;

@@ -28,8 +28,15 @@ async function watch(job: WatchedJob): Promise<void> {
   };
   const fail = (error: unknown): void =>
     stop(error instanceof Refusal ? 'depth' : hasCode(error, 'ENAMETOOLONG') ? 'tooLong' : 'blind');
-  const leftMs = Number(job.deadlineNs - process.hrtime.bigint()) / 1e6;
-  const timer = setTimeout(() => stop('timeoutMs'), Math.min(Math.ceil(leftMs) + 1, 2 ** 31 - 1));
+  const checkTime = (): void => {
+    const leftMs = Number(Atomics.load(job.deadline, 0) - process.hrtime.bigint()) / 1e6;
+    // A stopped clock seems to have more than all its time left, and may go on at any moment.
+    const restMs = leftMs > limits.timeoutMs + 1 ? SAMPLE_MS : Math.min(Math.ceil(leftMs) + 1, 2 ** 31 - 1);
+    if (leftMs <= 0) stop('timeoutMs');
+    else timer = setTimeout(checkTime, restMs);
+  };
+  let timer: NodeJS.Timeout | undefined;
+  checkTime();
   let [processes, sharedBytes]: [string[], number] = [[], 0];
 
   const sampleProcesses = async (): Promise<void> => {

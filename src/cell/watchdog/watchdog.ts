@@ -35,10 +35,9 @@ export class Watchdog {
     await this.thread.online;
   }
 
-  /** The job's time starts now. `kill` is called only if the thread cannot do that itself. */
-  watch(job: Omit<WatchedJob, 'state' | 'deadlineNs'>, kill: () => void): Watch {
-    const deadlineNs = process.hrtime.bigint() + BigInt(Math.ceil(job.limits.timeoutMs * 1e6));
-    return this.hand({ ...job, deadlineNs }, [], kill);
+  /** `kill` is called only if the thread cannot do that itself. */
+  watch(job: Omit<WatchedJob, 'state'>, kill: () => void): Watch {
+    return this.hand(job, [], kill);
   }
 
   /** A session's breaches come through its port. The watch has one only once the whole cell has been killed for it. */

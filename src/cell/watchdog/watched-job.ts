@@ -7,8 +7,8 @@ export interface WatchedJob {
   pid: number;
   tree: ProcessTree;
   limits: Limits;
-  /** On the clock of `process.hrtime`, which all threads share. */
-  deadlineNs: bigint;
+  /** A `JobClock`'s, which the host's thread moves while a host function waits. */
+  deadline: BigInt64Array;
   /** Where the tool can write. A file counts if it changed at `sinceMs` or later. */
   folders: { path: string; sinceMs: number }[];
   stdin: { path: string; bytes: number };

@@ -14,6 +14,8 @@ import { explainStderr, findLastWords, suppose } from './explain-stderr.js';
 /** What V8 prints as it aborts. */
 const HEAP_IS_FULL = /JavaScript heap out of memory|Fatal (process|JavaScript) (OOM|out of memory)|std::bad_alloc/;
 const MAX_SAID_CHARS = 4000;
+const GATHER_HINT =
+  'host.NAME(...) gives its value at once unless it is awaited on the spot. For calls that asyncio runs side by side, write host.aio.NAME(...).';
 
 /**
  * How a run ended. What the host saw itself outranks what the runner reports of a failed system call, and that outranks
@@ -43,7 +45,7 @@ export function explainRun(run: Run, confinement: Confinement): { exitCode: numb
 }
 
 function findCause(
-  { failure, stderr, exit }: Run,
+  { failure, stderr, exit, hostCalls }: Run,
   error: ToolError,
   signal: string | undefined,
   confinement: Confinement,
@@ -58,6 +60,8 @@ function findCause(
   if (signal === 'SIGXFSZ') return suppose('If it met maxWriteBytes: ', describeExcess('maxWriteBytes', limits));
   if (hasAborted && HEAP_IS_FULL.test(stderr))
     return suppose('If it met maxMemoryBytes: ', describeExcess('maxMemoryBytes', limits));
+  if (hostCalls > 0 && isGatheringValues(failure?.message ?? '', failure?.traceback ?? ''))
+    return { hint: GATHER_HINT };
   if (failure?.kind === 'threads') return describeThreadExcess(limits);
   if (errno) return explainErrno({ errno, paths: failure.paths ?? [], onSocket: failure.onSocket }, confinement);
   const isChilds = error.code === 'exit' || /CalledProcessError|Command failed/.test(error.message);
@@ -66,6 +70,14 @@ function findCause(
     // Only a program's own complaint names a call that failed. A shell's 126 is about a file that it could not run.
     mayDecide: (isChilds || failure?.said !== undefined) && exit.code !== 126,
   });
+}
+
+/** What Python says when a plain value stands where an awaitable belongs. `gather` hashes its arguments first. */
+function isGatheringValues(message: string, traceback: string): boolean {
+  if (/^TypeError: .*unhashable type/.test(message)) return /, in gather\n(?![^]*\n +File )/.test(traceback);
+  return /^(Type|Value)Error: .*(an awaitable is required|a coroutine was expected|in 'await' expression|can't be awaited)/.test(
+    message,
+  );
 }
 
 /** A runner that itself chose a status which looks like a signal says so. */

@@ -1,11 +1,12 @@
 import fs from 'node:fs';
 import net from 'node:net';
+import { type BytesPath, restoreBytes } from '../../../tool/json-bytes.js';
 import type { RunnerJob, SessionJob } from '../../language.js';
 import { encodeValue } from './values.js';
 
 const [ORDERS_FD, REPORTS_FD] = [3, 4];
 /** Well below the point at which the host takes calls for a flood. */
-const MAX_OPEN_CALLS = 16;
+const [MAX_OPEN_CALLS, MAX_OPEN_BYTES] = [32, 128 << 20];
 
 // Kept from before the tool runs, since it may replace them.
 const { readSync, writeSync } = fs;
@@ -14,6 +15,7 @@ const { parse } = JSON;
 interface Reply {
   id: number;
   value?: unknown;
+  bytes?: BytesPath[];
   error?: string;
 }
 
@@ -40,8 +42,8 @@ export function readJob(): RunnerJob {
   return parse(Buffer.concat(chunks).toString()) as RunnerJob;
 }
 
-const open = new Map<number, (reply: Reply) => void>();
-const waiting: (() => void)[] = [];
+const open = new Map<number, { bytes: number; resolve: (reply: Reply) => void }>();
+const waiting: { id: number; line: string; resolve: (reply: Reply) => void }[] = [];
 let orders: net.Socket | undefined;
 let takeJob: ((job: SessionJob) => void) | undefined;
 let count = 0;
@@ -63,18 +65,16 @@ export function createHost(names: string[], isInJob = (): boolean => true): obje
   const call = async (name: string, args: unknown[]): Promise<unknown> => {
     if (!isInJob()) throw new Error('the host can be called only while a call runs');
     const id = ++count;
-    const line = `{"type":"call","id":${id},"name":${JSON.stringify(name)},"args":${encodeValue(args, 'arguments')}}`;
+    const paths: BytesPath[] = [];
+    const fields = `"args":${encodeValue(args, 'arguments', paths)},"bytes":${JSON.stringify(paths)}`;
+    const line = `{"type":"call","id":${id},"name":${JSON.stringify(name)},${fields}}`;
     (orders ??= listen()).ref();
     const reply = await new Promise<Reply>((resolve) => {
-      const start = (): void => {
-        open.set(id, resolve);
-        send(line);
-      };
-      if (open.size < MAX_OPEN_CALLS) start();
-      else waiting.push(start);
+      waiting.push({ id, line, resolve });
+      sendWaiting();
     });
     if (reply.error !== undefined) throw Object.assign(new Error(reply.error), { name: 'HostError' });
-    return reply.value;
+    return restoreBytes(reply.value, reply.bytes ?? []);
   };
   const callSafely = (name: string, args: unknown[]): Promise<unknown> =>
     call(name, args).catch((error: unknown) => {
@@ -86,10 +86,22 @@ export function createHost(names: string[], isInJob = (): boolean => true): obje
   return Object.fromEntries(names.map((name) => [name, (...args: unknown[]) => callSafely(name, args)]));
 }
 
+function sendWaiting(): void {
+  while (
+    open.size < MAX_OPEN_CALLS &&
+    [...open.values()].reduce((sum, { bytes }) => sum + bytes, 0) <= MAX_OPEN_BYTES
+  ) {
+    const next = waiting.shift();
+    if (!next) return;
+    open.set(next.id, { bytes: Buffer.byteLength(next.line), resolve: next.resolve });
+    send(next.line);
+  }
+}
+
 function take(order: Reply | SessionJob): void {
   if ('call' in order) return takeJob?.(order);
-  open.get(order.id)?.(order);
-  if (open.delete(order.id)) waiting.shift()?.();
+  open.get(order.id)?.resolve(order);
+  if (open.delete(order.id)) sendWaiting();
   if (open.size === 0 && !takeJob) orders?.unref();
 }
 

@@ -1,3 +1,5 @@
+import { type BytesPath, isBytes, measureBytes, toBase64 } from '../../../tool/json-bytes.js';
+
 const MAX_BYTES = 16 << 20;
 const MAX_DEPTH = 200;
 
@@ -11,8 +13,11 @@ export class Unusable extends Error {
   }
 }
 
-/** Writes a value as JSON, or says where it has no exact JSON form. `docs/api.md` lists the forms. */
-export function encodeValue(root: unknown, subject: string): string {
+/**
+ * Writes a value as JSON, or says where it has no exact JSON form. `docs/api.md` lists the forms. With `bytesPaths`,
+ * bytes are written as base64, and the path to each is added there.
+ */
+export function encodeValue(root: unknown, subject: string, bytesPaths?: BytesPath[]): string {
   const path: (string | number)[] = [];
   const ancestors = new Set<object>();
   let room = MAX_BYTES;
@@ -25,6 +30,12 @@ export function encodeValue(root: unknown, subject: string): string {
 
   const toPlain = (given: unknown): unknown => {
     if (given instanceof Date && Number.isNaN(given.getTime())) throw refuse('an invalid date has no JSON form');
+    if (bytesPaths && Buffer.isBuffer(given)) throw refuse('a Buffer has no JSON form; pass new Uint8Array(buffer)');
+    if (bytesPaths && isBytes(given)) {
+      if ((room -= measureBytes(given, path)) < 0) throw new Unusable('size');
+      bytesPaths.push([...path]);
+      return toBase64(given);
+    }
     const value = convert(given);
     room -= typeof value === 'string' ? value.length + 2 : 1;
     if (room < 0) throw new Unusable('size');
@@ -51,7 +62,8 @@ export function encodeValue(root: unknown, subject: string): string {
   };
 
   const text = (JSON.stringify(toPlain(root)) as string | undefined) ?? 'null';
-  if (Buffer.byteLength(text) > MAX_BYTES) throw new Unusable('size');
+  const pathsBytes = bytesPaths?.length ? Buffer.byteLength(JSON.stringify(bytesPaths)) : 0;
+  if (Buffer.byteLength(text) + pathsBytes > MAX_BYTES) throw new Unusable('size');
   return text;
 }
 

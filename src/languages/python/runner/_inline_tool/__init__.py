@@ -6,9 +6,15 @@ calls need when they need it.
 
 from __future__ import annotations
 
+import _thread
 import sys
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 OWN_PATH = sys.path[1:]
+importing = _thread.RLock()
 
 
 class OwnImports:
@@ -20,3 +26,9 @@ class OwnImports:
 
     def __exit__(self, *_: object) -> None:
         sys.path = self.tools_path
+
+
+def import_own(name: str) -> Any:
+    """A module of the standard library, for any thread: two that swapped the search path at once would lose it."""
+    with importing, OwnImports():
+        return __import__(name)

@@ -10,7 +10,7 @@ import resource
 import sys
 import time
 
-from . import OwnImports, channel, checkpoint, handles, run, source
+from . import OwnImports, channel, checkpoint, exchange, handles, run, source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,11 +68,12 @@ class Notebook:
         if job["reaps"]:
             self.checkpoints.reap()
         peak = read_peak_bytes()
+        exchange.current = exchange.Exchange()
         lent = {name: os.environ.get(name) for name in job["env"]}
         _signal.signal(_signal.SIGINT, self.interrupt)
         try:
             try:
-                self.is_running = channel.is_in_job = True
+                self.is_running = True
                 channel.send(f'{{"type":"started","call":{job["call"]}}}')
                 status = run.attempt(lambda: self.execute(job))
             finally:
@@ -82,7 +83,7 @@ class Notebook:
         if os.getpid() != channel.main_process:
             os._exit(status)
         _signal.signal(_signal.SIGINT, self.interrupt)
-        channel.end_job()
+        exchange.current.close()
         set_variables(lent)
         handles.flush()
         # Too brief for the host to have seen. A copy made now would hold the excess too.

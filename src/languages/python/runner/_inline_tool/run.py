@@ -8,7 +8,7 @@ import os
 import resource
 import sys
 
-from . import OwnImports, channel, finish, packages, source, values
+from . import OwnImports, channel, finish, host, packages, source, values
 from .adapt import adapt
 
 TYPE_CHECKING = False
@@ -117,7 +117,7 @@ def provide(job: dict[str, Any]) -> None:
 def provide_input(job: dict[str, Any]) -> None:
     with open(job["inputFile"], "rb") as file:
         input_data = channel.decode(file.read())
-    builtins.__dict__.update(input_data=input_data, host=channel.Host(job["functions"]), HostError=channel.HostError)
+    builtins.__dict__.update(input_data=input_data, host=host.Host(job["functions"]), HostError=host.HostError)
 
 
 def limit(kind: int, most: int) -> None:
