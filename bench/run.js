@@ -8,6 +8,7 @@ import { InlineToolExecutor, SkillContext } from 'inline-tool-executor';
 import { drawChart } from './chart.js';
 import * as calls from './figures/calls.js';
 import * as files from './figures/files.js';
+import * as hostFunctions from './figures/host-functions.js';
 import * as reach from './figures/reach.js';
 import * as service from './figures/service.js';
 import * as sessions from './figures/sessions.js';
@@ -22,7 +23,7 @@ const { values, positionals } = parseArgs({
     chart: { type: 'string' },
   },
 });
-const figures = { ...calls, ...service, ...files, ...strain, ...sessions, ...reach };
+const figures = { ...calls, ...hostFunctions, ...service, ...files, ...strain, ...sessions, ...reach };
 const unknown = positionals.find((name) => !figures[name]);
 if (unknown) throw new Error(`No figure is named "${unknown}". There are: ${Object.keys(figures).join(', ')}.`);
 

@@ -8,6 +8,7 @@ export const MAX_REJECTS = 16;
 const MAX_BLANKS = 4;
 const text = z.string().max(100_000);
 const base64 = z.string().refine((each) => !/[^A-Za-z0-9+/=]/.test(each));
+const figure = z.number().nonnegative().optional();
 const list = z.custom<unknown[]>(Array.isArray);
 const runner = z.enum(['python', 'javascript', 'bash']);
 const pids = z.array(z.int()).min(1).max(2);
@@ -16,7 +17,7 @@ const pids = z.array(z.int()).min(1).max(2);
 // died without that is run again. Then come calls to the host, displays, a value or a failure, and the end of the
 // process. A session's runner reports `up` in place of `ready`, ends each job with `done`, and takes another.
 const reportSchema = z.discriminatedUnion('type', [
-  z.object({ type: z.enum(['ready', 'started', 'blank']), call: z.int().optional() }),
+  z.object({ type: z.enum(['ready', 'started', 'blank']), call: z.int().optional(), cpuMs: figure }),
   // `after` is the call whose variables it has. `pids` are its own, then that of any helper.
   z.object({ type: z.literal('up'), runner, after: z.int(), pids }),
   z.object({
@@ -43,7 +44,7 @@ const reportSchema = z.discriminatedUnion('type', [
   }),
   z.object({ type: z.literal('call'), id: z.int(), name: text, args: list, bytes: list.optional() }),
   z.object({ type: z.literal('value'), value: z.unknown() }),
-  z.object({ type: z.literal('usage'), peakBytes: z.number() }),
+  z.object({ type: z.literal('usage'), peakBytes: z.number(), cpuMs: figure, residentBytes: figure }),
   z.object({
     type: z.literal('failure'),
     kind: z.enum(['exception', 'exit', 'memory', 'threads', 'entry', 'form', 'size', 'depth']),

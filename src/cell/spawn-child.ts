@@ -24,10 +24,17 @@ export async function spawnChild(command: Command, stdinFile: string, pipePool: 
         if (child.connected) child.disconnect();
       });
     }
+    const toRunner = (child.stdio[3] as Socket | undefined)?.on('error', () => undefined).unref();
+    let words = '';
+    // Node hears of an exit only after what was written before it.
+    if (command.readAccount)
+      toRunner?.on('data', (chunk: Buffer) => (words = (words + chunk.subarray(-200).toString()).slice(-200)));
     return {
       pid: child.pid,
-      exit: new Promise((resolve) => void child.once('exit', (code, signal) => resolve({ code, signal }))),
-      toRunner: (child.stdio[3] as Socket | undefined)?.on('error', () => undefined).unref(),
+      exit: new Promise((resolve) => {
+        child.once('exit', (code, signal) => resolve({ code, signal, account: command.readAccount?.(words) }));
+      }),
+      toRunner,
       readers: [stdout.reader, stderr.reader, reports.reader],
       keepHostAlive: (keeps) => child[keeps ? 'ref' : 'unref'](),
     };

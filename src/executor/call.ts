@@ -35,7 +35,7 @@ export async function runCall(
   call: CallSettings,
 ): Promise<ToolResult> {
   const { workspace } = target;
-  const [start, { display }] = [startCall(nameOf(given)), call];
+  const [start, { display }] = [startCall(nameOf(given), call.id), call];
   // A call that fails early still reports these, if it got as far.
   let queuedMs = 0;
   let body: ToolBody | undefined;

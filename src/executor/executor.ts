@@ -24,6 +24,7 @@ import { CallQueue } from './queue.js';
 import type { ToolResult } from './result.js';
 import type { Session, SessionCalls } from './sessions.js';
 import { readTerms, type Terms } from './terms.js';
+import { type JoinTrace, traceCall } from './trace-call.js';
 import { warmUp } from './warm-up.js';
 
 /** Runs tools in sandboxes. Make one and keep it: it holds the spare interpreters that make calls fast. */
@@ -51,15 +52,7 @@ export class InlineToolExecutor implements AsyncDisposable {
   ): Promise<ToolResult<Value>>;
   execute(tool: InlineTool, context: SkillContext | Draft | Session, call?: CallOptions): Promise<ToolResult>;
   execute(tool: InlineTool, context: SkillContext | Draft | Session, call?: CallOptions): Promise<ToolResult> {
-    const parse = (lifetime: Lifetime): CallSettings => {
-      const settings = parseCallOptions(call);
-      return { ...settings, functions: this.#wrapFunctions(settings.functions, lifetime) };
-    };
-    const session = this.#sessions.get(context);
-    if (!session)
-      return this.#whileOpen(context, (target) => runCall(this.#state, tool, target, parse(target.lifetime)));
-    const { lifetime } = session;
-    return withPublicErrors(() => this.#lifetime.run(() => lifetime.run(() => session.execute(tool, parse(lifetime)))));
+    return traceCall(tool, (joinTrace) => this.#execute(tool, context, call, joinTrace));
   }
 
   /** Opens a sandbox that lasts: calls in it share variables, scratch space and background processes. */
@@ -106,6 +99,23 @@ export class InlineToolExecutor implements AsyncDisposable {
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
+  }
+
+  #execute(
+    tool: InlineTool,
+    context: object,
+    call: CallOptions | undefined,
+    joinTrace: JoinTrace,
+  ): Promise<ToolResult> {
+    const parse = (lifetime: Lifetime): CallSettings => {
+      const settings = parseCallOptions(call);
+      return joinTrace({ ...settings, functions: this.#wrapFunctions(settings.functions, lifetime) });
+    };
+    const session = this.#sessions.get(context);
+    if (!session)
+      return this.#whileOpen(context, (target) => runCall(this.#state, tool, target, parse(target.lifetime)));
+    const { lifetime } = session;
+    return withPublicErrors(() => this.#lifetime.run(() => lifetime.run(() => session.execute(tool, parse(lifetime)))));
   }
 
   #whileOpen<T>(context: object, work: (target: Target) => Promise<T>): Promise<T> {

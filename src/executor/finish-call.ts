@@ -57,6 +57,12 @@ export function finishCall(facts: CallFacts, workspace: Workspace): ToolResult {
       ...listRefusalNotices(finished?.run.traffic, error),
       ...(facts.landing?.notices ?? []),
     ],
+    usage: {
+      cpuMs: null,
+      peakMemoryBytes: null,
+      ...finished?.run.consumption,
+      hostCalls: finished?.run.hostCalls ?? 0,
+    },
     ...(workspace.settings.proxy?.list && { connections: finished?.run.traffic?.connections ?? [] }),
     ...(facts.display && { displays: finished?.run.displays ?? [] }),
     sandbox: {

@@ -67,8 +67,8 @@ export interface SessionOptions {
 export type SessionSettings = ReturnType<typeof parseSessionOptions>;
 /** @internal */
 export type ExecutorSettings = ReturnType<typeof parseExecutorOptions>;
-/** @internal */
-export type CallSettings = ReturnType<typeof parseCallOptions>;
+/** @internal A call that is traced has its `id` from the start. */
+export type CallSettings = ReturnType<typeof parseCallOptions> & { id?: string };
 
 /** @internal */
 export function parseExecutorOptions(options: unknown) {

@@ -24,6 +24,8 @@ export interface ResultFacts {
   committed: boolean;
   /** What went otherwise than the tool may think, though the call stands. */
   notices: string[];
+  /** Of all the call's processes. A figure is null if nothing ran, or it could not be measured. */
+  usage: { cpuMs: number | null; peakMemoryBytes: number | null; hostCalls: number };
   /** With `display`: the last expression, what was passed to `display()`, and figures. */
   displays?: Display[];
   /** In a session: whether the language's variables are as the code left them, as before this call, or gone. */

@@ -1,3 +1,4 @@
+import type { Account } from './child.js';
 import type { Doorway, PassedListener } from './doorway.js';
 import type { Escape } from './probe/attempts.js';
 import type { ProcessTree } from './process-tree.js';
@@ -58,6 +59,8 @@ export interface Command {
   takeListener?: (listener: PassedListener) => void;
   /** The first arguments for a program that would otherwise hand these descriptors on to the cell. */
   close?(fds: number[]): string[];
+  /** Reads the last words on the cell's descriptor 3, if its first process gives an account there as it ends. */
+  readAccount?(words: string): Account | undefined;
   /** Called once the interpreter is up, with the id of the process that the host started. */
   follow(pid: number): Supervision;
 }

@@ -20,4 +20,14 @@ export interface Exit {
   isAllDead?: boolean;
   /** How many processes the tool's first one left behind, where the supervisor counts them. */
   processesLeft?: number;
+  account?: Account;
+}
+
+/** What the kernel told a cell's first process of all the others, from their start. */
+export interface Account {
+  cpuMs: number;
+  /** How much too low that may be for rounding. */
+  slackMs: number;
+  /** Of the largest one. */
+  peakBytes?: number;
 }

@@ -15,6 +15,8 @@ export interface Member {
   isZombie: boolean;
   /** With that of the children that it has reaped. */
   cpuTicks: number;
+  /** Theirs alone. */
+  reapedTicks: number;
   /** In hundredths of a second since the machine started. */
   startTicks: number;
   residentPages: number;
@@ -25,7 +27,7 @@ export class TreeMembers {
   private list?: () => string[];
   private listedAt = 0;
 
-  constructor(private readonly tree: ProcessTree) {}
+  constructor(readonly tree: ProcessTree) {}
 
   listFolders(): string[] {
     if (!this.list || performance.now() - this.listedAt > STALE_MS) this.list = followTree(this.tree, true);
@@ -53,7 +55,7 @@ export function readTicks(): number {
   return Math.round(parseFloat(fs.readFileSync('/proc/uptime', 'latin1')) * 100);
 }
 
-function readMember(folder: string): Member | undefined {
+export function readMember(folder: string): Member | undefined {
   const text = readProc(`${folder}/stat`);
   if (!text) return undefined;
   // The name may hold anything. proc(5) counts the field after it as the third.
@@ -68,6 +70,7 @@ function readMember(folder: string): Member | undefined {
     // A process lives on in its other threads.
     isZombie: fields[0] === 'Z' && field(20) <= 1,
     cpuTicks: field(14) + field(15) + field(16) + field(17),
+    reapedTicks: field(16) + field(17),
     startTicks: field(22),
     residentPages: field(24),
   };

@@ -10,6 +10,7 @@ import { LANGUAGES } from '../languages/languages.js';
 import type { SessionInterpreter } from './interpreter.js';
 import type { SessionCell } from './session-cell.js';
 import type { Census } from './session-processes.js';
+import { TurnMeter } from './turn-meter.js';
 
 /** A stopped call is told again this often, as it may have been between two children. */
 const REPEAT_MS = 100;
@@ -38,6 +39,7 @@ export async function runTurn(
   using files = host.files.write(job, { call, reaps: interpreter.mustReap });
   interpreter.mustReap = false;
   const [census, { exits }] = [processes.takeCensus(interpreter), interpreter];
+  const share = new TurnMeter(processes.members.tree, census.folders, interpreter.pids[0]);
   const [clock, startedAtMs] = [new JobClock(limits.timeoutMs), Date.now()];
   const record = new JobRecord(job, interpreter, clock);
   const isHeldCut = host.held.moveTo(record);
@@ -62,7 +64,7 @@ export async function runTurn(
   });
 
   interpreter.send(files.line);
-  using watched = processes.watchCall(limits);
+  using watched = processes.watchCall(limits, share.meter);
   const unwatch = onAbort(job.signal, () => stop(refuseCancelled().detail));
   for (let isMet = false; !isMet && clock.leftMs > 0;) {
     // A stopped clock cannot run out sooner than one that runs.
@@ -89,7 +91,10 @@ export async function runTurn(
   const run = record.end({ code: code ?? 128 + 9, signal: null });
   const leaves = seen.done?.leaves;
   if (leaves && (seen.stoppedBy || leaves !== 'threads')) run.notices.push(LEFT_RUNNING[leaves]);
-  return { ...run, stoppedBy: seen.stoppedBy, truncated: run.truncated || isHeldCut };
+  const consumption = run.hasStarted
+    ? share.end(() => (host.isDead ? [] : processes.members.listFolders()))
+    : undefined;
+  return { ...run, consumption, stoppedBy: seen.stoppedBy, truncated: run.truncated || isHeldCut };
 }
 
 interface Halting {

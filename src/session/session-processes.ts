@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { MessageChannel, receiveMessageOnPort } from 'node:worker_threads';
 import type { Limits } from '../base/limits.js';
 import type { Cell } from '../cell/cell.js';
+import type { Meter } from '../cell/watchdog/meter.js';
 import type { SessionTerms, Sighting } from '../cell/watchdog/session-guard.js';
 import { sortMembers } from '../cell/watchdog/session-members.js';
 import type { Watch } from '../cell/watchdog/watchdog.js';
@@ -13,6 +14,7 @@ const BRIEF_MS = 10;
 
 /** The processes that a session had when a call began. */
 export interface Census {
+  folders: string[];
   pids: Set<number>;
   ticks: number;
   /** The other languages' interpreters. */
@@ -26,7 +28,7 @@ export class SessionProcesses {
   private readonly keepers: number[];
   private readonly tenders: number[];
   private readonly channel = new MessageChannel();
-  private terms: Pick<SessionTerms, 'limits' | 'isInCall' | 'sinceMs' | 'clearedAtMs'>;
+  private terms: Pick<SessionTerms, 'limits' | 'isInCall' | 'meter' | 'sinceMs' | 'clearedAtMs'>;
   private cleared = { limit: '', atMs: 0 };
   private deferred?: Sighting[];
 
@@ -59,15 +61,19 @@ export class SessionProcesses {
   }
 
   /** A call may lower the limits on memory and processes while it runs. Scratch space is the session's, and so is its limit. */
-  watchCall({ maxMemoryBytes, maxProcesses }: Limits): Disposable {
+  watchCall({ maxMemoryBytes, maxProcesses }: Limits, meter: Meter): Disposable {
     const { limits } = this.terms;
     const isLower = maxMemoryBytes < limits.maxMemoryBytes || maxProcesses < limits.maxProcesses;
-    const tell = (): void => this.tell({ isInCall: true, limits: { ...limits, maxMemoryBytes, maxProcesses } });
+    const tell = (): void =>
+      this.tell({ isInCall: true, meter: meter.slots, limits: { ...limits, maxMemoryBytes, maxProcesses } });
     // Most calls end before the watchdog would next look.
     const timer = isLower ? undefined : setTimeout(tell, BRIEF_MS);
     if (isLower) tell();
     return {
-      [Symbol.dispose]: () => [clearTimeout(timer), this.terms.isInCall && this.tell({ isInCall: false, limits })],
+      [Symbol.dispose]: () => [
+        clearTimeout(timer),
+        this.terms.isInCall && this.tell({ isInCall: false, meter: undefined, limits }),
+      ],
     };
   }
 
@@ -94,9 +100,10 @@ export class SessionProcesses {
   }
 
   takeCensus(caller: SessionInterpreter): Census {
-    const pids = new Set(this.members.listFolders().map((folder) => Number(basename(folder))));
+    const folders = this.members.listFolders();
+    const pids = new Set(folders.map((folder) => Number(basename(folder))));
     const bystanders = this.interpreters.flatMap((each) => (each === caller ? [] : each.pids.slice(0, 1)));
-    return { pids, ticks: readTicks(), bystanders };
+    return { folders, pids, ticks: readTicks(), bystanders };
   }
 
   /** The live processes that tools have started. With a census, not those of before, nor what those have started since. */

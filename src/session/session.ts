@@ -58,7 +58,7 @@ export class OpenSession implements SessionCalls {
 
   async execute(given: unknown, settings: CallSettings): Promise<ToolResult> {
     const { executor, target, holder } = this;
-    const start = startCall(nameOf(given));
+    const start = startCall(nameOf(given), settings.id);
     let runner: RunnerName = 'python';
     try {
       // As it is now, since its caller goes on while it waits.

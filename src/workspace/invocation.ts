@@ -25,9 +25,9 @@ export interface CallStart extends Pick<Invocation, 'id' | 'toolName' | 'started
 }
 
 /** @internal */
-export function startCall(toolName: string): CallStart {
+export function startCall(toolName: string, id: string = randomUUID()): CallStart {
   const [startedAt, start] = [new Date().toISOString(), performance.now()];
-  return { id: randomUUID(), toolName, startedAt, elapsedMs: () => Math.round(performance.now() - start) };
+  return { id, toolName, startedAt, elapsedMs: () => Math.round(performance.now() - start) };
 }
 
 /** @internal For a commit that no tool made. */

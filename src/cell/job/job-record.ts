@@ -14,7 +14,9 @@ const MAX_REPORTS = 1000;
 
 /** Takes what a runner prints and reports in one job, and answers its calls to the host. */
 export class JobRecord {
-  private readonly seen: Pick<Run, 'hasStarted' | 'value' | 'failure' | 'peakBytes'> = { hasStarted: false };
+  private readonly seen: Pick<Run, 'hasStarted' | 'value' | 'failure' | 'peakBytes' | 'startCpuMs' | 'ownAccount'> = {
+    hasStarted: false,
+  };
   private readonly captures: Record<'stdout' | 'stderr', OutputCapture>;
   private readonly stream?: ReturnType<typeof streamOutput>;
   private readonly functions: HostFunctions;
@@ -45,9 +47,10 @@ export class JobRecord {
         : describeMalformed('calls faster than it took their answers');
     if (++this.reports > MAX_REPORTS || (report.type === 'value' && 'value' in seen))
       return describeMalformed('too many messages');
+    if (report.type === 'started' && !seen.hasStarted) seen.startCpuMs = report.cpuMs;
     if (report.type === 'value') seen.value = report.value;
     else if (report.type === 'failure') seen.failure ??= report;
-    else if (report.type === 'usage') seen.peakBytes = report.peakBytes;
+    else if (report.type === 'usage') [seen.peakBytes, seen.ownAccount] = [report.peakBytes, report];
     else if (report.type === 'display') this.shown?.add(report, bytes);
     else if (report.type === 'started' || report.type === 'ready') seen.hasStarted = true;
     else return describeMalformed(NO_MESSAGE);

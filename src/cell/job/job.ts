@@ -5,6 +5,7 @@ import type { Reception } from '../../sandbox/doorway.js';
 import type { LanguageName } from '../../tool/inline-tool.js';
 import type { Failure } from '../reports.js';
 import type { Display } from './displays.js';
+import type { Consumption } from './usage.js';
 
 /** What a cell is handed once it is up: one tool's code, with its input and its limits. Every path is the host's. */
 export interface Job {
@@ -53,6 +54,11 @@ export interface Run {
   value?: unknown;
   failure?: Failure;
   peakBytes?: number;
+  /** The processor time that the interpreter took to start, as it said before any of the tool's code ran. */
+  startCpuMs?: number;
+  /** The runner's word at its end, for itself and the children that it has waited for. */
+  ownAccount?: { cpuMs?: number; residentBytes?: number };
+  consumption?: Consumption;
   hostCalls: number;
   stdout: string;
   stderr: string;

@@ -1,14 +1,18 @@
 import fs from 'node:fs';
 import { onAbort, refuseCancelled } from '../../base/abort.js';
 import type { ToolError } from '../../base/errors.js';
+import { LANGUAGES } from '../../languages/languages.js';
 import type { Supervision } from '../../sandbox/backend.js';
+import { followTree } from '../../sandbox/process-tree.js';
 import type { CellProcess } from '../cell-process.js';
 import type { CellSetup } from '../cell-setup.js';
+import { Meter } from '../watchdog/meter.js';
 import type { WatchedJob } from '../watchdog/watched-job.js';
 import { JobClock } from './clock.js';
 import type { Job, Run } from './job.js';
 import { JobRecord } from './job-record.js';
 import { describeBreach, describeMalformed } from './limit-errors.js';
+import { sumUpConsumption } from './usage.js';
 
 const OBSERVE_MS = 20;
 /** Observing many files is repeated less often, so that it takes at most this share of the host's time. */
@@ -26,12 +30,17 @@ export async function runJob(job: Job, line: string, cell: ReadyCell): Promise<R
   const { process, supervision, watchdog } = cell;
   const stdin = { path: `${cell.folder}/stdin`, bytes: Buffer.byteLength(job.stdin) };
   const watched = { pid: process.pid, tree: supervision.tree, limits, folders: listWritable(cell), stdin };
+  const meter = new Meter(supervision.tree);
+  const readMeter = (): void => meter.readSome(() => followTree(supervision.tree)());
+  // A shell gives no account of itself, and may end before the watchdog's first look.
+  if (LANGUAGES[job.language].hasShellStatus && !cell.backend.forks) readMeter();
   const clock = new JobClock(limits.timeoutMs);
   const record = new JobRecord(job, process, clock);
-  const watch = watchdog.watch({ ...watched, deadline: clock.deadline }, () => process.kill());
+  const watch = watchdog.watch({ ...watched, deadline: clock.deadline, meter: meter.slots }, () => process.kill());
   let stoppedBy: ToolError | undefined;
   const stop = (cause: ToolError): void => {
     if (!watch.breach()) stoppedBy ??= cause;
+    if (!process.wasKilled && !process.hasExited) readMeter();
     process.kill();
   };
   process.listen({
@@ -59,7 +68,7 @@ export async function runJob(job: Job, line: string, cell: ReadyCell): Promise<R
   // A tool that had ended by itself when the watchdog's signal came was in time.
   const wasKilled = exit.signal === 'SIGKILL' || exit.code === 128 + 9;
   if (breach && (wasKilled || breach !== 'timeoutMs')) stoppedBy ??= describeBreach(breach, limits);
-  return { ...run, stoppedBy };
+  return { ...run, stoppedBy, consumption: sumUpConsumption({ ...run, stoppedBy }, meter) };
 }
 
 function listWritable({ folder, stage: { view } }: CellSetup): WatchedJob['folders'] {

@@ -3,10 +3,13 @@ import { hasCode } from '../../base/errors.js';
 import { createPace } from '../../files/pace.js';
 import { listIds, readProc } from '../../sandbox/processes.js';
 
-/** `sharedBytes` is the shared memory that the processes hold, whether they have its pages mapped or not. */
-export async function exceedsMemory(processes: string[], sharedBytes: number, maxBytes: number): Promise<boolean> {
+/**
+ * Exact only above `aboveBytes`: a figure up to that may be too high. `sharedBytes` is the shared memory that the
+ * processes hold, whether they have its pages mapped or not.
+ */
+export async function measureMemory(processes: string[], sharedBytes: number, aboveBytes: number): Promise<number> {
   const pace = createPace();
-  const exceeds = async (measure: (folder: string) => Usage): Promise<boolean> => {
+  const addUp = async (measure: (folder: string) => Usage): Promise<number> => {
     const sum = { all: 0, shared: 0 };
     for (const folder of processes) {
       const { all, shared } = measure(folder);
@@ -14,7 +17,7 @@ export async function exceedsMemory(processes: string[], sharedBytes: number, ma
       sum.all += all;
       sum.shared += shared;
     }
-    return sum.all - sum.shared + Math.max(sum.shared, sharedBytes) > maxBytes;
+    return sum.all - sum.shared + Math.max(sum.shared, sharedBytes);
   };
   // Summed RSS counts a shared page once for each process. PSS does not, but costs more to read, and can be hidden.
   const resident = (folder: string): Usage => read(`${findLiveThread(folder)}/status`, 'VmRSS', 'RssShmem');
@@ -22,7 +25,8 @@ export async function exceedsMemory(processes: string[], sharedBytes: number, ma
     const usage = read(`${findLiveThread(folder)}/smaps_rollup`, 'Pss', 'Pss_Shmem');
     return usage.all > 0 ? usage : resident(folder);
   };
-  return (await exceeds(resident)) && exceeds(proportional);
+  const roughBytes = await addUp(resident);
+  return roughBytes > aboveBytes ? addUp(proportional) : roughBytes;
 }
 
 /** A process whose first thread has ended shows its memory and its files only under the others. */

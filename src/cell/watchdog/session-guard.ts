@@ -5,7 +5,8 @@ import { hasCode, Refusal } from '../../base/errors.js';
 import { killTree } from '../../sandbox/process-tree.js';
 import { readProc } from '../../sandbox/processes.js';
 import { type Member, TreeMembers } from '../../sandbox/tree-members.js';
-import { exceedsMemory, findLiveThread, isHidden, MAX_HIDINGS, readSize } from './memory.js';
+import { findLiveThread, isHidden, MAX_HIDINGS, measureMemory, readSize } from './memory.js';
+import { Meter } from './meter.js';
 import { followNameless } from './nameless.js';
 import { type OwnProcesses, sortMembers } from './session-members.js';
 import { type Breach, decide, readState, type WatchedJob } from './watched-job.js';
@@ -34,6 +35,8 @@ export interface Sighting {
 /** What changes from one call to the next. */
 export interface SessionTerms extends Pick<WatchedJob, 'limits'>, OwnProcesses {
   isInCall: boolean;
+  /** The slots of that call's `Meter`. */
+  meter?: BigInt64Array;
   /** Files of the sandbox count if they changed at this time or later. */
   sinceMs: number;
   /** When a call that failed for its files was last taken back. If there are still too many, that is a new breach. */
@@ -53,6 +56,7 @@ class SessionGuard {
   private latest: Member[] = [];
   private latestAtMs = 0;
   private sharedBytes = 0;
+  private meter?: Meter;
   /** Moves whenever a process has run, come or gone. */
   private activity = 0;
 
@@ -70,7 +74,8 @@ class SessionGuard {
       const start = performance.now();
       this.latestAtMs = Date.now();
       this.latest = this.members.read();
-      const { isInCall, limits } = this.terms;
+      const { isInCall, limits, meter } = this.terms;
+      if (meter !== this.meter?.slots) this.meter = meter && new Meter(this.session.tree, meter);
       const now = JSON.stringify([
         limits,
         this.sharedBytes,
@@ -85,6 +90,9 @@ class SessionGuard {
       if (breach === 'maxMemoryBytes' && strikes > MAX_STRIKES) this.kill(breach);
       restMs =
         isBusy || isInCall ? Math.max(BUSY_MS, Math.min(IDLE_MS, (performance.now() - start) / BUSY_SHARE)) : IDLE_MS;
+      const folders = this.latest.map(({ folder }) => folder);
+      this.meter?.readCpu(folders);
+      await this.meter?.addUpMemory(folders, this.sharedBytes);
     }
   }
 
@@ -155,7 +163,9 @@ class SessionGuard {
   private async holdMemory(before: Member[]): Promise<Breach | undefined> {
     const { maxMemoryBytes } = this.terms.limits;
     const folders = this.latest.map(({ folder }) => folder);
-    if (!(await exceedsMemory(folders, this.sharedBytes, maxMemoryBytes))) return undefined;
+    const bytes = await measureMemory(folders, this.sharedBytes, maxMemoryBytes);
+    if (bytes <= maxMemoryBytes) return undefined;
+    this.meter?.noteMemory(bytes);
     const { interpreters, checkpoints, others } = sortMembers(this.latest, this.terms);
     const costly = checkpoints.filter(
       ({ folder }) => readSize(readProc(`${folder}/smaps_rollup`) ?? '', 'Private_Dirty') > maxMemoryBytes / 4,

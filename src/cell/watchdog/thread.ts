@@ -4,7 +4,8 @@ import { parentPort } from 'node:worker_threads';
 import { hasCode, Refusal } from '../../base/errors.js';
 import { followTree, killTree } from '../../sandbox/process-tree.js';
 import { readStatus } from '../../sandbox/processes.js';
-import { exceedsMemory, findLiveThread, isHidden, MAX_HIDINGS } from './memory.js';
+import { findLiveThread, isHidden, MAX_HIDINGS, measureMemory } from './memory.js';
+import { Meter } from './meter.js';
 import { followNameless } from './nameless.js';
 import { guardSession, type WatchedSession } from './session-guard.js';
 import { type Breach, decide, readState, type WatchedJob } from './watched-job.js';
@@ -23,7 +24,10 @@ parentPort
 async function watch(job: WatchedJob): Promise<void> {
   const { limits, state, tree } = job;
   const isRunning = (): boolean => readState(state) === 'running' && !hasEnded(job.pid);
+  const [meter, list] = [new Meter(tree, job.meter), followTree(tree)];
   const stop = (breach: Breach): void => {
+    // The other limits are overshot for as long as this takes.
+    if (isRunning()) meter.readSome(breach === 'timeoutMs' ? list : () => processes.slice(0, 4));
     if (isRunning() && decide(state, breach)) killTree(tree);
   };
   const fail = (error: unknown): void =>
@@ -40,11 +44,24 @@ async function watch(job: WatchedJob): Promise<void> {
   let [processes, sharedBytes]: [string[], number] = [[], 0];
 
   const sampleProcesses = async (): Promise<void> => {
-    const list = followTree(tree);
     for (await sleep(FIRST_SAMPLE_MS); isRunning(); await sleep(SAMPLE_MS)) {
       processes = list();
       if (processes.length > limits.maxProcesses) stop('maxProcesses');
-      else if (await exceedsMemory(processes, sharedBytes, limits.maxMemoryBytes)) stop('maxMemoryBytes');
+      else await holdMemory();
+    }
+  };
+  const holdMemory = async (): Promise<void> => {
+    const bytes = await measureMemory(processes, sharedBytes, limits.maxMemoryBytes);
+    if (bytes <= limits.maxMemoryBytes) return;
+    meter.noteMemory(bytes);
+    stop('maxMemoryBytes');
+  };
+  const sampleUsage = async (): Promise<void> => {
+    for (let restMs = FIRST_SAMPLE_MS; await sleep(restMs, true).then(isRunning);) {
+      const start = performance.now();
+      meter.read(processes);
+      restMs = Math.max(SAMPLE_MS, (performance.now() - start) / WALK_SHARE);
+      await meter.addUpMemory(processes, sharedBytes);
     }
   };
   const sampleFiles = async (): Promise<void> => {
@@ -63,7 +80,7 @@ async function watch(job: WatchedJob): Promise<void> {
       restMs = Math.max(SAMPLE_MS, (performance.now() - start) / WALK_SHARE);
     }
   };
-  await Promise.all([sampleProcesses().catch(fail), sampleFiles().catch(fail)]);
+  await Promise.all([sampleProcesses().catch(fail), sampleFiles().catch(fail), sampleUsage().catch(fail)]);
   clearTimeout(timer);
 }
 

@@ -9,6 +9,8 @@ export interface WatchedJob {
   limits: Limits;
   /** A `JobClock`'s, which the host's thread moves while a host function waits. */
   deadline: BigInt64Array;
+  /** The slots of its `Meter`. */
+  meter: BigInt64Array;
   /** Where the tool can write. A file counts if it changed at `sinceMs` or later. */
   folders: { path: string; sinceMs: number }[];
   stdin: { path: string; bytes: number };

@@ -1,13 +1,15 @@
 import fs from 'node:fs';
 import { type Command, FIRST_BACKEND_FD, type Policy, type Supervision } from '../backend.js';
+import type { Account } from '../child.js';
 import type { Prober } from '../probe/attempts.js';
 import { waitUntilDead } from '../processes.js';
 import { buildBubblewrapFilter } from '../seccomp/filters.js';
 import { spellDoorman } from './doorman.js';
 
 // The kernel ends a PID namespace with its first process, and reports that one's exit only when the rest are dead. A
-// shell takes the place, since a first process cannot signal itself. It keeps its own remarks off stderr.
-const INIT = 'exec 9>&2 2>/dev/null; (exec "$@" 2>&9 9>&-); exit $?';
+// shell takes the place, since a first process cannot signal itself. It keeps its own remarks off stderr. Node
+// does not say what a child has used, so the shell does.
+const INIT = 'exec 9>&2 2>/dev/null; (exec "$@" 2>&9 9>&-); status=$?; command times >&3; exit $status';
 
 const CHANNEL_FD = FIRST_BACKEND_FD + 3;
 /** These would have the shell load a file, which may be a tool's, while it still holds the channel. */
@@ -53,8 +55,17 @@ export function buildBwrapCommand(
     takeListener: opening && ((listener) => doorway.adopt(listener)),
     // bwrap closes a descriptor once it has read options from it.
     close: (fds) => fds.flatMap((fd) => ['--args', String(fd)]),
+    readAccount: readTimes,
     follow: () => supervise(`${folder}/info`, policy.sandboxDir),
   };
+}
+
+/** The last line of `times` is for the shell's children: user time and system time, each cut off at a tick of 10 ms. */
+function readTimes(words: string): Account | undefined {
+  const found = /\n(\d+)m(\d+[.,]\d+)s (\d+)m(\d+[.,]\d+)s\n$/.exec(words);
+  if (!found) return undefined;
+  const read = (at: number): number => 60 * Number(found[at]) + Number(found[at + 1]?.replace(',', '.'));
+  return { cpuMs: 1000 * (read(1) + read(3)), slackMs: 20 };
 }
 
 function supervise(infoFile: string, sandboxDir: string): Supervision {

@@ -33,8 +33,9 @@ export class ForkedChild implements Child {
       // The line is shorter than a pipe's atomic write, and no tool can reach this pipe.
       this.status.on('close', () => end(KILLED));
       this.status.on('data', (line: Buffer) => {
-        const [code = 0, isAllDead, left = 0] = line.toString().split(' ').map(Number);
-        end({ code, signal: null, isAllDead: isAllDead === 1, processesLeft: left });
+        const [code = 0, isAllDead, left = 0, cpuMs, peakBytes] = line.toString().split(' ').map(Number);
+        const account = cpuMs === undefined ? undefined : { cpuMs, slackMs: 0, peakBytes: peakBytes || undefined };
+        end({ code, signal: null, isAllDead: isAllDead === 1, processesLeft: left, account });
         this.status.destroy();
       });
     });

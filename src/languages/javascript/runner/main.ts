@@ -6,6 +6,7 @@ import { createDisplay } from './displays.js';
 import { adaptRename } from './rename.js';
 import { reportFailure } from './report.js';
 import { runTool } from './run-tool.js';
+import { describeUsage, readCpuMs } from './usage.js';
 import { encodeValue, Unusable } from './values.js';
 
 unbufferOutput();
@@ -19,11 +20,11 @@ void (process.argv[2] === 'preload' ? rehearse() : Promise.resolve()).then(() =>
 async function rehearse(): Promise<void> {
   const job = { file: `${__dirname}/rehearsal.ts`, importDirs: [__dirname] } as RunnerJob;
   encodeValue(await runTool(job, null), 'value');
-  readPeakBytes();
+  describeUsage();
 }
 
 function run(job: RunnerJob): void {
-  send('{"type":"started"}');
+  send(`{"type":"started","cpuMs":${readCpuMs()}}`);
   let isSettled = false;
   const fail = (error: unknown): never => {
     isSettled = true;
@@ -37,7 +38,7 @@ function run(job: RunnerJob): void {
     if (!isSettled) fail(new Unusable('exception', 'The tool awaits a promise that nothing is left to settle.'));
   });
   process.on('exit', (code) => {
-    send(`{"type":"usage","peakBytes":${readPeakBytes()}}`);
+    send(describeUsage());
     // Taking the heap apart is half of a warm call. It is skipped unless the tool has a hook of its own on the exit.
     const isLast = process.listenerCount('exit') === 1 && !Object.hasOwn(process, 'emit');
     if (isLast) (process as unknown as { reallyExit(code: number): void }).reallyExit(code);
@@ -58,14 +59,4 @@ function run(job: RunnerJob): void {
       send(`{"type":"value","value":${encodeValue(value, 'value')}}`);
     })
     .catch(fail);
-}
-
-/** A buffer counts from when it is allocated, though the kernel gives it no page until it is touched. */
-function readPeakBytes(): number {
-  try {
-    const resident = 1024 * Number(/VmHWM:\s*(\d+)/.exec(fs.readFileSync('/proc/self/status', 'latin1'))?.[1] ?? 0);
-    return Math.max(resident, process.memoryUsage().arrayBuffers);
-  } catch {
-    return 0;
-  }
 }

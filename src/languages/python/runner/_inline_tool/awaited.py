@@ -1,6 +1,6 @@
 """Tells `await host.f(x)` from `host.f(x)` by the caller's next instruction.
 
-No value can be both awaitable and exactly `None`. A rewrite of the tool's source would miss the modules that it imports.
+No value can be both awaitable and exactly `None`. A rewrite of the tool's source would miss the modules it imports.
 """
 
 from __future__ import annotations

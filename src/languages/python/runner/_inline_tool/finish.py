@@ -6,6 +6,7 @@ import _io
 import atexit
 import gc
 import os
+import resource
 import sys
 
 from . import channel
@@ -51,7 +52,10 @@ def end_process(status: int) -> NoReturn:
         attempt(atexit, "_run_exitfuncs")
         if flush_files() and known_modules is not None:
             is_done = all(map(is_harmless, sys.modules.keys() - known_modules - {"__tool__"}))
-        channel.send('{"type":"usage","peakBytes":%d}' % read_status(b"VmHWM"))
+        peak = read_status(b"VmHWM")
+        # Linux counts in KiB. Where there is no /proc, the unit is another.
+        most = peak and max(peak, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss << 10)
+        channel.send('{"type":"usage","peakBytes":%d,"cpuMs":%.3f,"residentBytes":%d}' % (peak, read_cpu_ms(), most))
     finally:
         if is_done:
             (leave or os._exit)(status)
@@ -90,6 +94,11 @@ def attempt(subject: Any, method: str) -> None:
             report(error)
     except Exception:
         return
+
+
+def read_cpu_ms() -> float:
+    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return 1000 * sum(usage.ru_utime + usage.ru_stime for usage in usages)
 
 
 def read_status(field: bytes) -> int:

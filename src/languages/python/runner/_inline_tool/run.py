@@ -48,7 +48,7 @@ def serve() -> None:
     _witness = finish.Witness()
     channel.send('{"type":"ready"}')
     job = channel.receive()
-    channel.send('{"type":"started"}')
+    channel.send('{"type":"started","cpuMs":%.3f}' % finish.read_cpu_ms())
     finish.end_process(attempt(lambda: enter(job) or with_displays(job, lambda: run(job))))
 
 

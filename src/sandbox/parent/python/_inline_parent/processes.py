@@ -6,6 +6,7 @@ import errno
 import os
 
 MAX_GENERATIONS = 4096
+TICK_MS = 10
 
 
 def check_receiver(receiver: int) -> None:
@@ -45,10 +46,21 @@ def list_all() -> list[tuple[int, int, int]]:
     return [(pid, *family) for pid, family in families if family]
 
 
+def sum_others_cpu_ms() -> int:
+    """For the first process of a namespace. Each of the others counts with the children that it has reaped."""
+    others = (int(name) for name in os.listdir("/proc") if name.isdigit() and name != "1")
+    return TICK_MS * sum(int(ticks) for pid in others for ticks in read_stat(pid)[11:15])
+
+
 def read_family(pid: int) -> tuple[int, int] | None:
+    fields = read_stat(pid)
+    return (int(fields[1]), int(fields[2])) if fields else None
+
+
+def read_stat(pid: int) -> list[bytes]:
+    """The fields after its name, or none if it is gone."""
     try:
         with open(f"/proc/{pid}/stat", "rb") as file:
-            _, parent, group = file.read().rpartition(b")")[2].split()[:3]
-    except (OSError, ValueError):
-        return None
-    return int(parent), int(group)
+            return file.read().rpartition(b")")[2].split()
+    except OSError:
+        return []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import _signal  # pyright: ignore[reportMissingImports]
 import os
+import resource
 import select
 
 from . import listening, processes, tracing
@@ -18,8 +19,9 @@ SIGKILL = 9
 def watch(child: int, listener: int | None, duties: Duties, status_fd: int) -> None:
     """Serves the cell until its main process ends or the host hangs up.
 
-    The host then reads three numbers: the exit status as a shell would give it, 1 if all the cell's processes are dead,
-    and how many were left at the end. Those of a PID namespace die when this process exits.
+    The host then reads five numbers: the exit status as a shell would give it, 1 if all the cell's processes are dead,
+    how many were left at the end, the ms of processor time that all took, and the most bytes that one held. Those of a
+    PID namespace die when this process exits.
     """
     try:
         status = serve(child, listener, duties, status_fd)
@@ -28,7 +30,10 @@ def watch(child: int, listener: int | None, duties: Duties, status_fd: int) -> N
         if not duties.is_init:
             end_descendants()
     code = 128 + os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
-    os.write(status_fd, b"%d %d %d\n" % (code, not duties.is_init or not has_children(), left))
+    is_all_dead = not duties.is_init or not has_children()
+    reaped = resource.getrusage(resource.RUSAGE_CHILDREN)
+    cpu_ms = 1000 * (reaped.ru_utime + reaped.ru_stime) + (0 if is_all_dead else processes.sum_others_cpu_ms())
+    os.write(status_fd, b"%d %d %d %.3f %d\n" % (code, is_all_dead, left, cpu_ms, reaped.ru_maxrss << 10))
 
 
 def serve(child: int, listener: int | None, duties: Duties, status_fd: int) -> int:
