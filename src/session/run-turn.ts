@@ -92,7 +92,7 @@ export async function runTurn(
   const leaves = seen.done?.leaves;
   if (leaves && (seen.stoppedBy || leaves !== 'threads')) run.notices.push(LEFT_RUNNING[leaves]);
   const consumption = run.hasStarted
-    ? share.end(() => (host.isDead ? [] : processes.members.listFolders()))
+    ? share.end(host.isDead ? undefined : () => processes.members.listFolders())
     : undefined;
   return { ...run, consumption, stoppedBy: seen.stoppedBy, truncated: run.truncated || isHeldCut };
 }

@@ -23,7 +23,7 @@ export function restoreBytes(value: unknown, paths: unknown[]): unknown {
   for (const path of paths) {
     if (!Array.isArray(path)) throw refusePath();
     let [holder, key]: [unknown, unknown] = [root, 'value'];
-    for (const step of path) [holder, key] = [readOwn(holder, key), step];
+    for (const step of path as unknown[]) [holder, key] = [readOwn(holder, key), step];
     const text = readOwn(holder, key);
     if (typeof text !== 'string') throw refusePath();
     // A copy, since a small Buffer lies in a pool beside other data.

@@ -5,7 +5,6 @@ import type { Reception } from '../../sandbox/doorway.js';
 import type { LanguageName } from '../../tool/inline-tool.js';
 import type { Failure } from '../reports.js';
 import type { Display } from './displays.js';
-import type { Consumption } from './usage.js';
 
 /** What a cell is handed once it is up: one tool's code, with its input and its limits. Every path is the host's. */
 export interface Job {
@@ -43,6 +42,12 @@ export type HostFunction = (
   this: { signal: AbortSignal; withoutClock<T>(wait: Promise<T>): Promise<T> },
   ...args: unknown[]
 ) => unknown;
+
+/** What a job's processes took. */
+export interface Consumption {
+  cpuMs: number | null;
+  peakMemoryBytes: number | null;
+}
 
 /** What the host saw of a job, and what the cell said of it. */
 export interface Run {

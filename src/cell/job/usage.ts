@@ -1,11 +1,5 @@
 import type { Meter } from '../watchdog/meter.js';
-import type { Run } from './job.js';
-
-/** What a job's processes took. */
-export interface Consumption {
-  cpuMs: number | null;
-  peakMemoryBytes: number | null;
-}
+import type { Consumption, Run } from './job.js';
 
 /**
  * Each source may have missed something, so the highest figure counts. The runner's last word, which the tool could

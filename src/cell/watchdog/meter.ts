@@ -1,10 +1,10 @@
 import type { ProcessTree } from '../../sandbox/process-tree.js';
 import { readProc } from '../../sandbox/processes.js';
-import { readMember } from '../../sandbox/tree-members.js';
+import { type Member, readMember } from '../../sandbox/tree-members.js';
 import { measureMemory, readSize } from './memory.js';
 
 const [CPU_MS, PEAK_BYTES] = [0, 1];
-const TICK_MS = 10;
+export const TICK_MS = 10;
 const MAX_BRIEF_READS = 64;
 /** Adding up memory walks page tables, and takes at most this share of a core. */
 const MEMORY_SHARE = 0.05;
@@ -29,12 +29,13 @@ export class Meter {
   }
 
   /** Parents come first, so a child that is reaped meanwhile is missed and not counted twice. */
-  readCpu(processes: string[]): void {
+  readCpu(processes: string[]): Member[] {
     const { kind, root } = this.tree;
     const orphans = kind === 'plain' ? 0 : readMember(`/proc/${root}`)?.reapedTicks;
     const members = processes.flatMap((folder) => readMember(folder) ?? []);
     if (orphans !== undefined && members.length > 0)
       this.raise(CPU_MS, TICK_MS * members.reduce((sum, { cpuTicks }) => sum + cpuTicks, orphans));
+    return members;
   }
 
   /** With the kernel's mark of each process's own peak, which suits a cell that serves one job. */
