@@ -19,7 +19,7 @@ const CORE = [
   'executor',
   'session',
 ];
-const PARTS = ['toolset', 'skills', 'ai', 'mcp', 'harness', 'gate', 'suite', 'cli'];
+const PARTS = ['skills', 'toolset', 'ai', 'mcp', 'harness', 'gate', 'suite', 'cli'];
 /** What an optional part may import of the core, besides src/index.ts. */
 const OPEN_TO_PARTS = [
   'base/',

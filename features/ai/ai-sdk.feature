@@ -19,18 +19,18 @@ Feature: Tools for the AI SDK
           inputSchema: { type: array, items: { $ref: "#/$defs/n" }, $defs: { n: { type: number } } }
         """
       And run_code is offered too
-      When generateText lists the tools to a model
+      When I list the tools to a model
       Then the offered names are "count, anything, convert, sum, run_code"
       And the offer of "count" has { description: Counts words, inputSchema: { required: [text], additionalProperties: <absent> } }
       And the offer of "anything" has { inputSchema: { type: object, additionalProperties: true } }
       And the offer of "convert" has { inputSchema: { properties: { args: { type: array }, stdin: { type: string } }, required: <absent> } }
-      And the offer of "sum" has { inputSchema: { properties: { input: { items: { $ref: "#/properties/input/$defs/n" } } } } }
+      And the offer of "sum" has { inputSchema: { properties: { input: { items: { $ref: "#/$defs/n" } } }, $defs: { n: { type: number } } } }
       And the offer of "run_code" has { inputSchema: { required: [code], properties: { language: { enum: [python, javascript, typescript, bash] } } } }
 
     Scenario: A zod schema is shown as JSON Schema, and applied once
       Given a read-only skill context
       And an offered tool whose zod schema has a default and a transform
-      When generateText lists the tools to a model
+      When I list the tools to a model
       Then the offer of "repeat" has { inputSchema: { required: [word], properties: { times: { default: 2 } } } }
       When a model calls "repeat" with { word: hi }
       Then the tool report has { value: hi!hi! }
@@ -48,7 +48,7 @@ Feature: Tools for the AI SDK
         - { code: return 7 }
         """
       And run_code is offered too
-      When generateText lists the tools to a model
+      When I list the tools to a model
       Then the offered names are "resume_maker_v2, a, a_3, a_2, _3d, run_code_2, inline_tool, run_code"
       When a model calls "a_3" with {}
       Then the tool report has { value: 3 }
@@ -100,7 +100,7 @@ Feature: Tools for the AI SDK
 
   Rule: A model is told what happened, in a report of bounded size
 
-    Scenario Outline: The model gets the value, the output and the changed paths: <provider>, <function>
+    Scenario Outline: The model gets the value, the output and the changed paths<how>
       Given a writable skill context
       And these tools are offered:
         """
@@ -110,25 +110,25 @@ Feature: Tools for the AI SDK
             print("saved")
             return {"length": 2}
         """
-      When through <function>, an <provider>-style model calls "save" with { text: hi }
+      When a model calls "save" with { text: hi }<how>
       Then the tool report is exactly { success: true, value: { length: 2 }, stdout: "saved\n", changes: [{ path: a.txt, kind: added }], committed: true }
       And "a.txt" holds "hi"
 
       Examples:
-        | provider  | function     |
-        | OpenAI    | generateText |
-        | OpenAI    | streamText   |
-        | Anthropic | generateText |
+        | how                  |
+        |                      |
+        | , through streamText |
 
     Scenario: On failure the model gets the message and the hint, and the conversation goes on
       Given a read-only skill context
       And run_code is offered too
-      When through generateText, an Anthropic-style model calls "run_code" with { code: "print('first'); open('a.txt', 'w')" }
+      And the model is reached through Anthropic
+      When a model calls "run_code" with { code: "print('first'); open('a.txt', 'w')" }
       Then the tool report has { success: false, error: { code: denied }, stdout: "first\n" }
       And the tool report's error.message contains "a.txt"
       And the tool report's error.hint contains "$TMPDIR"
       And the tool report is flagged as an error
-      When through generateText, an Anthropic-style model calls "run_code" with { code: return 1 }
+      When a model calls "run_code" with { code: return 1 }
       Then the tool report is not flagged as an error
 
     @slow
@@ -169,6 +169,12 @@ Feature: Tools for the AI SDK
       Given a read-only skill context
       When I try to call toAiTools with { tools: null }
       Then it throws "invalid-option" and says "tools: expected an array"
+      When I try to call toAiTools with {}
+      Then it throws "invalid-option" and says "give tools, skills or runCode"
+      When I try to call toAiTools with { runCode: true, call: { limits: { timeoutMs: -1 }, stdin: a } }
+      Then it throws "invalid-option" and says "toAiTools. options.call.limits.timeoutMs…stdin"
+      When I try to call toAiTools with { skills: [./skills] }
+      Then it throws "invalid-option" and says "skills[0]: expected what loadSkill gives"
       When I try to call toAiTools with { tools: [], context: ./work }
       Then it throws "invalid-option" and says "context: expected"
       When I try to call toAiTools with { tools: [{ name: bad, code: pass, inputSchema: { type: text } }] }

@@ -25,7 +25,7 @@ Feature: Tools over MCP
           - { name: constructor, code: "open('a', 'w')" }
         """
       And an MCP <client> starts `inline-tool mcp {skill}/tools.yaml --dir {sandbox} --run-code`
-      Then the offered names are "invert, constructor_2, run_code"
+      Then the offered names are "invert, constructor_2, read_skill, run_code"
       And the offer of "invert" has { description: Inverts a number, inputSchema: { required: [n] } }
       When the MCP client calls "invert" with { n: 2 }
       Then the tool report is exactly { success: true, value: 0.5 }
@@ -71,7 +71,7 @@ Feature: Tools over MCP
       And the file "{skill}/bad/SKILL.md" with "No front matter"
       And the file "{outside}/private.md" with "private"
       And an MCP client starts `inline-tool mcp {skill} {skill}/docx --dir {sandbox}`
-      Then the offered names are "docx_pack, unpack, pptx_pack"
+      Then the offered names are "docx_pack, unpack, pptx_pack, read_skill"
       And the MCP server logs "bad/SKILL.md:1: The front matter is missing"
       And the MCP instructions contain "Unpack first."
       And the MCP instructions contain "- docx_pack runs scripts/pack.py"
@@ -80,24 +80,47 @@ Feature: Tools over MCP
       And the MCP resource "skill://docx/references/page%20layout.md" contains "Use A4."
       When someone runs `ln -sf {outside}/private.md "{skill}/docx/references/page layout.md"`
       Then the MCP resource "skill://docx/references/page%20layout.md" is refused with "leads out of the skill's folder"
+      When the MCP client calls "read_skill" with { name: docx }
+      Then the tool report has { value: { text: Unpack first…, tools: [{ name: docx_pack }, { name: unpack }] } }
       When the MCP client calls "pptx_pack" with {}
       Then the tool report has { stdout: "pptx\n" }
 
     @slow
-    Scenario: Long instructions are read on demand
+    Scenario: Instructions that a client would cut are read on demand
       Given the file "{skill}/SKILL.md":
         """
         ---
         name: skill
         description: Long
         ---
-        {2,300 × Read on. }
+        {230 × Read on. }
         The end.
         """
       And an MCP client starts `inline-tool mcp {skill} --dir {sandbox}`
       Then the MCP instructions lack "The end."
-      And the MCP instructions contain "Read the resource skill://skill/SKILL.md"
+      And the MCP instructions contain "read_skill"
       And the MCP resource "skill://skill/SKILL.md" contains "The end."
+
+    @slow
+    Scenario: With many skills, the instructions still fit
+      Given 100 skills in "{skill}", each with long instructions and a script
+      And an MCP client starts `inline-tool mcp {skill} --dir {sandbox}`
+      Then the MCP instructions contain "read_skill"
+      And the MCP instructions lack "s99"
+      And the description of "read_skill" says "- s99: Does job 99"
+      When the MCP client calls "s99_job" with {}
+      Then the tool report has { stdout: "99 []\n" }
+
+  Rule: With --session, variables last
+
+    @slow @needs-sessions
+    Scenario: A notebook over stdio, with a skill's files
+      Given small skills in "{skill}" at "small"
+      And the file "{skill}/small/rates.py" with "RATE = 3"
+      And an MCP client starts `inline-tool mcp {skill} --dir {sandbox} --run-code --session`
+      When the MCP client calls "run_code" with { skill: small, code: from rates import RATE }
+      And the MCP client calls "run_code" with { code: RATE * 2 }
+      Then the tool report is exactly { success: true, displays: ["6"] }
 
   Rule: A client sees the images that a tool makes
 
@@ -125,8 +148,8 @@ Feature: Tools over MCP
       Then the MCP result shows the images ""
       When the MCP client calls "draw" with { files: { 0.png: null, 1.png: 4000000, 2.png: 0, 3.png: 0, 4.png: 0, 5.png: 0, 6.png: 0 } }
       Then the MCP result shows the images "2.png, 3.png, 4.png, 5.png"
-      And the MCP result's content.length is 10
-      And the MCP result's content.9.text contains "Images not shown: 3."
+      And the MCP result's content.length is 9
+      And the tool report's notices contains "Images not shown: 3."
 
     @needs-pandas @slow
     Scenario: A plot from matplotlib is seen
@@ -193,6 +216,12 @@ Feature: Tools over MCP
       And the sleeping script has been ended, and its file was not kept
 
   Rule: A server that cannot start says why
+
+    Scenario: A server of the SDK's first version is named as such
+      Given a read-only skill context
+      And run_code is offered too
+      When I try to register the toolset with a server of SDK 1.x
+      Then it throws "invalid-option" and says "@modelcontextprotocol/sdk…npm install @modelcontextprotocol/server@2"
 
     Scenario: Nothing to serve is a wrong call, and says so off the protocol's stream
       When the shell runs `inline-tool mcp --dir .`

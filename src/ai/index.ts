@@ -1,2 +1,2 @@
 export { toAiTools } from './to-ai-tools.js';
-export type { Toolset } from '../toolset/toolset.js';
+export type { Toolset } from '../toolset/options.js';

@@ -1,4 +1,4 @@
-// `toAiTools` returns at once, so it cannot await an import. A bundler follows this `require` too.
-export = function loadAi(): unknown {
-  return require('ai');
+// `toAiTools` returns at once, so it cannot await an import. A bundler follows these too.
+export = function loadAi(): { sdk: unknown; version: string } {
+  return { sdk: require('ai'), version: (require('ai/package.json') as { version: string }).version };
 };

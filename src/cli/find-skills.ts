@@ -1,12 +1,11 @@
 import fs from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { isInside } from '../files/paths.js';
 import type { InlineTool } from '../index.js';
 import { loadSkill, loadSkills } from '../skills/index.js';
 import { isManifestName } from '../skills/manifest.js';
 import { explainFileError } from '../skills/read-file.js';
 import { readScript } from '../skills/scripts/read-script.js';
+import { holdsHome } from '../toolset/skills/shelf.js';
 
 /** Loads a skill, or a folder of them. A skill that was named by itself and cannot be loaded throws. */
 export async function findSkills(path: string): ReturnType<typeof loadSkills> {
@@ -27,8 +26,7 @@ export async function findSkills(path: string): ReturnType<typeof loadSkills> {
  */
 export async function keepOutOfHome(tool: InlineTool): Promise<InlineTool> {
   const { root, script, ...rest } = tool;
-  const home = await fs.realpath(homedir()).catch(() => '/');
-  if (root === undefined || !isInside(home, root)) return tool;
+  if (root === undefined || !holdsHome(root)) return tool;
   return script === undefined ? rest : { ...rest, code: (await readScript(join(root, script))).text };
 }
 

@@ -5,33 +5,37 @@ import type { Dependencies } from '../tool/dependencies.js';
 import { LANGUAGE_NAMES, type LanguageName } from '../tool/inline-tool.js';
 import { combineLimits } from '../tool/limit-options.js';
 import { type HostEntry, spellEndpoint } from '../workspace/grants/hosts.js';
-import type { Target } from '../workspace/target.js';
+import { readFrom, type Target } from '../workspace/target.js';
 import type { CallSettings, ExecutorSettings } from './options.js';
 
-/** @internal What holds for inline code in one place, as plain data with no secret's value in it. */
+/** @internal What holds for inline code in one place. It has no secret's value. */
 export interface Terms {
   isSession: boolean;
   /** Those whose interpreter is there. */
   languages: LanguageName[];
   limits: Limits;
   commit: CallSettings['commit'];
-  /** All that may be read besides the system's own files. */
+  /** The sandbox, and what the context may read. */
   readPaths: string[];
+  isWritable: boolean;
   writePaths?: string[];
   /** Absent unless there is an allow-list. */
   hosts?: { allow: string[]; deny: string[] };
   secrets: { name: string; hosts: string[] }[];
   packages: Dependencies;
   mayInstall: true | string[];
+  /** From the draft, if the place is one or a session on one. */
+  read: (path: string) => Promise<Buffer>;
 }
 
 /** @internal `sessionLimits` are given in a session. It starts no process. */
 export function readTerms(
   executor: ExecutorSettings,
-  { workspace: { settings } }: Target,
+  target: Target,
   sessionLimits: Limits | undefined,
   call: CallSettings,
 ): Terms {
+  const { settings } = target.workspace;
   const { proxy, env } = settings;
   const isThere = (name: LanguageName): boolean => {
     const { interpreter } = LANGUAGES[name];
@@ -42,7 +46,8 @@ export function readTerms(
     languages: LANGUAGE_NAMES.filter(isThere),
     limits: combineLimits(sessionLimits ?? executor.limits, call.limits),
     commit: call.commit,
-    readPaths: [settings.sandboxDir, ...settings.readPaths, ...call.readPaths],
+    readPaths: [settings.sandboxDir, ...settings.readPaths],
+    isWritable: settings.writable,
     writePaths: settings.scope.writePaths,
     hosts: proxy?.list && { allow: proxy.list.allow.map(spell), deny: proxy.list.deny.map(spell) },
     secrets: (proxy?.secrets ?? []).map(({ standIn, hosts }) => ({
@@ -51,6 +56,7 @@ export function readTerms(
     })),
     packages: settings.dependencies,
     mayInstall: settings.install.allow,
+    read: (path) => readFrom(target, path),
   };
 }
 

@@ -1,5 +1,5 @@
 import type { AssistantContent, LanguageModel, ModelMessage } from 'ai';
-import { assignToolNames } from '../toolset/tool-names.js';
+import { assignToolNames } from '../tool/tool-names.js';
 import type { Call } from './call.js';
 import { keepIdsUnique } from './call-ids.js';
 import { freezeDeeply, holdsRoundedNumber, isObject } from './json.js';

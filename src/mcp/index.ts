@@ -1,2 +1,2 @@
-export type { Toolset } from '../toolset/toolset.js';
+export type { Toolset } from '../toolset/options.js';
 export { registerTools } from './register-tools.js';

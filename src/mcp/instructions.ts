@@ -1,16 +1,11 @@
-import fs from 'node:fs/promises';
-import { join } from 'node:path';
 import type { McpServer } from '@modelcontextprotocol/server';
-import { isInside } from '../files/paths.js';
-import { listSkillFolder } from '../skills/folder.js';
 import type { Skill } from '../skills/index.js';
-import { findManifest } from '../skills/manifest.js';
-import { readTextFile, refuseFile } from '../skills/read-file.js';
+import { assignToolNames } from '../tool/tool-names.js';
 import { clip } from '../toolset/report.js';
-import { assignToolNames } from '../toolset/tool-names.js';
+import { listSkillFiles, readSkillFile } from '../toolset/skills/skill-files.js';
 
-/** A client puts these into every conversation, so beyond this it gets the descriptions alone. */
-const MAX_INLINE_BYTES = 16 * 1024;
+/** Claude Code cuts a server's instructions here. */
+const MAX_CHARS = 2048;
 
 /** A skill as a client can read it. */
 export interface Guide {
@@ -26,21 +21,25 @@ export function listGuides(skills: Skill[]): Promise<Guide[]> {
   return Promise.all(
     skills.map(async (skill, index) => {
       const name = names[index] ?? '';
-      return { name, uri: `skill://${name}/SKILL.md`, skill, documents: await listDocuments(skill) };
+      const documents = (await listSkillFiles(skill.root)).files.filter((path) => /\.(md|txt)$/i.test(path));
+      return { name, uri: `skill://${name}/SKILL.md`, skill, documents };
     }),
   );
 }
 
-/** What a client gets on connecting. */
+/** What a client gets on connecting: as much about the skills as fits whole. */
 export function writeInstructions(guides: Guide[]): string {
   const opening =
     'These tools run in a sandbox, in one working directory. Give paths relative to it. ' +
     'Where a skill says to run one of its scripts, call the tool for that script and pass its arguments as "args".';
-  const write = (describe: (guide: Guide) => string): string =>
-    [opening, ...guides.map((guide) => `## Skill: ${guide.name}\n\n${describe(guide)}`)].join('\n\n');
-  const whole = write((guide) => `${guide.skill.description}\n\n${writeGuide(guide)}`);
-  if (Buffer.byteLength(whole) <= MAX_INLINE_BYTES) return whole;
-  return write(({ skill, uri }) => `${clip(skill.description, 1100)}\nRead the resource ${uri} before you use it.`);
+  const whole = guides.map((guide) => `## Skill: ${guide.name}\n\n${guide.skill.description}\n\n${writeGuide(guide)}`);
+  const pointer = `${opening} Before you use a skill, call read_skill for its instructions.`;
+  const versions = [
+    [opening, ...whole].join('\n\n'),
+    [pointer, ...guides.map(({ skill }) => `- ${skill.name}: ${skill.description}`)].join('\n'),
+  ];
+  const brief = `${pointer} That tool lists the ${guides.length} skills, also when it is given a name that is none.`;
+  return versions.find((text) => text.length <= MAX_CHARS) ?? brief;
 }
 
 /** Each skill's instructions as a resource, for the model, and as a prompt, for the user to pick. */
@@ -57,7 +56,7 @@ export function registerGuides(server: McpServer, guides: Guide[]): void {
     serve(name, uri, () => Promise.resolve(writeGuide(guide)), about);
     for (const path of documents) {
       const at = `skill://${name}/${path.split('/').map(encodeURIComponent).join('/')}`;
-      serve(`${name}/${path}`, at, () => readDocument(skill.root, path));
+      serve(`${name}/${path}`, at, () => readSkillFile(skill.root, path));
     }
     server.registerPrompt(name, about, () => ({
       messages: [{ role: 'user', content: { type: 'text', text: writeGuide(guide) } }],
@@ -74,17 +73,4 @@ function writeGuide({ skill, name, documents }: Guide): string {
   ]
     .filter(Boolean)
     .join('\n\n');
-}
-
-async function listDocuments({ root }: Skill): Promise<string[]> {
-  const manifest = findManifest(root, await fs.readdir(root));
-  if (manifest === undefined) return [];
-  const { files } = await listSkillFolder(root);
-  return files.filter((path) => path !== manifest && /\.(md|txt)$/i.test(path) && !/(^|\/)\.|\p{Cs}/u.test(path));
-}
-
-async function readDocument(root: string, path: string): Promise<string> {
-  const file = await fs.realpath(join(root, path));
-  if (!isInside(file, root)) throw refuseFile(path, "This link leads out of the skill's folder, and is not followed.");
-  return (await readTextFile(file)).text;
 }

@@ -1,56 +1,66 @@
-import type { CallToolResult, McpServer, StandardSchemaWithJSON, ToolAnnotations } from '@modelcontextprotocol/server';
+import type {
+  CallToolResult,
+  McpServer,
+  ServerContext,
+  StandardSchemaWithJSON,
+  ToolAnnotations,
+} from '@modelcontextprotocol/server';
 import { InlineToolError } from '../index.js';
 import type { Grants } from '../toolset/grants.js';
-import type { JsonSchema } from '../toolset/tool-input.js';
-import { offerTools, type Toolset } from '../toolset/toolset.js';
-import { attachImages } from './images.js';
+import type { Answer, Offer } from '../toolset/offer.js';
+import type { Toolset } from '../toolset/options.js';
+import type { JsonSchema } from '../toolset/portable-schema.js';
+import { offerTools } from '../toolset/toolset.js';
 
 /**
  * Adds tools to a server of `@modelcontextprotocol/server`. Each answers with structured content, the same as text,
- * and the images that it wrote. A client's cancellation ends the tool's processes.
+ * and the images that it displayed or wrote. A client's cancellation ends the tool's processes.
  */
 export function registerTools(server: McpServer, set: Toolset): void {
-  if (typeof (server as { registerTool?: unknown } | undefined)?.registerTool !== 'function') {
-    const cure = 'npm install @modelcontextprotocol/server@2';
-    throw new InlineToolError('invalid-option', `registerTools takes an McpServer first. To get one: ${cure}`);
+  const { registerTool, tool } = (server as { registerTool?: unknown; tool?: unknown } | undefined) ?? {};
+  // Only the first version has `tool`. Its `registerTool` would take our schemas for zod's, and fail at the first call.
+  const problem =
+    typeof registerTool !== 'function'
+      ? 'takes an McpServer first'
+      : typeof tool === 'function' && 'cannot use a server of @modelcontextprotocol/sdk 1.x';
+  if (problem) {
+    const cure = 'Import McpServer from "@modelcontextprotocol/server": npm install @modelcontextprotocol/server@2';
+    throw new InlineToolError('invalid-option', `registerTools ${problem}. ${cure}`);
   }
-  for (const offer of offerTools(set, 'registerTools')) {
-    const config = {
-      description: offer.description,
-      inputSchema: announce(offer.inputSchema),
-      outputSchema: announce(REPORT_SCHEMA),
-      annotations: annotate(offer.grants),
-    };
-    server.registerTool(offer.name, config, async (given, { mcpReq }): Promise<CallToolResult> => {
-      const { report, kept } = await offer.call(given, mcpReq.signal);
-      return {
-        content: [{ type: 'text', text: JSON.stringify(report) }, ...(await attachImages(set.context, kept))],
-        structuredContent: { ...report },
-        isError: !report.success,
-      };
-    });
+  registerOffers(server, offerTools(set, 'registerTools'));
+}
+
+/** @internal They announce no output schema, which would oblige every answer to have structured content. */
+export function registerOffers(server: McpServer, offers: Offer[]): void {
+  for (const offer of offers) {
+    const { name, description, inputSchema, grants } = offer;
+    const config = { description, inputSchema: announce(inputSchema), annotations: annotate(grants) };
+    server.registerTool(name, config, async (given, { mcpReq }) =>
+      toResult(await offer.call(given, { signal: mcpReq.signal, showsFiles: true }), nameClient(server, mcpReq)),
+    );
   }
 }
 
-const [text, flag] = [{ type: 'string' }, { type: 'boolean' }];
+/** Claude Code shows a model structured content in place of all the rest, so there that goes for the images' sake. */
+function toResult({ report, images, isOfSession }: Answer, client: string | undefined): CallToolResult {
+  const shown = images.flatMap(({ path, mediaType, data }): CallToolResult['content'] => [
+    ...(path === undefined ? [] : [{ type: 'text' as const, text: `Image ${JSON.stringify(path)}:` }]),
+    { type: 'image', mimeType: mediaType, data },
+  ]);
+  // So do others, under names that we do not know. But outside a session, programs count on structured content.
+  const isBare = images.length > 0 && (isOfSession || client === 'claude-code');
+  return {
+    content: [{ type: 'text', text: JSON.stringify(report) }, ...shown],
+    ...(!isBare && { structuredContent: { ...report } }),
+    isError: !report.success,
+  };
+}
 
-const REPORT_SCHEMA = {
-  type: 'object',
-  properties: {
-    success: flag,
-    error: { type: 'object', properties: { code: text, message: text, hint: text, traceback: text } },
-    value: { description: 'What the tool returned.' },
-    valuePreview: { ...text, description: 'In place of a value that is too large.' },
-    stdout: text,
-    stderr: text,
-    changes: { type: 'array', items: { type: 'object', properties: { path: text, kind: text } } },
-    changesLeftOut: { type: 'integer' },
-    committed: { ...flag, description: 'Whether the changes were kept.' },
-    notices: { type: 'array', items: text },
-    truncated: flag,
-  },
-  required: ['success'],
-};
+function nameClient({ server }: McpServer, { envelope }: ServerContext['mcpReq']): string | undefined {
+  const told = (envelope as Record<string, { name?: string }> | undefined)?.['io.modelcontextprotocol/clientInfo'];
+  // eslint-disable-next-line @typescript-eslint/no-deprecated -- Before the protocol of 2026, a request has no envelope.
+  return (told ?? server.getClientVersion())?.name;
+}
 
 /** Clients run a read-only tool without asking. One that has the network can change things at the other end. */
 function annotate({ writes, network }: Grants): ToolAnnotations {

@@ -1,17 +1,19 @@
 import { onAbort } from '../base/abort.js';
 import { explainMissingPeer } from '../base/missing-peer.js';
 import type { Skill } from '../skills/index.js';
+import { assignToolNames } from '../tool/tool-names.js';
+import type { Toolset } from '../toolset/options.js';
 import { RUN_CODE } from '../toolset/run-code.js';
-import { assignToolNames } from '../toolset/tool-names.js';
-import type { Toolset } from '../toolset/toolset.js';
+import { READ_SKILL } from '../toolset/skills/read-skill.js';
+import { offerTools } from '../toolset/toolset.js';
 import { listGuides, registerGuides, writeInstructions } from './instructions.js';
-import { registerTools } from './register-tools.js';
+import { registerOffers } from './register-tools.js';
 
 export interface Service extends Omit<Toolset, 'tools'> {
   skills: Skill[];
   version: string;
   signal: AbortSignal;
-  onReady: () => void;
+  onReady: (toolCount: number) => void;
   onError: (error: Error) => void;
 }
 
@@ -30,21 +32,23 @@ export async function serveSkills({
   ]).catch((error: unknown) => {
     throw explainMissingPeer(error, 'inline-tool mcp', '@modelcontextprotocol/server@2');
   });
-  const skills = nameTools(given, set.runCode ? [RUN_CODE] : []);
+  const skills = nameTools(given, [READ_SKILL, ...(set.runCode ? [RUN_CODE] : [])]);
+  // Clients choose among many tools by their own means, and grant them by name.
+  const offers = offerTools({ ...set, skills }, 'inline-tool mcp', Infinity);
   const guides = await listGuides(skills);
   const createServer = (): InstanceType<typeof McpServer> => {
     const server = new McpServer(
       { name: 'inline-tool', version },
       { capabilities: { tools: {} }, instructions: writeInstructions(guides) },
     );
-    registerTools(server, { ...set, tools: skills.flatMap(({ tools }) => tools) });
+    registerOffers(server, offers);
     registerGuides(server, guides);
     return server;
   };
 
   const transport = new StdioServerTransport();
   const connection = serveStdio(createServer, { transport, onerror: onError });
-  onReady();
+  onReady(offers.length);
   await new Promise<void>((resolve) => {
     const { onclose } = transport;
     transport.onclose = () => (onclose?.(), resolve());

@@ -3,7 +3,7 @@ import { basename, extname, relative, resolve } from 'node:path';
 import { isInside } from '../files/paths.js';
 import { type InlineTool, validateTool } from '../index.js';
 import { asksForPackages } from '../tool/inline-tool.js';
-import { assignToolNames } from '../toolset/tool-names.js';
+import { assignToolNames } from '../tool/tool-names.js';
 import { isFeatureList } from './identity.js';
 import { isFields, type Manifest } from './manifest.js';
 import { readDeclaredPackages } from './packages/declared-packages.js';

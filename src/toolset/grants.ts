@@ -1,4 +1,5 @@
-import type { Draft, InlineTool, InlineToolExecutor, SkillContext } from '../index.js';
+import type { InlineTool } from '../index.js';
+import type { Toolset } from './options.js';
 
 /** What a call might do. False only where the kernel keeps it from happening. */
 export interface Grants {
@@ -7,8 +8,8 @@ export interface Grants {
 }
 
 export function findGrants(
-  executor: InlineToolExecutor,
-  target: SkillContext | Draft,
+  executor: Toolset['executor'],
+  target: Toolset['context'],
   { capabilities }: InlineTool = {},
 ): Grants {
   const context = 'context' in target ? target.context : target;
@@ -18,4 +19,13 @@ export function findGrants(
     writes: !required.includes('files') || (context.writable && capabilities?.writes !== false),
     network: !required.includes('network') || (context.network && capabilities?.network !== false),
   };
+}
+
+/** The host's functions are outside the sandbox, and may do anything. */
+export function findOfferGrants(
+  { executor, context }: Pick<Toolset, 'executor' | 'context'>,
+  callsHost: boolean,
+  tool?: InlineTool,
+): Grants {
+  return callsHost ? { writes: true, network: true } : findGrants(executor, context, tool);
 }

@@ -11,6 +11,10 @@ export interface Report {
   valuePreview?: string;
   stdout?: string;
   stderr?: string;
+  /** The text of each. */
+  displays?: string[];
+  /** Of a session's variables, unless they are as the code left them. */
+  state?: 'restored' | 'lost';
   changes?: Pick<FileChange, 'path' | 'kind'>[];
   /** How many more there were. */
   changesLeftOut?: number;
@@ -27,18 +31,19 @@ const MAX_CHANGES_BYTES = 4096;
 const MAX_NOTICES = 8;
 const MAX_NOTICE_BYTES = 512;
 /** The keys, commas and flags that are added after the room has been shared out. */
-const FRAME_BYTES = 128;
+const FRAME_BYTES = 224;
 
 export function reportResult(result: ToolResult): Report {
   const error = result.error && reportRefusal(result.error).error;
   const changes = reportChanges(result);
   const notices = result.notices.slice(0, MAX_NOTICES).map((notice) => clip(notice, MAX_NOTICE_BYTES));
   const value = result.success && result.value !== null ? JSON.stringify(result.value) : '';
-  const texts = [value, result.stdout, result.stderr, result.error?.traceback ?? ''];
+  const shown = (result.displays ?? []).map(({ text, markdown }) => markdown ?? text);
+  const texts = [value, result.stdout, result.stderr, result.error?.traceback ?? '', ...shown];
   const sizes = texts.map((text, index) => (index === 0 ? Buffer.byteLength(text) : measure(text)));
   const rooms = share(MAX_REPORT_BYTES - FRAME_BYTES - measure({ error, changes, notices }), sizes);
   const isCut = sizes.map((size, index) => size > (rooms[index] ?? 0));
-  const [valuePreview, stdout, stderr, traceback] = texts.map((text, index) =>
+  const [valuePreview, stdout, stderr, traceback, ...displays] = texts.map((text, index) =>
     isCut[index] ? clip(text, rooms[index] ?? 0) : text,
   );
   return {
@@ -47,6 +52,8 @@ export function reportResult(result: ToolResult): Report {
     ...(value && (isCut[0] ? { valuePreview } : { value: JSON.parse(value) as unknown })),
     ...(stdout && { stdout }),
     ...(stderr && { stderr }),
+    ...(displays.length > 0 && { displays }),
+    ...(result.state && result.state !== 'kept' && { state: result.state }),
     ...changes,
     ...(notices.length > 0 && { notices }),
     ...((result.truncated || isCut.includes(true)) && { truncated: true }),
@@ -97,6 +104,6 @@ function share(room: number, sizes: number[]): number[] {
   return rooms;
 }
 
-function measure(value: unknown): number {
+export function measure(value: unknown): number {
   return Buffer.byteLength(JSON.stringify(value));
 }

@@ -1,33 +1,40 @@
 import { z } from 'zod';
-import type { InlineTool, ToolError } from '../index.js';
 import { LANGUAGE_NAMES } from '../tool/inline-tool.js';
-import type { Grants } from './grants.js';
-import { refuseArguments, toJsonSchema } from './tool-input.js';
+import { describeRunCode } from './describe-run-code.js';
+import { bindFunctions, type HostFunction } from './functions/functions.js';
+import { findOfferGrants } from './grants.js';
+import { type Offer, refuseCall, runOffered } from './offer.js';
+import type { ToolsetSettings } from './options.js';
+import { listSkillPackages, refuseSkill, type ShelvedSkill } from './skills/shelf.js';
+import { dropBlanks, refuseArguments, toJsonSchema } from './tool-input.js';
 
 export const RUN_CODE = 'run_code';
 
-// Strict, so that a model cannot add `root`, `limits` or any other field of a tool.
-const fields = z.strictObject({
-  code: z.string().describe('A whole program.'),
-  language: z.enum(LANGUAGE_NAMES).optional().describe('Default: python.'),
-});
-
-export const RUN_CODE_SCHEMA = toJsonSchema(fields);
-
-export function describeRunCode({ writes, network }: Grants): string {
-  return [
-    'Runs Python, JavaScript, TypeScript or Bash in the working directory, and gives back what it prints and the value of a top-level `return`.',
-    'Use relative paths. No variable or process lasts from one call to the next.',
-    writes
-      ? 'Files that it writes are kept if it succeeds, and dropped if it fails.'
-      : 'The directory is read-only; $TMPDIR is scratch space for one call.',
-    network ? 'It can use the network.' : 'It has no network, so it cannot install packages.',
-  ].join(' ');
-}
-
-export function readRunCode(given: unknown): { tool?: InlineTool; error?: ToolError } {
-  const named = (given ?? {}) as { language?: unknown };
-  const parsed = fields.safeParse({ ...named, language: named.language ?? undefined });
-  if (parsed.success) return { tool: { name: RUN_CODE, ...parsed.data } };
-  return refuseArguments(parsed.error, 'Call it as { "code": "…", "language": "python" }.');
+/** The tool that runs a model's own code. */
+export function offerRunCode(settings: ToolsetSettings, functions: HostFunction[], shelf: ShelvedSkill[]): Offer {
+  const { languages } = settings.terms;
+  const [usual = 'python'] = languages;
+  // Strict, so that a model cannot add `root`, `limits` or any other field of a tool.
+  const fields = z.strictObject({
+    code: z.string().describe('A whole program.'),
+    language: z.enum(LANGUAGE_NAMES).optional(),
+    skill: z.string().optional().describe("A skill's name, if the code needs its folder."),
+  });
+  const shown = fields.extend({ language: z.enum(languages).optional().describe(`Default: ${usual}.`) });
+  return {
+    name: RUN_CODE,
+    description: describeRunCode(settings, functions, shelf),
+    inputSchema: toJsonSchema(shelf.length > 0 ? shown : shown.omit({ skill: true })),
+    grants: findOfferGrants(settings, functions.length > 0),
+    call: async (given, caller) => {
+      const { data, error } = fields.safeParse(dropBlanks(given, 'language', 'skill'));
+      if (error) return refuseCall(refuseArguments(error, `Call it as { "code": "…", "language": "${usual}" }.`).error);
+      const { code, language = usual } = data;
+      const skill = shelf.find(({ name }) => name === data.skill);
+      if (data.skill !== undefined && !skill) return refuseCall(refuseSkill(data.skill, shelf));
+      const ofSkill = skill && { root: skill.root, dependencies: listSkillPackages(skill, language) };
+      const own = { readPaths: skill?.readPaths, functions: bindFunctions(functions, caller) };
+      return runOffered(settings, { name: RUN_CODE, code, language, ...ofSkill }, own, caller);
+    },
+  };
 }

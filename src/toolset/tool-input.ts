@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import type { CallOptions, InlineTool, Schema, ToolError } from '../index.js';
-
-export type JsonSchema = Record<string, unknown>;
+import { flattenTop, type JsonSchema, normalizeSchema, renameFields } from './portable-schema.js';
 
 /** A model's arguments as options of `execute`, or why they are none. */
 export type ReadArguments =
@@ -42,21 +41,39 @@ function describeForm(tool: InlineTool): ToolInput {
   if (tool.script !== undefined && tool.inputSchema === undefined && tool.entry === undefined) {
     return { jsonSchema: toJsonSchema(scriptArguments), read: readScriptArguments };
   }
-  const schema = toJsonSchema(tool.inputSchema ?? true);
-  if (describesObject(schema)) {
+  const whole = normalizeSchema(toJsonSchema(tool.inputSchema ?? true));
+  if (describesObject(whole)) {
+    const { schema, restore } = renameFields(flattenTop(whole));
     // Some providers refuse an object without `properties`.
     const open = schema.properties === undefined ? { properties: {}, additionalProperties: true } : {};
-    return { jsonSchema: { ...open, ...schema, type: 'object' }, read: (given) => ({ call: { input: given ?? {} } }) };
+    return {
+      jsonSchema: { ...open, ...schema, type: 'object' },
+      read: (given) => ({ call: { input: restore(given ?? {}) } }),
+    };
   }
+  const input = { ...whole };
+  delete input.$schema;
+  delete input.$defs;
   return {
-    jsonSchema: { type: 'object', properties: { input: moveReferences(schema) }, required: ['input'] },
+    jsonSchema: {
+      type: 'object',
+      properties: { input },
+      required: ['input'],
+      ...(whole.$defs !== undefined && { $defs: whole.$defs }),
+    },
     read: (given) => ({ call: { input: (given as { input?: unknown } | null | undefined)?.input } }),
   };
 }
 
-export function toJsonSchema(schema: Schema): JsonSchema {
+/** Models write null or "" for a field that they leave out. */
+export function dropBlanks(given: unknown, ...keys: string[]): object {
+  const isBlank = ([key, value]: [string, unknown]): boolean => keys.includes(key) && (value === null || value === '');
+  return Object.fromEntries(Object.entries(Object(given) as object).filter((entry) => !isBlank(entry)));
+}
+
+export function toJsonSchema(schema: Schema, io: Side = 'input'): JsonSchema {
   if (typeof schema === 'boolean') return schema ? {} : { not: {} };
-  const { $schema, ...rest } = convert(schema);
+  const { $schema, ...rest } = convert(schema, io);
   // Only an older draft needs saying: it reads some keywords differently.
   return typeof $schema === 'string' && !$schema.includes('2020-12') ? { $schema, ...rest } : rest;
 }
@@ -90,29 +107,23 @@ function readScriptArguments(given: unknown): ReadArguments {
   );
 }
 
+type Side = 'input' | 'output';
+
 interface Convertible {
-  '~standard'?: { jsonSchema?: { input(options: object): JsonSchema } };
+  '~standard'?: { jsonSchema?: Record<Side, (options: object) => JsonSchema> };
 }
 
-function convert(schema: object): JsonSchema {
-  if ('_zod' in schema) return z.toJSONSchema(schema as z.ZodType, { io: 'input', unrepresentable: 'any' });
+function convert(schema: object, io: Side): JsonSchema {
+  if ('_zod' in schema) return z.toJSONSchema(schema as z.ZodType, { io, unrepresentable: 'any' });
   const standard = (schema as Convertible)['~standard'];
   // A Standard Schema that cannot describe itself still checks the input; the model learns from its messages.
-  return standard ? (standard.jsonSchema?.input({ target: 'draft-2020-12' }) ?? {}) : (schema as JsonSchema);
+  return standard ? (standard.jsonSchema?.[io]({ target: 'draft-2020-12' }) ?? {}) : (schema as JsonSchema);
 }
 
-function describesObject(schema: JsonSchema): boolean {
+export function describesObject(schema: JsonSchema): boolean {
   if (schema.type !== undefined) return schema.type === 'object';
   return (
     'properties' in schema ||
     !['anyOf', 'oneOf', 'allOf', '$ref', 'enum', 'const', 'items'].some((key) => key in schema)
   );
-}
-
-/** A reference starts at the top of the whole schema, which is now two steps further up. */
-function moveReferences(schema: JsonSchema): JsonSchema {
-  const moved = JSON.stringify({ ...schema, $schema: undefined, $id: undefined }, (key, value: unknown) =>
-    key === '$ref' && typeof value === 'string' ? value.replace(/^#(?=\/|$)/, '#/properties/input') : value,
-  );
-  return JSON.parse(moved) as JsonSchema;
 }

@@ -1,44 +1,45 @@
 import assert from 'node:assert/strict';
-import { createAnthropic } from '@ai-sdk/anthropic';
-import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { Given, Then, When } from '@cucumber/cucumber';
-import { generateText, stepCountIs, streamText } from 'ai';
+import { generateText } from 'ai';
 import fc from 'fast-check';
 import { toAiTools } from 'inline-tool-executor/ai';
 import { z } from 'zod';
 import { waitFor } from '../support/processes.js';
 import type { Scenario } from '../support/world.js';
 import { findSleeper, Offering } from './offering.js';
-import { type ScriptedCall, startScriptedServer } from './scripted-server.js';
+import { converse, prepareRequest } from './routes.js';
 
 Given('an offered tool whose zod schema has a default and a transform', function (this: Scenario) {
   const inputSchema = z.object({ word: z.string().transform((word) => `${word}!`), times: z.int().default(2) });
   this.of(Offering).tools = [{ name: 'repeat', code: 'return input_data["word"] * input_data["times"]', inputSchema }];
 });
 
-When(
-  /^(?:through (generateText|streamText), an (OpenAI|Anthropic)-style|a) model calls "(.*)" with (\{.*\})$/,
-  async function (this: Scenario, how, provider, name, input) {
-    const { options, requests } = await prepare(this, [{ name, input: this.parse(input) }], provider);
-    assert.equal(how === 'streamText' ? await streamText(options).text : (await generateText(options)).text, 'Done');
-    const { content } = requests[1].messages.at(-1)!;
-    if (typeof content === 'string') this.of(Offering).noteReport(content);
-    else this.of(Offering).noteReport(content[0].content, content[0].is_error ?? false);
+Given(
+  /^the model is reached through (OpenAI|Anthropic|Google|MCP)(?:, from "(.*)")?$/,
+  function (this: Scenario, route, client) {
+    Object.assign(this.of(Offering), { route }, client && { clientName: client });
   },
 );
 
-When('generateText lists the tools to a model', async function (this: Scenario) {
-  const { options, requests } = await prepare(this, []);
-  await generateText(options);
-  this.of(Offering).listed = requests[0].tools.map(({ function: { parameters, ...rest } }) => ({
-    ...rest,
-    inputSchema: parameters,
-  }));
+When(/^a model calls "(.*?)" with (\{.*\})(, through streamText)?$/, function (this: Scenario, name, input, isStream) {
+  return converse(this, { name, input: this.parse(input) }, Boolean(isStream));
+});
+
+When('a model runs the {language} code {code}', function (this: Scenario, language, code) {
+  return converse(this, { name: 'run_code', input: { language, code } });
+});
+
+When('a model runs the {language} code:', function (this: Scenario, language, code) {
+  return converse(this, { name: 'run_code', input: { language, code: this.expand(code) } });
+});
+
+When('{I} list the tools to a model', function (this: Scenario, isTrying) {
+  return this.act(isTrying, () => converse(this));
 });
 
 When('generateText is aborted while the tool {path} sleeps', async function (this: Scenario, name) {
   const controller = new AbortController();
-  const { options } = await prepare(this, [{ name, input: {} }]);
+  const { options } = await prepareRequest(this, [{ name, input: {} }]);
   const ending = generateText({ ...options, abortSignal: controller.signal }).catch((error) => error);
   await waitFor(() => findSleeper(this));
   controller.abort();
@@ -74,19 +75,3 @@ Then('any list of tool names comes out valid and unique, and valid names stay', 
     { seed: 5, numRuns: 200 },
   );
 });
-
-async function prepare(scenario: Scenario, calls: ScriptedCall[], provider?: string) {
-  const { requests, baseURL } = await startScriptedServer(scenario, calls);
-  const { tools, runCode } = scenario.of(Offering);
-  const options = {
-    model:
-      provider === 'Anthropic'
-        ? createAnthropic({ baseURL, apiKey: 'unused' })('claude-sonnet-4-5')
-        : createOpenAICompatible({ baseURL, name: 'scripted' })('scripted'),
-    tools: toAiTools({ executor: scenario.executor, context: scenario.target, tools, runCode }),
-    prompt: 'Go',
-    stopWhen: stepCountIs(5),
-    maxRetries: 0,
-  };
-  return { options, requests };
-}

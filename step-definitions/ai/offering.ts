@@ -3,7 +3,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { Given, Then } from '@cucumber/cucumber';
 import type { InlineTool } from 'inline-tool-executor';
-import { assertLike } from '../support/matching.js';
+import type { Toolset } from 'inline-tool-executor/ai';
+import { assertLike, assertSays, says } from '../support/matching.js';
 import { findProcesses, waitFor } from '../support/processes.js';
 import { Subjects } from '../support/subjects.js';
 import type { Scenario } from '../support/world.js';
@@ -14,17 +15,32 @@ export { assertLike };
 export class Offering {
   tools: InlineTool[] = [];
   runCode?: boolean;
+  /** The rest of the toolset. */
+  more: Partial<Toolset> = {};
+  route = 'OpenAI-compatible';
+  clientName = 'scenario';
   /** The tools as the other side saw them. */
-  listed: { name: string }[] = [];
+  listed: { name: string; description?: string }[] = [];
   /** The report of the last call, as it was sent. */
   text = '';
   /** Unset where the protocol has no such flag. */
   isError?: boolean;
+  /** In base64. */
+  images: string[] = [];
 
   constructor(private readonly scenario: Scenario) {}
 
-  noteReport(text: string, isError?: boolean) {
-    Object.assign(this, { text, isError });
+  toToolset(): Toolset {
+    const { executor, session, target } = this.scenario;
+    return { executor, context: session ?? target, tools: this.tools, runCode: this.runCode, ...this.more };
+  }
+
+  describe(name: string) {
+    return this.listed.find((each) => each.name === name)?.description ?? assert.fail(`${name} is not offered.`);
+  }
+
+  noteReport(text: string, isError?: boolean, images: string[] = []) {
+    Object.assign(this, { text, isError, images });
     this.scenario.of(Subjects).set('tool report', JSON.parse(text));
   }
 }
@@ -69,6 +85,15 @@ Then('the offered names are {text}', function (this: Scenario, names) {
 Then('the offer of {path} has {fields}', function (this: Scenario, name, fields) {
   const offer = this.of(Offering).listed.find((each) => each.name === name);
   assertLike(offer, fields);
+});
+
+Then('the description of {path} says {text}', function (this: Scenario, name, words) {
+  assertSays(this.of(Offering).describe(name), words);
+});
+
+Then('the description of {path} does not say {text}', function (this: Scenario, name, words) {
+  const description = this.of(Offering).describe(name);
+  assert.equal(says(description, words), false, description);
 });
 
 Then(/^the tool report is (not )?flagged as an error$/, function (this: Scenario, not) {

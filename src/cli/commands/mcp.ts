@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { escapeLine } from '../../base/escape.js';
 import { serveSkills } from '../../mcp/serve.js';
 import type { Skill } from '../../skills/index.js';
+import { holdsHome } from '../../toolset/skills/shelf.js';
 import { refuseUsage } from '../exit-status.js';
 import { findSkills, keepOutOfHome, listRoots } from '../find-skills.js';
 import { listExamples } from '../help.js';
@@ -20,15 +21,19 @@ export function addMcpCommand(program: Command): void {
     .requiredOption('--dir <dir>', 'the directory that the tools work in');
   addGrantOptions(command)
     .option('--run-code', 'add the tool run_code, which runs code that the model writes')
+    .option('--session', "keep code's variables and processes between calls, and show its tables and plots")
     .addHelpText(
       'after',
-      listExamples('mcp ./skills --dir ./work --write', 'mcp --dir ./data --run-code --python .venv/bin/python'),
+      listExamples(
+        'mcp ./skills --dir ./work --write',
+        'mcp --dir ./data --run-code --session --python .venv/bin/python',
+      ),
     )
     .action(serve);
 }
 
 /** Standard output is the protocol's, so all else goes to standard error. */
-async function serve(paths: string[], options: GrantOptions & { runCode?: boolean }): Promise<void> {
+async function serve(paths: string[], options: GrantOptions & { runCode?: boolean; session?: boolean }): Promise<void> {
   const skills = await loadAll(paths);
   if (skills.length === 0 && !options.runCode)
     throw refuseUsage('There is nothing to serve. Name a skill that loads, or add --run-code.');
@@ -41,15 +46,22 @@ async function serve(paths: string[], options: GrantOptions & { runCode?: boolea
     if (dependencies && !options.install && !options.with)
       printProblem('warning', `The tool "${name}" will not get its packages without --install.`);
   }
+  // A session's cell is given what it may read as it starts.
+  const forSession = options.session ? skills.map(({ root }) => root).filter((root) => !holdsHome(root)) : [];
   await untilInterrupted((signal) =>
-    withSandbox(options, { readPaths: listRoots(tools) }, (executor, context) => {
-      const served = count(tools.length + Number(options.runCode ?? false), 'tool');
-      return serveSkills({
-        ...{ executor, context, skills, signal, runCode: options.runCode, version: readVersion() },
-        onReady: () => printNote(`Serving ${served} over stdio, in ${escapeLine(context.sandboxDir)}.`),
-        onError: (error) => printProblem('error', error.message),
-      });
-    }),
+    withSandbox(
+      options,
+      { readPaths: [...new Set([...listRoots(tools), ...forSession])] },
+      async (executor, context) => {
+        const place = options.session ? await executor.openSession(context) : context;
+        return serveSkills({
+          ...{ executor, context: place, skills, signal, runCode: options.runCode, version: readVersion() },
+          onReady: (served) =>
+            printNote(`Serving ${count(served, 'tool')} over stdio, in ${escapeLine(context.sandboxDir)}.`),
+          onError: (error) => printProblem('error', error.message),
+        });
+      },
+    ),
   );
 }
 

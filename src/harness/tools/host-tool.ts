@@ -1,4 +1,5 @@
 import type { Tool, ToolResultPart } from 'ai';
+import { takeLast } from '../../toolset/functions/take-last.js';
 import { MAX_TOOL_MS } from '../budget.js';
 import type { Call } from '../call.js';
 import { raceWithin } from '../deadline.js';
@@ -66,18 +67,6 @@ async function runInHost(
   return tool.toModelOutput
     ? readOutput(await tool.toModelOutput({ toolCallId: call.id, input, output }))
     : succeed(output);
-}
-
-/** A tool that streams ends with its result. */
-async function takeLast(returned: unknown, signal: AbortSignal): Promise<unknown> {
-  if (typeof returned !== 'object' || returned === null || !(Symbol.asyncIterator in returned)) return returned;
-  let last: unknown;
-  for await (last of returned as AsyncIterable<unknown>) {
-    // Without this pause, a stream that never waits would keep the deadline's timer from firing.
-    await new Promise(setImmediate);
-    signal.throwIfAborted();
-  }
-  return last;
 }
 
 function readOutput(output: ToolResultPart['output']): Verdict {

@@ -24,6 +24,7 @@ export function adoptSandboxTool(turn: TurnParts, tool: TurnTool): Callable {
     declaration: {
       description: tool.description && clip(tool.description, MAX_DESCRIPTION_BYTES),
       inputSchema: sdk.jsonSchema(input.jsonSchema),
+      strict: false,
     },
     isReadOnly,
     isIdempotent: tool.idempotent !== false,

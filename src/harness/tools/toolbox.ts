@@ -1,6 +1,6 @@
 import type { ToolSet } from 'ai';
 import { validateTool } from '../../index.js';
-import { assignToolNames } from '../../toolset/tool-names.js';
+import { assignToolNames } from '../../tool/tool-names.js';
 import { createReadTool } from '../artifacts/read-tool.js';
 import type { TurnTool } from '../options.js';
 import { describeThrown } from '../text.js';

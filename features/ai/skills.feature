@@ -1,0 +1,123 @@
+Feature: Skills in a toolset
+  A model gets each skill's name and description, and reads the rest when it needs it, so that many skills cost little
+  context.
+
+  Background:
+    Given the file "{skill}/forms/SKILL.md":
+      """
+      ---
+      name: forms
+      description: Fills in forms
+      ---
+      Read references/fields.md, then run lib/fill.py.
+      """
+    And the file "{skill}/forms/references/fields.md" with "Name, then date."
+    And the file "{skill}/forms/lib/helper.py" with "WORD = 'filled'"
+    And the file "{skill}/forms/scripts/check.py" with "print('checked')"
+    And the file "{skill}/forms/.env" with "KEY=1"
+    And small skills in "{skill}" at "other"
+    And the file "{outside}/private.md" with "private"
+    And a read-only skill context
+
+  Rule: A model reads a skill on demand
+
+    Scenario Outline: Instructions and files, through <route>
+      Given the skills in "{skill}" are offered
+      And the model is reached through <route>
+      When a model calls "read_skill" with { name: forms }
+      Then the offered names are "check, read_skill"
+      And the description of "read_skill" says "- forms: Fills in forms…- other: Small"
+      And the description of "read_skill" does not say "fields.md"
+      And the tool report has { value: { text: Read references…, files: [lib/helper.py, references/fields.md, scripts/check.py], tools: [{ name: check, script: scripts/check.py }] } }
+      When a model calls "read_skill" with { name: forms, path: ./references/fields.md }
+      Then the tool report is exactly { success: true, value: { text: "Name, then date." } }
+      When a model calls "check" with {}
+      Then the tool report has { stdout: "checked\n" }
+
+      Examples:
+        | route  |
+        | Google |
+        | MCP    |
+
+    Scenario Outline: Nothing but the skill's own text is read: <input>
+      Given the skills in "{skill}" are offered
+      And someone runs `cd {skill}/forms; ln -s {outside}/private.md link.md; ln -s .env env.md; mkfifo pipe; head -c 99 /dev/zero > logo.bin`
+      When a model calls "read_skill" with { <input> }
+      Then the tool report has { success: false, error: { message: '…<words>…' }, value: <absent> }
+
+      Examples:
+        | input                                     | words                    |
+        | name: form                                | The skills are…forms     |
+        | name: forms, path: ../other/SKILL.md      | has no file              |
+        | name: forms, path: "{outside}/private.md" | has no file              |
+        | name: forms, path: link.md                | has no file              |
+        | name: forms, path: .env                   | has no file              |
+        | name: forms, path: env.md                 | has no file              |
+        | name: forms, path: pipe                   | has no file              |
+        | name: forms, path: logo.bin               | This is not a text file. |
+
+    Scenario: A long file comes in pages
+      Given the file "{skill}/forms/long.md":
+        """
+        {30,000 × a}The end.
+        """
+      And the skills in "{skill}" are offered
+      When a model calls "read_skill" with { name: forms, path: long.md }
+      Then the tool report is well-formed text of 20 to 24 KiB
+      And the tool report has { truncated: true, notices: ["…offset: 23552…"] }
+      When a model calls "read_skill" with { name: forms, path: long.md, offset: 23552 }
+      Then the tool report is exactly { success: true, value: { text: "{6,448 × a}The end.\n" } }
+
+    Scenario: A skill that is one YAML file shows none of the files beside it
+      Given the file "{outside}/tools.yaml" with "inline_tools: [{ name: one, code: return 1 }]"
+      And the skill "{outside}/tools.yaml" is offered
+      When a model calls "read_skill" with { name: tools, path: private.md }
+      Then the tool report's error.message contains "has no file"
+
+    @slow
+    Scenario: A hundred skills cost little context, and their tools still run
+      Given 100 skills in "{outside}/many", each with long instructions and a script
+      And the skills in "{outside}/many" are offered
+      When a model calls "read_skill" with { name: s42 }
+      Then the offered names are "run_skill_tool, read_skill"
+      And the offers take under 5 KiB
+      And the tool report has { value: { tools: [{ name: job, description: Prints., input: "{ args?…" }] } }
+      When a model calls "run_skill_tool" with { skill: s42, tool: job, input: { args: [a] } }
+      Then the tool report has { stdout: "42 ['a']\n" }
+      When a model calls "run_skill_tool" with { skill: s42, tool: work }
+      Then the tool report's error.message contains "Its tools are: job"
+
+  Rule: Passing a skill grants reading its folder, and nothing else
+
+    Scenario: run_code takes a skill
+      Given the skills in "{skill}" are offered
+      And run_code is offered too
+      When a model calls "run_code" with { skill: forms, code: "from lib.helper import WORD; import os; return WORD, os.environ['SKILL_DIR']" }
+      Then the tool report has { value: [filled, "{skill}/forms"] }
+      When a model calls "run_code" with { skill: forms, code: "open('{skill}/other/SKILL.md')" }
+      Then the tool report has { error: { code: denied } }
+      When a model calls "run_code" with { skill: forms, code: "open('{skill}/forms/new', 'w')" }
+      Then the tool report has { error: { code: denied } }
+      When a model calls "run_code" with { skill: null, code: "open('{skill}/forms/SKILL.md')" }
+      Then the tool report has { error: { code: denied } }
+      When a model calls "run_code" with { skill: "{outside}", code: pass }
+      Then the tool report has { error: { code: invalid-input, message: …The skills are…forms… } }
+
+    Scenario: Code that runs with a skill asks for the skill's packages
+      Given the file "{skill}/forms/requirements.txt" with "tabulate"
+      And the skills in "{skill}" are offered
+      And run_code is offered too
+      When a model calls "run_code" with { skill: forms, code: pass }
+      Then the tool report has { success: true, notices: ['…does not grant "tabulate"…'] }
+
+    Scenario: A file that was saved in the home folder does not get that folder
+      Given the file "{outside}/tools.yaml" with "inline_tools: [{ name: one, code: return 1 }]"
+      And the skill "{outside}/tools.yaml" is offered
+      And run_code is offered too
+      When a model calls "run_code" with { skill: tools, code: "return open('{outside}/private.md').read()" }
+      Then the tool report has { value: private }
+      Given the host's home folder is "{outside}"
+      When a model calls "run_code" with { skill: tools, code: "return open('{outside}/private.md').read()" }
+      Then the tool report has { error: { code: denied } }
+      When a model calls "one" with {}
+      Then the tool report has { value: 1 }

@@ -1,0 +1,32 @@
+import type { InlineTool } from '../index.js';
+import { bindFunctions, type HostFunction } from './functions/functions.js';
+import { findOfferGrants } from './grants.js';
+import { type Offer, refuseCall, runOffered } from './offer.js';
+import type { ToolsetSettings } from './options.js';
+import { clip } from './report.js';
+import { describeInput } from './tool-input.js';
+
+const MAX_DESCRIPTION_BYTES = 4096;
+
+/** Its name is the tool's own, which the set has yet to make valid. */
+export function offerTool(
+  settings: ToolsetSettings,
+  given: InlineTool,
+  { functions = [], readPaths }: { functions?: HostFunction[]; readPaths?: string[] },
+): Offer {
+  // A copy, so that what was announced stays true.
+  const tool = { ...given, capabilities: { ...given.capabilities } };
+  const input = describeInput(tool);
+  const fallback = tool.script ? `Runs the script ${tool.script}.` : `Runs ${tool.name ?? 'a tool'}.`;
+  return {
+    name: tool.name ?? '',
+    description: clip(tool.description?.trim() || fallback, MAX_DESCRIPTION_BYTES),
+    inputSchema: input.jsonSchema,
+    grants: findOfferGrants(settings, functions.length > 0, tool),
+    call: async (args, caller) => {
+      const { call, error } = input.read(args);
+      if (error) return refuseCall(error);
+      return runOffered(settings, tool, { ...call, readPaths, functions: bindFunctions(functions, caller) }, caller);
+    },
+  };
+}
