@@ -57,6 +57,11 @@ Feature: Tools for the AI SDK
     @slow
     Scenario: The manual's examples
       Then every example in "docs/ai-sdk.md" runs
+      And every example in "docs/code-mode.md" runs
+
+    @slow @needs-pandas @needs-sessions
+    Scenario: The recipes
+      Then every example in "docs/recipes.md" runs
 
   Rule: A model chooses a tool's input, and nothing else about the call
 

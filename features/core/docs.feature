@@ -4,6 +4,7 @@ Feature: The manual's examples run
 
   Rule: The code on each page runs
 
+    @needs-sessions
     Scenario: The README
       Then every example in "README.md" runs
 

@@ -13,7 +13,8 @@ import { PROJECT, type Scenario } from '../support/world.js';
 //   any file=NAME  is saved under that name
 //   ts, text, sh setup   are signatures, sketches, and commands that install or test the project
 Then('every example in {string} runs', { timeout: 300_000 }, async function (this: Scenario, page) {
-  const cwd = prepare(this);
+  // CI also runs a page in a project that has installed the packed library.
+  const cwd = process.env.TEST_INSTALLED_IN ?? prepare(this);
   const env = { PATH: `${join(cwd, 'bin')}:${process.env.PATH}` };
   const blocks = [...fs.readFileSync(join(PROJECT, page), 'utf8').matchAll(/^```(.*)\n([^]*?)^```$/gm)];
   let [count, printed] = [0, ''];
