@@ -25,7 +25,9 @@ Feature: Code mode
       Given the toolset has the AI SDK's tools for an MCP server as functions
       When a model runs the python code `return host.add_up(terms=[1, 2])["content"][0]["text"]`
       Then the tool report has { value: "3" }
-      And the description of "run_code" says "def add_up(*, terms: list[float]) -> {"content": list[…"isError"…"
+      And the description of "run_code" says "McpResult is {content…def add_up(*, terms: list[float]) -> McpResult"
+      When a model runs the python code `host.add_up(terms=[]); return "done"`
+      Then the tool report's error.message contains "HostError: Reduce of empty array"
 
     Scenario: A function hears when its call ends, and can stop the clock
       Given the toolset has a shop's AI SDK tools as functions
@@ -76,6 +78,29 @@ Feature: Code mode
         | json()               | input.id: is required                 |
         | lazy(id=1.5)         | input.id: must be integer             |
         | sold_out()           | None left                             |
+        | for_tenant()         | fits its contextSchema                |
+
+    Scenario: None leaves an optional argument out
+      Given the toolset has a shop's AI SDK tools as functions
+      When a model runs the python code `host.orders(status="paid", limit=None)`
+      Then the host has { inputs: [{ status: paid, limit: 2 }] }
+
+    Scenario: A schema with keywords of another dialect is checked without them, and the host is warned
+      Given the host listens to the toolset's output and results
+      And the toolset has these functions, which return their input:
+        """
+        find:
+          inputSchema:
+            type: object
+            description: null
+            properties:
+              n: { type: number, minimum: 0, exclusiveMinimum: true, required: true }
+              key: { type: string, pattern: "(?P<x>a)" }
+              owner: { $ref: "#/components/schemas/User" }
+        """
+      When a model runs the python code `host.find(n=1, key="b", owner=2); host.find(n=-1)`
+      Then the tool report's error.message contains "input.n: must be >= 0"
+      And the host has { inputs: [{ n: 1 }], warnings: [options.functions.find.inputSchema…without the unusable…pattern…] }
 
     Scenario: Bytes pass a JSON Schema that leaves their field open
       Given the toolset has these functions, which return their input:
@@ -105,6 +130,22 @@ Feature: Code mode
       When a model runs the python code `return host.send({"from": "Ash"})`
       Then the tool report has { value: { from: Ash } }
       And the description of "run_code" says "def plant(*, kids: list[Any] = ...)…def send(input: {"from": str}, /)"
+
+    Scenario: What a type cannot say is said in a comment, and a large schema is cut
+      Given the toolset has these functions, which return their input:
+        """
+        book:
+          inputSchema:
+            type: object
+            properties: { at: { anyOf: [{ type: string, format: date-time, description: The start. }, { type: "null" }] } }
+            oneOf: [{ properties: { room: { type: string } }, required: [room] }, { properties: { desk: { type: integer } }, required: [desk] }]
+          outputSchema: { properties: { total: { type: integer, description: In cents. } } }
+        """
+      And the toolset also has a function "wide" with 600 choices, that returns rows of 600 fields
+      When I list the tools to a model
+      Then the description of "run_code" says "# at: The start.; format date-time…# result.total: In cents.…def book(*, at: str | None = ..., room: str = ..., desk: int = ...)"
+      And the description of "run_code" says "def wide(*, choice: Literal["f0", …-> list[{"f0": "
+      And the offers take under 7 KiB
 
     Scenario: A name that is no identifier gets one
       Given the toolset has these functions, which return their input:

@@ -38,6 +38,17 @@ Feature: Hints for a model
 
   Rule: A model is not left to try in vain
 
+    Scenario Outline: A model is told how to ask for a package only if it could get one
+      Given a read-only skill context with { <options> }
+      And run_code is offered too
+      When a model runs the python code `import no_such_module`
+      Then the tool report's error.hint contains "<words>"
+
+      Examples:
+        | options                  | words         |
+        |                          | Do without it |
+        | install: { allow: true } | PEP 723       |
+
     Scenario Outline: Where only the host can help, the model is told to stop trying
       Given a read-only skill context with { <options> }
       And these tools are offered:

@@ -56,6 +56,13 @@ Feature: Skills in a toolset
         | name: forms, path: pipe                   | has no file              |
         | name: forms, path: logo.bin               | This is not a text file. |
 
+    Scenario: Two skills' tools of one name are told apart
+      Given the file "{skill}/other/scripts/check.py" with "print(2)"
+      And the skills in "{skill}" are offered
+      When I list the tools to a model
+      Then the offered names are "forms_check, other_check, read_skill"
+      And the description of "other_check" says "scripts/check.py of the skill other"
+
     Scenario: A long file comes in pages
       Given the file "{skill}/forms/long.md":
         """
@@ -82,6 +89,8 @@ Feature: Skills in a toolset
       Then the offered names are "run_skill_tool, read_skill"
       And the offers take under 5 KiB
       And the tool report has { value: { tools: [{ name: job, description: Prints., input: "{ args?…" }] } }
+      When a model calls "read_skill" with { name: "*" }
+      Then the tool report's value.text contains "- s99: Does job 99"
       When a model calls "run_skill_tool" with { skill: s42, tool: job, input: { args: [a] } }
       Then the tool report has { stdout: "42 ['a']\n" }
       When a model calls "run_skill_tool" with { skill: s42, tool: work }
@@ -110,14 +119,36 @@ Feature: Skills in a toolset
       When a model calls "run_code" with { skill: forms, code: pass }
       Then the tool report has { success: true, notices: ['…does not grant "tabulate"…'] }
 
-    Scenario: A file that was saved in the home folder does not get that folder
+    Scenario: A lone YAML file does not get the folder that it lies in, unless the host grants that
       Given the file "{outside}/tools.yaml" with "inline_tools: [{ name: one, code: return 1 }]"
       And the skill "{outside}/tools.yaml" is offered
       And run_code is offered too
       When a model calls "run_code" with { skill: tools, code: "return open('{outside}/private.md').read()" }
-      Then the tool report has { value: private }
-      Given the host's home folder is "{outside}"
-      When a model calls "run_code" with { skill: tools, code: "return open('{outside}/private.md').read()" }
       Then the tool report has { error: { code: denied } }
       When a model calls "one" with {}
       Then the tool report has { value: 1 }
+      Given the toolset has { call: { readPaths: ["{outside}"] } }
+      When a model calls "run_code" with { skill: tools, code: "return open('{outside}/private.md').read()" }
+      Then the tool report has { value: private }
+
+    Scenario: Nor does a skill get the home folder
+      Given the skills in "{skill}" are offered
+      And the host's home folder is "{skill}/forms"
+      When a model calls "check" with {}
+      Then the tool report has { error: { code: denied } }
+      When a model calls "read_skill" with { name: forms, path: references/fields.md }
+      Then the tool report's error.message contains "has no file"
+
+  Rule: In a session, each skill's code is its own
+
+    @needs-sessions
+    Scenario: Two skills have a module of one name
+      Given the file "{skill}/other/lib/helper.py" with "WORD = 'other'"
+      And a read-only skill context with { readPaths: ["{skill}"] }
+      And a session
+      And the skills in "{skill}" are offered
+      And run_code is offered too
+      When a model calls "run_code" with { skill: forms, code: "import lib.helper; lib.helper.WORD += '!'; first = lib.helper.WORD" }
+      And a model calls "run_code" with { skill: other, code: "from lib.helper import WORD as second" }
+      And a model calls "run_code" with { skill: forms, code: "from lib.helper import WORD; return first, second, WORD" }
+      Then the tool report has { value: [filled!, other, filled!] }

@@ -35,9 +35,9 @@ Feature: What a toolset tells a model, and its host
     Scenario: A session, and what takes a call out of it
       Given a read-only skill context
       And a session with { limits: { timeoutMs: 9000 } }
-      And run_code is offered too
+      And the toolset has { runCode: true, call: { limits: { maxMemoryBytes: 2147483648 } } }
       When I list the tools to a model
-      Then the description of "run_code" says "Variables…last from one call to the next…display(…9 s"
+      Then the description of "run_code" says "Variables…last from one call to the next…display(…9 s and 1024 MiB"
       Given small skills in "{skill}" at "small"
       And the skills in "{skill}" are offered
       When I list the tools to a model
@@ -154,6 +154,12 @@ Feature: What a toolset tells a model, and its host
       Then the tool report has { success: true, value: 1, committed: true }
       And the host has { warnings: [onResult…The log is full] }
 
+    Scenario: Nor does one that hangs, once the request is aborted
+      Given a read-only skill context
+      And run_code is offered too
+      When a call is aborted while its onResult hangs
+      Then the tool report has { value: 1 }
+
   Rule: Every provider takes every tool's schema
 
     Background:
@@ -172,9 +178,10 @@ Feature: What a toolset tells a model, and its host
           code: return input_data
           inputSchema:
             type: object
-            properties: { "filter[id]": { type: integer }, filter_id: { type: string }, größe: { enum: [1, big] }, pair: { type: array } }
+            properties: { "filter[id]": { type: integer }, filter_id: { type: string }, größe: { enum: [1, big] }, list: { type: array }, pair: { type: array, prefixItems: [{ type: string }], items: false } }
             required: ["filter[id]"]
         - { name: tree, code: return input_data, inputSchema: { type: array, items: { $ref: "#" } } }
+        - { name: old, code: pass, inputSchema: { type: array, items: [{ type: string }, { type: number }] } }
         - { name: open, code: return input_data }
         """
 
@@ -193,6 +200,14 @@ Feature: What a toolset tells a model, and its host
         | Anthropic |
         | Google    |
         | MCP       |
+
+    Scenario: Data in a schema stays as it is
+      Given these tools are offered:
+        """
+        - { name: data, code: pass, inputSchema: { properties: { shape: { const: { $ref: elsewhere, enum: [1, a] } } } } }
+        """
+      When I list the tools to a model
+      Then the offer of "data" has { inputSchema: { properties: { shape: { const: { $ref: elsewhere, enum: [1, a] } } } } }
 
     Scenario: The tool's own schema still decides, and its own names still pass
       When a model calls "either" with { kind: id, name: Ash }

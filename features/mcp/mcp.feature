@@ -26,7 +26,7 @@ Feature: Tools over MCP
         """
       And an MCP <client> starts `inline-tool mcp {skill}/tools.yaml --dir {sandbox} --run-code`
       Then the offered names are "invert, constructor_2, read_skill, run_code"
-      And the offer of "invert" has { description: Inverts a number, inputSchema: { required: [n] } }
+      And the offer of "invert" has { description: Inverts a number, inputSchema: { required: [n] }, outputSchema: { required: [success] } }
       When the MCP client calls "invert" with { n: 2 }
       Then the tool report is exactly { success: true, value: 0.5 }
       When the MCP client calls "invert" with {}

@@ -5,7 +5,7 @@ import { loadSkill, loadSkills } from '../skills/index.js';
 import { isManifestName } from '../skills/manifest.js';
 import { explainFileError } from '../skills/read-file.js';
 import { readScript } from '../skills/scripts/read-script.js';
-import { holdsHome } from '../toolset/skills/shelf.js';
+import { holdsHome } from '../toolset/skills/skill-files.js';
 
 /** Loads a skill, or a folder of them. A skill that was named by itself and cannot be loaded throws. */
 export async function findSkills(path: string): ReturnType<typeof loadSkills> {

@@ -13,7 +13,8 @@ export interface Terms {
   isSession: boolean;
   /** Those whose interpreter is there. */
   languages: LanguageName[];
-  limits: Limits;
+  timeoutMs: number;
+  maxMemoryBytes: number;
   commit: CallSettings['commit'];
   /** The sandbox, and what the context may read. */
   readPaths: string[];
@@ -23,7 +24,8 @@ export interface Terms {
   hosts?: { allow: string[]; deny: string[] };
   secrets: { name: string; hosts: string[] }[];
   packages: Dependencies;
-  mayInstall: true | string[];
+  /** Absent if tools may ask for none. */
+  mayInstall?: true | string[];
   /** From the draft, if the place is one or a session on one. */
   read: (path: string) => Promise<Buffer>;
 }
@@ -37,14 +39,18 @@ export function readTerms(
 ): Terms {
   const { settings } = target.workspace;
   const { proxy, env } = settings;
+  const { allow } = settings.install;
   const isThere = (name: LanguageName): boolean => {
     const { interpreter } = LANGUAGES[name];
     return isFindable(interpreter, settings.interpreters[interpreter] ?? executor.interpreters[interpreter]);
   };
+  const limits = combineLimits(sessionLimits ?? executor.limits, call.limits);
   return {
     isSession: sessionLimits !== undefined,
     languages: LANGUAGE_NAMES.filter(isThere),
-    limits: combineLimits(sessionLimits ?? executor.limits, call.limits),
+    timeoutMs: limits.timeoutMs,
+    // No call can raise a session's.
+    maxMemoryBytes: Math.min(limits.maxMemoryBytes, sessionLimits?.maxMemoryBytes ?? Infinity),
     commit: call.commit,
     readPaths: [settings.sandboxDir, ...settings.readPaths],
     isWritable: settings.writable,
@@ -55,7 +61,7 @@ export function readTerms(
       hosts: hosts.map(spell),
     })),
     packages: settings.dependencies,
-    mayInstall: settings.install.allow,
+    mayInstall: allow === true || allow.length > 0 ? allow : undefined,
     read: (path) => readFrom(target, path),
   };
 }

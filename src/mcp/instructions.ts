@@ -38,7 +38,7 @@ export function writeInstructions(guides: Guide[]): string {
     [opening, ...whole].join('\n\n'),
     [pointer, ...guides.map(({ skill }) => `- ${skill.name}: ${skill.description}`)].join('\n'),
   ];
-  const brief = `${pointer} That tool lists the ${guides.length} skills, also when it is given a name that is none.`;
+  const brief = `${pointer} For the name "*" it lists all ${guides.length} skills.`;
   return versions.find((text) => text.length <= MAX_CHARS) ?? brief;
 }
 

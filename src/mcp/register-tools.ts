@@ -9,7 +9,7 @@ import { InlineToolError } from '../index.js';
 import type { Grants } from '../toolset/grants.js';
 import type { Answer, Offer } from '../toolset/offer.js';
 import type { Toolset } from '../toolset/options.js';
-import type { JsonSchema } from '../toolset/portable-schema.js';
+import type { JsonSchema } from '../toolset/schema-parts.js';
 import { offerTools } from '../toolset/toolset.js';
 
 /**
@@ -30,25 +30,50 @@ export function registerTools(server: McpServer, set: Toolset): void {
   registerOffers(server, offerTools(set, 'registerTools'));
 }
 
-/** @internal They announce no output schema, which would oblige every answer to have structured content. */
+/** @internal */
 export function registerOffers(server: McpServer, offers: Offer[]): void {
   for (const offer of offers) {
-    const { name, description, inputSchema, grants } = offer;
-    const config = { description, inputSchema: announce(inputSchema), annotations: annotate(grants) };
-    server.registerTool(name, config, async (given, { mcpReq }) =>
-      toResult(await offer.call(given, { signal: mcpReq.signal, showsFiles: true }), nameClient(server, mcpReq)),
-    );
+    const { name, description, inputSchema, grants, isOfSession } = offer;
+    // An output schema obliges every answer to have structured content, which one with images may have to do without.
+    const outputSchema = isOfSession || grants.writes ? undefined : announce(REPORT_SCHEMA);
+    const config = { description, inputSchema: announce(inputSchema), outputSchema, annotations: annotate(grants) };
+    server.registerTool(name, config, async (given, { mcpReq }) => {
+      const answer = await offer.call(given, { signal: mcpReq.signal, showsFiles: true });
+      // Claude Code shows a model structured content in place of all the rest, and so may others. But outside a session
+      // programs count on it.
+      return toResult(
+        answer,
+        answer.images.length > 0 && (isOfSession === true || nameClient(server, mcpReq) === 'claude-code'),
+      );
+    });
   }
 }
 
-/** Claude Code shows a model structured content in place of all the rest, so there that goes for the images' sake. */
-function toResult({ report, images, isOfSession }: Answer, client: string | undefined): CallToolResult {
+const [text, flag] = [{ type: 'string' }, { type: 'boolean' }];
+
+const REPORT_SCHEMA = {
+  type: 'object',
+  properties: {
+    success: flag,
+    error: { type: 'object', properties: { code: text, message: text, hint: text, traceback: text } },
+    value: { description: 'What the tool returned.' },
+    valuePreview: { ...text, description: 'In place of a value that is too large.' },
+    stdout: text,
+    stderr: text,
+    changes: { type: 'array', items: { type: 'object', properties: { path: text, kind: text } } },
+    changesLeftOut: { type: 'integer' },
+    committed: { ...flag, description: 'Whether the changes were kept.' },
+    notices: { type: 'array', items: text },
+    truncated: flag,
+  },
+  required: ['success'],
+};
+
+function toResult({ report, images }: Answer, isBare: boolean): CallToolResult {
   const shown = images.flatMap(({ path, mediaType, data }): CallToolResult['content'] => [
     ...(path === undefined ? [] : [{ type: 'text' as const, text: `Image ${JSON.stringify(path)}:` }]),
     { type: 'image', mimeType: mediaType, data },
   ]);
-  // So do others, under names that we do not know. But outside a session, programs count on structured content.
-  const isBare = images.length > 0 && (isOfSession || client === 'claude-code');
   return {
     content: [{ type: 'text', text: JSON.stringify(report) }, ...shown],
     ...(!isBare && { structuredContent: { ...report } }),

@@ -1,10 +1,10 @@
 import { onAbort } from '../base/abort.js';
 import { explainMissingPeer } from '../base/missing-peer.js';
 import type { Skill } from '../skills/index.js';
-import { assignToolNames } from '../tool/tool-names.js';
 import type { Toolset } from '../toolset/options.js';
 import { RUN_CODE } from '../toolset/run-code.js';
 import { READ_SKILL } from '../toolset/skills/read-skill.js';
+import { nameSkillTools } from '../toolset/skills/shelf.js';
 import { offerTools } from '../toolset/toolset.js';
 import { listGuides, registerGuides, writeInstructions } from './instructions.js';
 import { registerOffers } from './register-tools.js';
@@ -32,7 +32,7 @@ export async function serveSkills({
   ]).catch((error: unknown) => {
     throw explainMissingPeer(error, 'inline-tool mcp', '@modelcontextprotocol/server@2');
   });
-  const skills = nameTools(given, [READ_SKILL, ...(set.runCode ? [RUN_CODE] : [])]);
+  const skills = nameSkillTools(given, [READ_SKILL, ...(set.runCode ? [RUN_CODE] : [])]);
   // Clients choose among many tools by their own means, and grant them by name.
   const offers = offerTools({ ...set, skills }, 'inline-tool mcp', Infinity);
   const guides = await listGuides(skills);
@@ -55,15 +55,4 @@ export async function serveSkills({
     onAbort(signal, resolve);
   });
   await connection.close();
-}
-
-/** Where two skills use one name, each tool takes its skill's name in front, so the order of skills does not matter. */
-function nameTools(skills: Skill[], taken: string[]): Skill[] {
-  const counts = new Map<unknown, number>(taken.map((name) => [name, 1]));
-  for (const { name } of skills.flatMap(({ tools }) => tools)) counts.set(name, (counts.get(name) ?? 0) + 1);
-  const wanted = skills.flatMap((skill) =>
-    skill.tools.map(({ name = '' }) => (counts.get(name) === 1 ? name : `${skill.name}_${name}`)),
-  );
-  const names = assignToolNames(wanted, taken);
-  return skills.map((skill) => ({ ...skill, tools: skill.tools.map((tool) => ({ ...tool, name: names.shift() })) }));
 }

@@ -14,7 +14,7 @@ type Sentences = (string | false | undefined)[];
 /** Says only what is true of this set. Some clients cut a description at 2,048 characters, so the stubs come last. */
 export function describeRunCode(settings: ToolsetSettings, functions: HostFunction[], shelf: ShelvedSkill[]): string {
   const { terms, call, runCode } = settings;
-  const { languages, limits } = terms;
+  const { languages, timeoutMs, maxMemoryBytes } = terms;
   // A session's cell cannot be given more to read, so a call that needs more runs in a cell of its own.
   const isReadable = (path: string): boolean => terms.readPaths.some((each) => isInside(path, each));
   const lasts = terms.isSession && call.readPaths.every(isReadable);
@@ -24,16 +24,16 @@ export function describeRunCode(settings: ToolsetSettings, functions: HostFuncti
   const sentences: Sentences = [
     `Runs ${named.replace(/, (?=\w+$)/, ' or ')} in the working directory, and gives back what it prints and the value of a top-level \`return\`. Use relative paths.`,
     lasts
-      ? 'Variables, imports, $TMPDIR and background processes last from one call to the next, each language with its own variables.'
+      ? 'Variables, imports, $TMPDIR and background processes last from one call to the next.'
       : 'No variable or process lasts from one call to the next, nor does $TMPDIR.',
     terms.isSession &&
       `As in a notebook, you see the last expression and what you pass to \`display()\`${languages.includes('python') ? ', and matplotlib figures as images' : ''}.`,
     ...describeWrites(settings),
     ...describeNetwork(settings),
     ...describePackages(settings, lasts),
-    `A call may take ${limits.timeoutMs / 1000} s and ${formatBytes(limits.maxMemoryBytes)} of memory.`,
+    `A call may take ${timeoutMs / 1000} s and ${formatBytes(maxMemoryBytes)} of memory.`,
     shelf.length > 0 &&
-      "Pass `skill` to use a skill's files: its folder is then $SKILL_DIR, read-only, and imports look there.",
+      "Pass `skill` to use a skill's files: its folder is then $SKILL_DIR, read-only. Inline code imports from there, and a shell needs that path.",
     lasts &&
       shelf.some(leavesSession) &&
       'With `skill`, a call may run apart from the variables; a notice then says so.',
@@ -69,7 +69,7 @@ function describeNetwork({ executor, context, terms: { hosts, secrets } }: Tools
 
 function describePackages({ terms: { packages, mayInstall, languages } }: ToolsetSettings, lasts: boolean): Sentences {
   const { python = [], node = [] } = packages;
-  const mayAsk = languages.includes('python') && (mayInstall === true || mayInstall.length > 0);
+  const mayAsk = languages.includes('python') && mayInstall !== undefined;
   return [
     python.length > 0 && `Python has ${list(python)}.`,
     node.length > 0 && `Node has ${list(node)}.`,

@@ -12,17 +12,18 @@ const MAX_DESCRIPTION_BYTES = 4096;
 export function offerTool(
   settings: ToolsetSettings,
   given: InlineTool,
-  { functions = [], readPaths }: { functions?: HostFunction[]; readPaths?: string[] },
+  { functions = [], readPaths, skill }: { functions?: HostFunction[]; readPaths?: string[]; skill?: string },
 ): Offer {
   // A copy, so that what was announced stays true.
   const tool = { ...given, capabilities: { ...given.capabilities } };
   const input = describeInput(tool);
-  const fallback = tool.script ? `Runs the script ${tool.script}.` : `Runs ${tool.name ?? 'a tool'}.`;
+  const fallback = `Runs ${tool.script ? `the script ${tool.script}` : (tool.name ?? 'a tool')}${skill ? ` of the skill ${skill}` : ''}.`;
   return {
     name: tool.name ?? '',
     description: clip(tool.description?.trim() || fallback, MAX_DESCRIPTION_BYTES),
     inputSchema: input.jsonSchema,
     grants: findOfferGrants(settings, functions.length > 0, tool),
+    isOfSession: settings.terms.isSession,
     call: async (args, caller) => {
       const { call, error } = input.read(args);
       if (error) return refuseCall(error);

@@ -1,10 +1,12 @@
+import { unlessCancelled } from '../base/abort.js';
 import { readMessage } from '../base/errors.js';
 import type { CallOptions, InlineTool, ToolError } from '../index.js';
+import { languageOf } from '../tool/inline-tool.js';
 import type { Grants } from './grants.js';
 import { collectImages, type Image } from './images.js';
 import type { ToolsetSettings } from './options.js';
 import { type Report, reportRefusal, reportResult } from './report.js';
-import type { JsonSchema } from './portable-schema.js';
+import type { JsonSchema } from './schema-parts.js';
 
 /** One tool as a model sees it, whichever protocol lies between. */
 export interface Offer {
@@ -12,6 +14,8 @@ export interface Offer {
   description: string;
   inputSchema: JsonSchema;
   grants: Grants;
+  /** Whether it runs code in a session, which collects displays. */
+  isOfSession?: boolean;
   call(given: unknown, caller: Caller): Promise<Answer>;
 }
 
@@ -21,13 +25,12 @@ export interface Caller {
   /** Whether the images that a call wrote are shown, besides its displays. */
   showsFiles?: boolean;
   /** What the AI SDK gave with the call, for the functions that its code calls. */
-  sdkOptions?: { toolCallId: string };
+  sdkOptions?: { toolCallId: string; context?: unknown };
 }
 
 export interface Answer {
   report: Report;
   images: Image[];
-  isOfSession?: boolean;
 }
 
 export function refuseCall(error: ToolError): Answer {
@@ -42,14 +45,17 @@ export async function runOffered(
   { signal, showsFiles }: Caller,
 ): Promise<Answer> {
   const readPaths = [...call.readPaths, ...(own.readPaths ?? [])];
-  const result = await executor.execute(tool, context, { ...call, ...own, readPaths, signal });
-  try {
-    await onResult?.(result, tool);
-  } catch (error) {
-    process.emitWarning(`onResult failed, and the call went on: ${readMessage(error) ?? ''}`, 'InlineToolWarning');
-  }
+  const told = await executor.execute(tool, context, { ...call, ...own, readPaths, signal });
+  const asItWas = { ...told };
+  const telling = (async () => await onResult?.(told, tool))().catch((error: unknown) =>
+    process.emitWarning(`onResult failed, and the call went on: ${readMessage(error) ?? ''}`, 'InlineToolWarning'),
+  );
+  await unlessCancelled(telling, signal).catch(() => undefined);
+  const result = Object.assign(asItWas, told);
+  // Only Python code can ask for a package by itself.
+  if (result.error?.remedy?.option === 'dependencies' && !(terms.mayInstall && languageOf(tool) === 'python'))
+    result.error = { ...result.error, remedy: { tool: 'No package can be added here. Do without it.' } };
   const written = showsFiles && result.committed ? result.changes : [];
   const { images, notices } = await collectImages(result.displays ?? [], written, terms.read);
-  const report = reportResult({ ...result, notices: [...notices, ...result.notices] });
-  return { report, images, isOfSession: terms.isSession };
+  return { report: reportResult({ ...result, notices: [...notices, ...result.notices] }), images };
 }

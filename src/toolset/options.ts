@@ -14,6 +14,7 @@ import {
 } from '../index.js';
 import type { Skill } from '../skills/index.js';
 import { limitsSchema } from '../tool/limit-options.js';
+import { isRecord } from './schema-parts.js';
 
 /** What a model is offered, and where that runs. */
 export interface Toolset {
@@ -87,8 +88,6 @@ const skillShape = z.object({
   root: z.string(),
   tools: z.array(z.unknown()),
 });
-
-const isRecord = (value: unknown): boolean => typeof value === 'object' && value !== null && !Array.isArray(value);
 
 const toolsetSchema = z.object({
   executor: z.instanceof(InlineToolExecutor, { error: 'expected an InlineToolExecutor' }),

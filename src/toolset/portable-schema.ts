@@ -1,23 +1,12 @@
 // One schema that a provider refuses fails every request. The schema that a model sees may therefore allow more than
 // the tool's own, which the executor still checks.
-import { unescape } from 'node:querystring';
 import { assignToolNames, makeToolName } from '../tool/tool-names.js';
 import { clip } from './report.js';
+import { asArray, findReferred, isRecord, type JsonSchema, mapSchema } from './schema-parts.js';
 
-export type JsonSchema = Record<string, unknown>;
-
-const MAX_HOPS = 16;
 const MAX_RULE_BYTES = 1024;
 /** Anthropic's rule, for the properties at the top. */
 const VALID_KEY = /^[\w.-]{1,64}$/;
-
-/** What a schema stands for, past any references within `root`. One that leads nowhere allows anything. */
-export function followReference(schema: unknown, root: JsonSchema): JsonSchema {
-  let node = Object(schema) as JsonSchema;
-  for (let hops = 0; typeof node.$ref === 'string' && hops < MAX_HOPS; hops++)
-    node = Object(point(node.$ref, root)) as JsonSchema;
-  return node;
-}
 
 /**
  * The same schema in forms that every provider takes. Its references all lead into a `$defs` at the top, so that its
@@ -30,31 +19,17 @@ export function normalizeSchema(root: JsonSchema): JsonSchema {
     if (!names.has(reference)) names.set(reference, assignToolNames([wanted], names.values())[0] ?? '');
     return `#/$defs/${names.get(reference) ?? ''}`;
   };
-  const mend = (_: string, value: unknown): unknown => {
-    if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
-    const node: JsonSchema = { ...value };
-    if (typeof node.$ref === 'string') node.$ref = point(node.$ref, root) === undefined ? undefined : define(node.$ref);
-    // OpenAI refuses the first as it stands, and Google the second.
-    if ([node.type].flat().includes('array')) node.items ??= {};
-    const values: unknown[] = Array.isArray(node.enum) ? node.enum : [];
-    if (new Set(values.filter((each) => each !== null).map((each) => typeof each)).size > 1)
-      return { ...node, type: undefined, enum: undefined, anyOf: values.map((each) => ({ const: each })) };
-    return node;
+  const mend = (part: JsonSchema): JsonSchema => {
+    const { $ref } = part;
+    const isFollowed = typeof $ref === 'string' && findReferred($ref, root) !== undefined;
+    return { ...spellEnum(spellItems(part)), $ref: isFollowed ? define($ref) : undefined };
   };
-  const copy = (schema: unknown): JsonSchema => {
-    const bare = {
-      ...(schema as JsonSchema),
-      $defs: undefined,
-      definitions: undefined,
-      $id: undefined,
-      $schema: undefined,
-    };
-    return JSON.parse(JSON.stringify(bare, mend)) as JsonSchema;
-  };
+  const withoutHead = { $defs: undefined, definitions: undefined, $id: undefined, $schema: undefined };
+  const copy = (schema: unknown): JsonSchema => mapSchema({ ...(schema as JsonSchema), ...withoutHead }, mend);
   const top = copy(root);
   const $defs: JsonSchema = {};
   // Copying one may add more.
-  for (const [reference, name] of names) $defs[name] = copy(point(reference, root));
+  for (const [reference, name] of names) $defs[name] = copy(findReferred(reference, root));
   return { ...(root.$schema !== undefined && { $schema: root.$schema }), ...top, ...(names.size > 0 && { $defs }) };
 }
 
@@ -76,7 +51,7 @@ export function flattenTop(root: JsonSchema): JsonSchema {
     const shared = [part.oneOf, part.anyOf]
       .map(within)
       .flatMap(([first = [], ...others]) => first.filter((name) => others.every((each) => each.includes(name))));
-    const referred = typeof part.$ref === 'string' ? gather(point(part.$ref, root)) : [];
+    const referred = typeof part.$ref === 'string' ? gather(findReferred(part.$ref, root)) : [];
     return [part.required ?? [], within(part.allOf).flat(), shared, referred].flat();
   };
   const required = [...new Set(gather(root))];
@@ -111,17 +86,23 @@ export function renameFields(schema: JsonSchema): { schema: JsonSchema; restore:
   return {
     schema: { ...schema, properties: Object.fromEntries(properties) as JsonSchema, ...(required && { required }) },
     restore: (input) =>
-      typeof input === 'object' && input !== null && !Array.isArray(input)
+      isRecord(input)
         ? Object.fromEntries(Object.entries(input).map(([key, value]) => [swap(key, plain, odd), value]))
         : input,
   };
 }
 
-function point(reference: string, root: JsonSchema): unknown {
-  if (!/^#(\/|$)/.test(reference)) return undefined;
-  const steps = unescape(reference).split('/').slice(1);
-  return steps.reduce<unknown>(
-    (node, step) => (node as JsonSchema | null | undefined)?.[step.replaceAll('~1', '/').replaceAll('~0', '~')],
-    root,
-  );
+/** OpenAI and Google want `items` of every array, and as one schema. */
+function spellItems(part: JsonSchema): JsonSchema {
+  if (![part.type].flat().includes('array') || isRecord(part.items)) return part;
+  const prefixItems = asArray(part.prefixItems ?? part.items);
+  if (prefixItems.length === 0) return { ...part, items: {} };
+  return { ...part, prefixItems, items: { anyOf: prefixItems }, additionalItems: undefined };
+}
+
+/** Google's provider throws for an `enum` of mixed types. */
+function spellEnum(part: JsonSchema): JsonSchema {
+  const values = asArray(part.enum);
+  if (new Set(values.filter((each) => each !== null).map((each) => typeof each)).size < 2) return part;
+  return { ...part, type: undefined, enum: undefined, anyOf: values.map((each) => ({ const: each })) };
 }

@@ -5,7 +5,7 @@ import { bindFunctions, type HostFunction } from './functions/functions.js';
 import { findOfferGrants } from './grants.js';
 import { type Offer, refuseCall, runOffered } from './offer.js';
 import type { ToolsetSettings } from './options.js';
-import { listSkillPackages, refuseSkill, type ShelvedSkill } from './skills/shelf.js';
+import { findSkill, listSkillPackages, refuseSkill, type ShelvedSkill } from './skills/shelf.js';
 import { dropBlanks, refuseArguments, toJsonSchema } from './tool-input.js';
 
 export const RUN_CODE = 'run_code';
@@ -26,11 +26,12 @@ export function offerRunCode(settings: ToolsetSettings, functions: HostFunction[
     description: describeRunCode(settings, functions, shelf),
     inputSchema: toJsonSchema(shelf.length > 0 ? shown : shown.omit({ skill: true })),
     grants: findOfferGrants(settings, functions.length > 0),
+    isOfSession: settings.terms.isSession,
     call: async (given, caller) => {
       const { data, error } = fields.safeParse(dropBlanks(given, 'language', 'skill'));
       if (error) return refuseCall(refuseArguments(error, `Call it as { "code": "…", "language": "${usual}" }.`).error);
       const { code, language = usual } = data;
-      const skill = shelf.find(({ name }) => name === data.skill);
+      const skill = findSkill(data.skill, shelf);
       if (data.skill !== undefined && !skill) return refuseCall(refuseSkill(data.skill, shelf));
       const ofSkill = skill && { root: skill.root, dependencies: listSkillPackages(skill, language) };
       const own = { readPaths: skill?.readPaths, functions: bindFunctions(functions, caller) };

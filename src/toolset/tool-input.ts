@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { CallOptions, InlineTool, Schema, ToolError } from '../index.js';
-import { flattenTop, type JsonSchema, normalizeSchema, renameFields } from './portable-schema.js';
+import { flattenTop, normalizeSchema, renameFields } from './portable-schema.js';
+import type { JsonSchema } from './schema-parts.js';
 
 /** A model's arguments as options of `execute`, or why they are none. */
 export type ReadArguments =

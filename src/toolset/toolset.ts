@@ -6,7 +6,7 @@ import { parseToolset } from './options.js';
 import { offerRunCode, RUN_CODE } from './run-code.js';
 import { offerReadSkill, READ_SKILL } from './skills/read-skill.js';
 import { offerRunSkillTool, RUN_SKILL_TOOL } from './skills/run-skill-tool.js';
-import { shelveSkills } from './skills/shelf.js';
+import { nameSkillTools, shelveSkills } from './skills/shelf.js';
 
 /** Each tool is in every request, and OpenAI takes 128 in all. Past this, the skills' tools share one. */
 const MAX_SKILL_TOOLS = 40;
@@ -15,23 +15,20 @@ const MAX_SKILL_TOOLS = 40;
 export function offerTools(set: unknown, owner: string, maxSkillTools = MAX_SKILL_TOOLS): Offer[] {
   const settings = parseToolset(set, owner);
   const functions = adoptFunctions(settings.functions, settings.refuse);
-  const shelf = shelveSkills(settings);
-  const skillTools = shelf.flatMap(({ offers }) => offers);
-  const isFolded = skillTools.length > maxSkillTools;
-
-  const own = settings.tools.map((tool) => offerTool(settings, tool, { functions }));
-  const listed = isFolded ? own : [...own, ...skillTools];
-  const taken = [settings.runCode && RUN_CODE, shelf.length > 0 && READ_SKILL, isFolded && RUN_SKILL_TOOL];
-  const names = assignToolNames(
-    listed.map(({ name }) => name),
-    taken.filter((name) => typeof name === 'string'),
+  const { tools, skills, runCode } = settings;
+  const isFolded = skills.flatMap((skill) => skill.tools).length > maxSkillTools;
+  const ours = [runCode && RUN_CODE, skills.length > 0 && READ_SKILL, isFolded && RUN_SKILL_TOOL].filter(
+    (name) => typeof name === 'string',
   );
-  for (const [index, offer] of listed.entries()) offer.name = names[index] ?? '';
-
+  const names = assignToolNames(
+    tools.map(({ name }) => name),
+    ours,
+  );
+  const shelf = shelveSkills(settings, isFolded ? skills : nameSkillTools(skills, [...ours, ...names]));
   return [
-    ...listed,
-    ...(isFolded ? [offerRunSkillTool(shelf)] : []),
-    ...(shelf.length > 0 ? [offerReadSkill(shelf, { isFolded, runsCode: settings.runCode !== undefined })] : []),
-    ...(settings.runCode ? [offerRunCode(settings, functions, shelf)] : []),
+    ...tools.map((tool, index) => ({ ...offerTool(settings, tool, { functions }), name: names[index] ?? '' })),
+    ...(isFolded ? [offerRunSkillTool(shelf)] : shelf.flatMap(({ offers }) => offers)),
+    ...(shelf.length > 0 ? [offerReadSkill(shelf, { isFolded, runsCode: runCode !== undefined })] : []),
+    ...(runCode ? [offerRunCode(settings, functions, shelf)] : []),
   ];
 }

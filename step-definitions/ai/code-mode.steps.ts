@@ -80,6 +80,11 @@ Given("the toolset has a shop's AI SDK tools as functions", function (this: Scen
       ],
     }),
     sold_out: tool({ inputSchema: z.object({}), execute: (): Promise<null> => Promise.reject(new Error('None left')) }),
+    for_tenant: {
+      execute: echo,
+      contextSchema: z.object({ tenant: z.string() }),
+      description: ({ context }) => context.tenant,
+    },
     ask: { execute: (ms: number, { withoutClock }) => withoutClock(setTimeout(ms, 'yes')) },
     hang: { execute: (_, { abortSignal }) => once(abortSignal, 'abort').then(() => echo('aborted')) },
   });
@@ -96,6 +101,16 @@ Given("the toolset has the AI SDK's tools for an MCP server as functions", async
   this.defer(() => client.close());
   offerFunctions(this, await client.tools());
 });
+
+Given(
+  'the toolset also has a function "wide" with 600 choices, that returns rows of 600 fields',
+  function (this: Scenario) {
+    const names = Array.from({ length: 600 }, (_, n) => `f${n}`);
+    const row = z.object(Object.fromEntries(names.map((name) => [name, z.string()])));
+    const wide = { inputSchema: z.object({ choice: z.enum(names) }), outputSchema: z.array(row), execute: () => [] };
+    offerFunctions(this, { ...this.of(Offering).more.functions, wide });
+  },
+);
 
 defineChoice<object>('unfit', {
   'always needs approval': { needsApproval: true, execute: () => 1 },
@@ -143,6 +158,14 @@ Given(/^the host listens to the toolset's output and results(, and then fails)?$
 
 Given("the host's onResult removes the images", function (this: Scenario) {
   this.of(Offering).more.onResult = (result) => (result.displays = result.displays?.map(({ text }) => ({ text })));
+});
+
+When('a call is aborted while its onResult hangs', async function (this: Scenario) {
+  const [offering, controller] = [this.of(Offering), new AbortController()];
+  const onResult = () => (controller.abort(), new Promise(() => undefined));
+  const { run_code } = toAiTools({ ...offering.toToolset(), onResult });
+  const options = { toolCallId: '1', messages: [], abortSignal: controller.signal };
+  offering.noteReport(JSON.stringify(await run_code.execute!({ code: 'return 1' }, options as never)));
 });
 
 When('I try to register the toolset with a server of SDK 1.x', function (this: Scenario) {

@@ -137,12 +137,15 @@ export function findFault({ name, inputSchema, strict }: SeenTool, provider?: Pr
   const atTop = ['oneOf', 'anyOf', 'allOf', 'enum', 'not'].find((keyword) => keyword in inputSchema);
   const odd = Object.keys(inputSchema.properties ?? {}).find((key) => !/^[a-zA-Z0-9_.-]{1,64}$/.test(key));
   let isBare = false;
-  JSON.stringify(inputSchema, (_, value) => ((isBare ||= value?.type === 'array' && !value.items), value));
+  JSON.stringify(
+    inputSchema,
+    (_, value) => ((isBare ||= value?.type === 'array' && value.items?.constructor !== Object), value),
+  );
   const fault =
     (inputSchema.type !== 'object' && 'is no object') ||
     (atTop && `has ${atTop} at its top`) ||
     (odd !== undefined && `has the property "${odd}"`) ||
-    (isBare && 'has an array without items') ||
+    (isBare && 'has an array without one schema for its items') ||
     (provider?.isStrictByDefault && strict !== false && 'would be made strict');
   return fault ? `The schema of ${name} ${fault}.` : undefined;
 }

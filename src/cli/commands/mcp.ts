@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { escapeLine } from '../../base/escape.js';
 import { serveSkills } from '../../mcp/serve.js';
 import type { Skill } from '../../skills/index.js';
-import { holdsHome } from '../../toolset/skills/shelf.js';
+import { ownsFolder } from '../../toolset/skills/skill-files.js';
 import { refuseUsage } from '../exit-status.js';
 import { findSkills, keepOutOfHome, listRoots } from '../find-skills.js';
 import { listExamples } from '../help.js';
@@ -47,7 +47,7 @@ async function serve(paths: string[], options: GrantOptions & { runCode?: boolea
       printProblem('warning', `The tool "${name}" will not get its packages without --install.`);
   }
   // A session's cell is given what it may read as it starts.
-  const forSession = options.session ? skills.map(({ root }) => root).filter((root) => !holdsHome(root)) : [];
+  const forSession = options.session ? skills.filter(ownsFolder).map(({ root }) => root) : [];
   await untilInterrupted((signal) =>
     withSandbox(
       options,

@@ -2,9 +2,10 @@ import { Refusal } from '../../base/errors.js';
 import type { Schema } from '../../index.js';
 import { findJsonSchemaIssues } from '../../tool/json-schema.js';
 import { applySchema, findSchemaProblem } from '../../tool/schema.js';
-import type { JsonSchema } from '../portable-schema.js';
+import { isRecord, type JsonSchema } from '../schema-parts.js';
 import { toJsonSchema } from '../tool-input.js';
 import loadAsSchema from './load-as-schema.cjs';
+import { mendSchema } from './mend-schema.js';
 
 /** Returns the input as the schema gives it back, or throws. */
 export type InputCheck = (input: unknown) => Promise<unknown>;
@@ -16,15 +17,14 @@ interface SdkSchema {
 }
 
 /** Takes any schema that an AI SDK tool can have. Throws for one that could check nothing. */
-export function readInputSchema(given: unknown): { input?: JsonSchema; check: InputCheck } {
+export function readSchema(given: unknown, place: string): { input?: JsonSchema; check: InputCheck } {
   const schema = unfold(given);
   if (schema === undefined) return { check: (input) => Promise.resolve(input) };
   const plain = isOfSdk(schema) ? schema.jsonSchema : schema;
   const validate = isOfSdk(schema) ? schema.validate : undefined;
-  const problem = validate || isPromised(plain) ? undefined : findSchemaProblem(plain);
-  if (problem) throw new Error(`inputSchema ${problem}`);
+  let usable = validate || isPromised(plain) ? undefined : makeUsable(plain, place);
   const check: InputCheck = async (input) => {
-    if (!validate) return apply(isPromised(plain) ? await plain : plain, input);
+    if (!validate) return apply((usable ??= makeUsable(await Promise.resolve(plain), place)), input);
     const { success, value, error } = await validate(input);
     if (success) return value;
     throw error;
@@ -38,6 +38,16 @@ export function showSchema(given: unknown, io: 'input' | 'output'): JsonSchema |
   if (isZod3(schema)) schema = loadAsSchema()?.(schema) as SdkSchema | undefined;
   const plain = isOfSdk(schema) ? schema.jsonSchema : schema;
   return plain === undefined || isPromised(plain) ? undefined : toJsonSchema(plain, io);
+}
+
+function makeUsable(schema: Schema, place: string): Schema {
+  const problem = findSchemaProblem(schema);
+  if (!problem) return schema;
+  const mended = isRecord(schema) ? mendSchema(schema) : undefined;
+  if (!mended || findSchemaProblem(mended.schema)) throw new Error(`its schema ${problem}`);
+  const warning = `${place} ${problem}. Input is checked without the unusable ${mended.dropped.join(', ')}.`;
+  process.emitWarning(warning, 'InlineToolWarning');
+  return mended.schema;
 }
 
 async function apply(schema: Schema, input: unknown): Promise<unknown> {

@@ -5,39 +5,35 @@ import type { CallOptions } from '../../index.js';
 import { assignToolNames } from '../../tool/tool-names.js';
 import type { Caller } from '../offer.js';
 import type { ToolsetFunction } from '../options.js';
-import type { JsonSchema } from '../portable-schema.js';
+import { followReference, isRecord, type JsonSchema } from '../schema-parts.js';
 import { describesObject } from '../tool-input.js';
-import { type InputCheck, readInputSchema, showSchema } from './function-schema.js';
+import { type InputCheck, readSchema, showSchema } from './function-schema.js';
 import { makeIdentifier } from './identifiers.js';
+import { isOfMcp, throwIfFailed } from './mcp-result.js';
 import { type Signature, writePythonSignature } from './stubs.js';
 import { takeLast } from './take-last.js';
+import { listFields } from './type-text.js';
 
 /** What `host` itself has in Python, and what would make it a promise in JavaScript. */
 const RESERVED = ['aio', 'Error', 'then'];
 
-/** The AI SDK's tools for an MCP server return that protocol's whole result, and have no schema for it. */
-const MCP_RESULT = {
-  properties: {
-    content: { items: { properties: { type: { type: 'string' }, text: { type: 'string' } }, required: ['type'] } },
-    structuredContent: {},
-    isError: { type: 'boolean' },
-  },
-  required: ['content'],
-};
-
 /** One of a toolset's functions, under the name that code calls it by. */
 export interface HostFunction extends Signature {
+  isOfMcp: boolean;
   check: InputCheck;
+  /** For version 7 of the AI SDK, where a tool may have a schema for its context. */
+  checkContext: InputCheck;
   execute: NonNullable<ToolsetFunction['execute']>;
 }
 
 export function adoptFunctions(given: Record<string, unknown>, refuse: (problem: string) => Error): HostFunction[] {
   const names = assignToolNames(Object.keys(given), RESERVED, makeIdentifier);
   return Object.entries(given).map(([key, each], index) => {
+    const place = formatPath('options.functions', [key]);
     try {
-      return { ...adopt(each), name: names[index] ?? '' };
+      return { ...adopt(each, place), name: names[index] ?? '' };
     } catch (error) {
-      throw refuse(`${formatPath('options.functions', [key])}: ${readMessage(error) ?? ''}`);
+      throw refuse(`${place}: ${readMessage(error) ?? ''}`);
     }
   });
 }
@@ -48,40 +44,61 @@ export function bindFunctions(functions: HostFunction[], { sdkOptions }: Caller)
     async function (...args: unknown[]) {
       const { signal: abortSignal } = this;
       const input = await readInput(each, args);
+      const context = await each.checkContext(sdkOptions?.context).catch((error: unknown) => {
+        const problem = `The host gave it no context that fits its contextSchema (${readMessage(error) ?? ''})`;
+        throw new Error(`host.${each.name} was not run. ${problem}. No change to the call will help.`);
+      });
       abortSignal.throwIfAborted();
       const withoutClock = <T>(wait: Promise<T>): Promise<T> => this.withoutClock(wait);
       // Each has an id of its own, since a tool may use that to do its work only once.
       const toolCallId = [sdkOptions?.toolCallId, randomUUID()].filter(Boolean).join('-');
-      const options = { messages: [], context: undefined, ...sdkOptions, toolCallId, abortSignal, withoutClock };
-      return takeLast(each.execute(input, options), abortSignal);
+      const options = { messages: [], ...sdkOptions, context, toolCallId, abortSignal, withoutClock };
+      const result = await takeLast(each.execute(input, options), abortSignal);
+      return each.isOfMcp ? throwIfFailed(result) : result;
     };
   return Object.fromEntries(functions.map((each) => [each.name, bind(each)]));
 }
 
-function adopt(given: unknown): Omit<HostFunction, 'name'> {
+function adopt(given: unknown, place: string): Omit<HostFunction, 'name'> {
   if (typeof given === 'function') throw new Error('expected a tool, and not a bare function; pass it as { execute }');
-  const tool = (given ?? {}) as ToolsetFunction & { needsApproval?: unknown; type?: unknown };
+  const tool = (given ?? {}) as ToolsetFunction & { needsApproval?: unknown; contextSchema?: unknown };
   if (tool.needsApproval) {
     throw new Error(
       'it needs approval, and code would call it unasked. Offer it as a tool of its own, or remove needsApproval and ask inside execute',
     );
   }
   if (typeof tool.execute !== 'function') throw new Error('it has no execute function, so the host cannot run it');
-  const isOfMcp = tool.type === 'dynamic' && '_meta' in tool;
-  const { description } = tool;
+  const output = showSchema(tool.outputSchema, 'output');
   return {
-    description: typeof description === 'function' ? description({ context: undefined }) : description,
-    ...readInputSchema(tool.inputSchema),
-    output: showSchema(tool.outputSchema, 'output') ?? (isOfMcp ? MCP_RESULT : undefined),
+    description: describe(tool),
+    ...readSchema(tool.inputSchema, `${place}.inputSchema`),
+    checkContext: readSchema(tool.contextSchema, `${place}.contextSchema`).check,
+    output,
+    isOfMcp: isOfMcp(tool),
+    givesMcpResult: isOfMcp(tool) && !output,
     execute: tool.execute.bind(tool),
   };
+}
+
+/** One that is made from a call's context cannot be had ahead of the calls. */
+function describe({ description }: ToolsetFunction): string | undefined {
+  try {
+    return typeof description === 'function' ? description({ context: undefined }) : description;
+  } catch {
+    return undefined;
+  }
 }
 
 async function readInput(chosen: HostFunction, args: unknown[]): Promise<unknown> {
   const { name, input, check } = chosen;
   try {
     if (args.length > 1) throw new Error(`It takes one argument, and got ${args.length}.`);
-    return await check(args.length === 0 && takesObject(input) ? {} : args[0]);
+    const given = args.length === 0 && takesObject(input) ? {} : args[0];
+    return await check(given).catch((error: unknown) => {
+      const without = dropNulls(given, input);
+      if (without === undefined) throw error;
+      return check(without);
+    });
   } catch (error) {
     const problem = (readMessage(error) ?? '').replace(/\.?$/, '.');
     throw new Error(`host.${name} was not run. ${problem} Its form is: ${writePythonSignature(chosen)}`, {
@@ -92,4 +109,13 @@ async function readInput(chosen: HostFunction, args: unknown[]): Promise<unknown
 
 function takesObject(input: JsonSchema | undefined): boolean {
   return input === undefined || describesObject(input);
+}
+
+/** In Python, `None` is how one leaves an argument out. Undefined if there is none to drop. */
+function dropNulls(given: unknown, input: JsonSchema = {}): object | undefined {
+  if (!isRecord(given) || !Object.values(given).includes(null)) return undefined;
+  const optional = listFields(followReference(input, input), input).filter(({ isRequired }) => !isRequired);
+  const isLeftOut = ([key, value]: [string, unknown]): boolean =>
+    value === null && optional.some(({ name }) => name === key);
+  return Object.fromEntries(Object.entries(given).filter((entry) => !isLeftOut(entry)));
 }

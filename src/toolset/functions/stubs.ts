@@ -1,10 +1,10 @@
-import { keepStart } from '../../base/clip-text.js';
 import type { LanguageName } from '../../tool/inline-tool.js';
-import { followReference, type JsonSchema } from '../portable-schema.js';
+import { followReference, type JsonSchema } from '../schema-parts.js';
 import { makeIdentifier } from './identifiers.js';
+import { MCP_RESULT } from './mcp-result.js';
+import { listNotes } from './notes.js';
 import { type Field, isScalar, listFields, type Notation, writeType } from './type-text.js';
 
-const [MAX_DESCRIPTION_CHARS, MAX_NOTE_CHARS, MAX_NOTES] = [1024, 300, 30];
 /** From here on, a client that cuts descriptions might hide some of the functions, so their names come first. */
 const LONG_CHARS = 1000;
 
@@ -13,6 +13,7 @@ export interface Signature {
   description?: string;
   input?: JsonSchema;
   output?: JsonSchema;
+  givesMcpResult: boolean;
 }
 
 /** The part of `run_code`'s description that is about the host's functions. What each is for is said once. */
@@ -21,7 +22,10 @@ export function writeStubs(functions: Signature[], languages: LanguageName[]): s
   const [hasPython, hasNode] = [languages.includes('python'), languages.includes('javascript')];
   const block = (sign: (each: Signature) => string, indent: string, mark?: string): string =>
     functions
-      .flatMap((each) => [...(mark ? listNotes(each).map((note) => `${mark} ${note}`) : []), sign(each)])
+      .flatMap((each) => [
+        ...(mark ? listNotes(each.description, each.input, each.output).map((note) => `${mark} ${note}`) : []),
+        sign(each),
+      ])
       .map((line) => indent + line)
       .join('\n');
   const stubs = [
@@ -30,17 +34,18 @@ export function writeStubs(functions: Signature[], languages: LanguageName[]): s
     hasNode &&
       `\`\`\`typescript\ndeclare const host: {\n${block(writeTypeScriptSignature, '  ', hasPython ? undefined : '//')}\n};\n\`\`\``,
   ].filter(Boolean);
-  const names = stubs.join().length > LONG_CHARS ? ` (${functions.map(({ name }) => name).join(', ')})` : '';
+  const names = stubs.join().length > LONG_CHARS ? `: ${functions.map(({ name }) => name).join(', ')}` : '';
   const opening = [
-    `Code can call these functions of the global \`host\`${names}. Do a whole task in one program, and give back only what you need.`,
+    `Code can call these functions of the global \`host\`, which needs no import${names}. Do a whole task in one program, and give back only what you need.`,
     'They are not tools, and one that fails throws a HostError.',
     hasPython &&
-      'In Python they return plain dicts and lists; to run many side by side, use `await asyncio.gather(host.aio.NAME(…), …)`.',
+      'In Python they return plain dicts and lists; to run many side by side, import asyncio and `await asyncio.gather(host.aio.NAME(…), …)`.',
+    functions.some(({ givesMcpResult }) => givesMcpResult) && MCP_RESULT,
   ];
   return [opening.filter(Boolean).join(' '), ...stubs].join('\n');
 }
 
-export function writePythonSignature({ name, input, output }: Signature): string {
+export function writePythonSignature({ name, input, output, givesMcpResult }: Signature): string {
   const type = (schema: JsonSchema = {}, root = schema): string => writeType(schema, root, PYTHON);
   const fields = input && listKeywords(input);
   const spell = ({ name: key, schema, isRequired }: Field): string => {
@@ -48,14 +53,14 @@ export function writePythonSignature({ name, input, output }: Signature): string
     return `${key}: ${type(schema, input)}${isRequired ? '' : ` = ${usual}`}`;
   };
   const parameters = fields ? fields.map(spell) : [`input: ${type(input)}`, '/'];
-  return `def ${name}(${[...(fields?.length ? ['*'] : []), ...parameters].join(', ')}) -> ${type(output)}`;
+  return `def ${name}(${[...(fields?.length ? ['*'] : []), ...parameters].join(', ')}) -> ${givesMcpResult ? 'McpResult' : type(output)}`;
 }
 
-function writeTypeScriptSignature({ name, input, output }: Signature): string {
+function writeTypeScriptSignature({ name, input, output, givesMcpResult }: Signature): string {
   const type = (schema: JsonSchema = {}): string => writeType(schema, schema, TYPESCRIPT);
   const parameter = input && listKeywords(input)?.length === 0 ? '' : `input: ${type(input)}`;
   // A method of this name would read as a constructor.
-  return `${name === 'new' ? '"new"' : name}(${parameter}): Promise<${type(output)}>;`;
+  return `${name === 'new' ? '"new"' : name}(${parameter}): Promise<${givesMcpResult ? 'McpResult' : type(output)}>;`;
 }
 
 /** Undefined unless the input is an object whose fields Python can pass as keywords. */
@@ -66,28 +71,6 @@ function listKeywords(input: JsonSchema): Field[] | undefined {
     top.type === 'object' && top.properties !== undefined && !top.additionalProperties && !top.anyOf && !top.oneOf;
   const fits = fields.length > 0 ? fields.every(({ name }) => makeIdentifier(name) === name) : isEmpty;
   return fits ? fields : undefined;
-}
-
-/** The function's description, and those of its fields, each on one line. */
-function listNotes({ description, input = {} }: Signature): string[] {
-  const notes = [];
-  const queue = [{ path: '', schema: input }];
-  const seen = new Set<JsonSchema>();
-  for (const { path, schema } of queue) {
-    const node = followReference(schema.items ?? schema, input);
-    const said = schema.description ?? node.description;
-    if (path && typeof said === 'string') notes.push(toLine(`${path}: ${said}`, MAX_NOTE_CHARS));
-    if (seen.has(node)) continue;
-    seen.add(node);
-    for (const field of listFields(node, input))
-      queue.push({ path: path ? `${path}.${field.name}` : field.name, schema: field.schema });
-  }
-  return [toLine(description ?? '', MAX_DESCRIPTION_CHARS), ...notes.slice(0, MAX_NOTES)].filter(Boolean);
-}
-
-function toLine(text: string, maxChars: number): string {
-  const line = text.replace(/[\s\p{Cc}\p{Cs}]+/gu, ' ').trim();
-  return line.length > maxChars ? `${keepStart(line, maxChars)}…` : line;
 }
 
 function quote(value: unknown): string {

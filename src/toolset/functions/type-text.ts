@@ -1,8 +1,16 @@
-import { followReference, type JsonSchema } from '../portable-schema.js';
+import { asArray, followReference, type JsonSchema } from '../schema-parts.js';
 
-const MAX_DEPTH = 6;
 const MAX_NODES = 1000;
-const MAX_CHARS = 1200;
+const MAX_CHARS = 2000;
+const MAX_LITERALS = 40;
+/** Tried in order, until a type is short enough. */
+const CUTS = [
+  { depth: 6, width: 200 },
+  { depth: 4, width: 200 },
+  { depth: 4, width: 40 },
+  { depth: 2, width: 200 },
+  { depth: 2, width: 40 },
+];
 
 /** How one language writes types. */
 export interface Notation {
@@ -20,39 +28,43 @@ export interface Field {
   isRequired: boolean;
 }
 
-/** A schema as a type for a model to read. Where that would be long, its deepest parts become "any". */
+/** A schema as a type for a model to read. Where that would be long, its deepest parts and its last fields go. */
 export function writeType(schema: JsonSchema, root: JsonSchema, notation: Notation): string {
-  for (let depth = MAX_DEPTH; ; depth--) {
+  let text = '';
+  for (const { depth, width } of CUTS) {
     let nodes = 0;
     const write = (given: unknown, above: JsonSchema[]): string => {
       const node = followReference(given, root);
-      if (above.includes(node) || (node === root && schema !== root) || above.length >= depth || ++nodes > MAX_NODES)
-        return notation.any;
-      return spell(node, root, notation, (part) => write(part, [...above, node]));
+      const isAgain = above.includes(node) || (node === root && schema !== root);
+      if (isAgain || above.length > depth || ++nodes > MAX_NODES) return notation.any;
+      const fields = listFields(node, root);
+      if (fields.length > width) fields.splice(width, Infinity, { name: '…', schema: {}, isRequired: true });
+      return spell(node, fields, notation, (part) => write(part, [...above, node]));
     };
-    const text = write(schema, []);
-    if (text.length <= MAX_CHARS || depth <= 2) return text;
+    if ((text = write(schema, [])).length <= MAX_CHARS) break;
   }
+  return text;
 }
 
-/** Those of the parts of an `allOf` too. */
+/** With those of an `allOf`. An object that has some of its own also gets its alternatives', as optional ones. */
 export function listFields(schema: JsonSchema, root: JsonSchema): Field[] {
-  const parts = [schema, ...asArray(schema.allOf).map((part) => followReference(part, root))];
+  const follow = (parts: unknown): JsonSchema[] => asArray(parts).map((part) => followReference(part, root));
+  const parts = [schema, ...follow(schema.allOf)];
   const required = parts.flatMap((part) => asArray(part.required));
-  const all = new Map(parts.flatMap(({ properties }) => Object.entries(Object(properties) as JsonSchema)));
-  return [...all].map(([name, field]) => ({
-    name,
-    schema: Object(field) as JsonSchema,
-    isRequired: required.includes(name),
-  }));
+  if (parts.some(({ properties }) => properties)) parts.push(...follow(schema.anyOf), ...follow(schema.oneOf));
+  const fields = new Map<string, Field>();
+  for (const [name, field] of parts.flatMap(({ properties }) => Object.entries(Object(properties) as JsonSchema)))
+    if (!fields.has(name))
+      fields.set(name, { name, schema: Object(field) as JsonSchema, isRequired: required.includes(name) });
+  return [...fields.values()];
 }
 
-function spell(node: JsonSchema, root: JsonSchema, notation: Notation, write: (part: unknown) => string): string {
+function spell(node: JsonSchema, fields: Field[], notation: Notation, write: (part: unknown) => string): string {
   const unite = (types: string[]): string =>
     types.length === 0 || types.includes(notation.any) ? notation.any : [...new Set(types)].join(' | ');
   const values = 'const' in node ? [node.const] : asArray(node.enum);
-  if (values.length > 0 && values.every(isScalar)) return notation.literals(values);
-  const fields = listFields(node, root);
+  if (values.length > 0 && values.every(isScalar))
+    return notation.literals(values.length > MAX_LITERALS ? [...values.slice(0, MAX_LITERALS), '…'] : values);
   const branches = asArray(node.anyOf ?? node.oneOf ?? asArray(node.allOf).slice(0, 1));
   if (branches.length > 0 && fields.length === 0) return unite(branches.map(write));
 
@@ -68,8 +80,4 @@ function spell(node: JsonSchema, root: JsonSchema, notation: Notation, write: (p
 
 export function isScalar(value: unknown): boolean {
   return value === null || ['string', 'number', 'boolean'].includes(typeof value);
-}
-
-function asArray(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : [];
 }

@@ -4,7 +4,7 @@ import { readMessage } from '../../base/errors.js';
 import { type Offer, refuseCall } from '../offer.js';
 import { clip, MAX_REPORT_BYTES, measure, type Report } from '../report.js';
 import { dropBlanks, refuseArguments, toJsonSchema } from '../tool-input.js';
-import { refuseSkill, type ShelvedSkill } from './shelf.js';
+import { findSkill, refuseSkill, type ShelvedSkill } from './shelf.js';
 import { listSkillFiles, readSkillFile } from './skill-files.js';
 
 export const READ_SKILL = 'read_skill';
@@ -38,18 +38,19 @@ export function offerReadSkill(shelf: ShelvedSkill[], surroundings: Surroundings
     (surroundings.runsCode ? ', or call run_code with `skill`.' : '.');
   return {
     name: READ_SKILL,
-    description: [`${opening} The skills:`, ...lines].join('\n'),
+    description: [`${opening} The name "*" gives this list of skills, should it be cut:`, ...lines].join('\n'),
     inputSchema: toJsonSchema(fields),
     grants: { writes: false, network: false },
     call: async (given) => {
       const { data, error } = fields.safeParse(dropBlanks(given, 'path', 'offset'));
       if (error) return refuseCall(refuseArguments(error, 'Call it as { "name": "…" }, with "path" for a file.').error);
-      const skill = shelf.find(({ name }) => name === data.name);
+      if (data.name === '*') return { report: turnPage(lines.join('\n'), data.offset), images: [] };
+      const skill = findSkill(data.name, shelf);
       if (!skill) return refuseCall(refuseSkill(data.name, shelf));
       try {
         return { report: await read(skill, data, surroundings), images: [] };
       } catch (problem) {
-        const more = surroundings.runsCode ? ' Code that runs with `skill` can open any kind.' : '';
+        const more = surroundings.runsCode ? ' Code that runs with `skill` can open one that is not text.' : '';
         const hint = `Leave "path" out for the list of its files. Only text of up to 1 MiB is read.${more}`;
         return refuseCall({ code: 'invalid-input', message: readMessage(problem) ?? '', hint });
       }
@@ -59,12 +60,16 @@ export function offerReadSkill(shelf: ShelvedSkill[], surroundings: Surroundings
 
 async function read(
   skill: ShelvedSkill,
-  { path, offset = 0 }: z.output<typeof fields>,
+  { path, offset }: z.output<typeof fields>,
   { isFolded }: Surroundings,
 ): Promise<Report> {
-  const whole = path === undefined ? skill.instructions || skill.description : await readSkillFile(skill.root, path);
+  if (path !== undefined) return turnPage(await readSkillFile(skill.root, path), offset);
   const notices: string[] = [];
-  const lists = path === undefined && offset === 0 ? await listContents(skill, isFolded, notices) : {};
+  const lists = offset ? {} : await listContents(skill, isFolded, notices);
+  return turnPage(skill.instructions || skill.description, offset, lists, notices);
+}
+
+function turnPage(whole: string, offset = 0, lists = {}, notices: string[] = []): Report {
   const room = MAX_REPORT_BYTES - FRAME_BYTES - (Object.keys(lists).length > 0 ? measure(lists) : 0);
   let text = keepStart(whole.slice(offset), room);
   while (measure(text) - 2 > room) text = keepStart(text, Math.floor(text.length * 0.95));

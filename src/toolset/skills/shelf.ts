@@ -1,5 +1,4 @@
-import { homedir } from 'node:os';
-import { keepStart } from '../../base/clip-text.js';
+import { keepStart, listSome } from '../../base/clip-text.js';
 import { isInside } from '../../files/paths.js';
 import { findRealPath } from '../../files/real-path.js';
 import type { Dependencies, ToolError } from '../../index.js';
@@ -7,10 +6,11 @@ import type { Skill } from '../../skills/index.js';
 import { KINDS_OF } from '../../skills/packages/declared-packages.js';
 import { MAX_REQUIREMENTS, namePackage } from '../../tool/dependencies.js';
 import { asksForPackages, type LanguageName } from '../../tool/inline-tool.js';
-import { assignToolNames } from '../../tool/tool-names.js';
+import { assignToolNames, makeToolName } from '../../tool/tool-names.js';
 import type { Offer } from '../offer.js';
 import { offerTool } from '../offer-tool.js';
 import type { ToolsetSettings } from '../options.js';
+import { ownsFolder } from './skill-files.js';
 
 /** A toolset's skill, under a name that no other has. */
 export interface ShelvedSkill extends Skill {
@@ -20,27 +20,39 @@ export interface ShelvedSkill extends Skill {
   offers: Offer[];
 }
 
-export function shelveSkills(settings: ToolsetSettings): ShelvedSkill[] {
+export function shelveSkills(settings: ToolsetSettings, skills: Skill[]): ShelvedSkill[] {
+  const granted = [...settings.terms.readPaths, ...settings.call.readPaths];
   const names = assignToolNames(
-    settings.skills.map(({ name }) => name),
+    skills.map(({ name }) => name),
     [],
     (name) => name.replace(/\s+/g, ' ').trim() || 'skill',
   );
-  return settings.skills.map((skill, index) => {
-    const readPaths = holdsHome(skill.root) ? [] : [skill.root];
-    const toolNames = assignToolNames(skill.tools.map(({ name }) => name));
+  return skills.map((skill, index) => {
+    const [name, readPaths] = [names[index] ?? '', ownsFolder(skill) ? [skill.root] : []];
+    const isReadable = [...granted, ...readPaths].some((each) => isInside(skill.root, findRealPath(each)));
+    const toolNames = assignToolNames(skill.tools.map((tool) => tool.name));
     const offers = skill.tools.map((tool, at) => {
-      const needsNoRoot = readPaths.length === 0 && tool.script === undefined;
-      const offer = offerTool(settings, needsNoRoot ? { ...tool, root: undefined } : tool, { readPaths });
-      return { ...offer, name: toolNames[at] ?? '' };
+      const runnable = isReadable || tool.script !== undefined ? tool : { ...tool, root: undefined };
+      return { ...offerTool(settings, runnable, { readPaths, skill: name }), name: toolNames[at] ?? '' };
     });
-    return { ...skill, name: names[index] ?? '', readPaths, offers };
+    return { ...skill, name, readPaths, offers };
   });
 }
 
-/** A file that was saved straight into the home folder must not get the keys beside it. */
-export function holdsHome(root: string): boolean {
-  return isInside(findRealPath(homedir()), root);
+/** Where two skills use one name, each tool takes its skill's name in front, so the order of skills does not matter. */
+export function nameSkillTools(skills: Skill[], taken: string[]): Skill[] {
+  const counts = new Map<unknown, number>(taken.map((name) => [name, 1]));
+  for (const { name } of skills.flatMap(({ tools }) => tools)) counts.set(name, (counts.get(name) ?? 0) + 1);
+  const wanted = skills.flatMap((skill) =>
+    skill.tools.map(({ name = '' }) => (counts.get(name) === 1 ? name : `${skill.name}_${name}`)),
+  );
+  const names = assignToolNames(wanted, taken);
+  return skills.map((skill) => ({ ...skill, tools: skill.tools.map((tool) => ({ ...tool, name: names.shift() })) }));
+}
+
+/** Also by the form that its name has in an MCP prompt. */
+export function findSkill(name: string | undefined, shelf: ShelvedSkill[]): ShelvedSkill | undefined {
+  return shelf.find((each) => each.name === name) ?? shelf.find((each) => makeToolName(each.name) === name);
 }
 
 /** What the skill's tools ask for, for code that stands in for one of them. Of two versions the first counts. */
@@ -54,6 +66,7 @@ export function listSkillPackages({ tools }: Skill, language: LanguageName): Dep
 }
 
 export function refuseSkill(name: string, shelf: ShelvedSkill[]): ToolError {
-  const known = shelf.length > 0 ? `The skills are: ${shelf.map((each) => each.name).join(', ')}.` : 'Leave it out.';
+  const names = listSome(shelf.map((each) => each.name));
+  const known = names ? `The skills are: ${names}. read_skill lists all for the name "*".` : 'Leave it out.';
   return { code: 'invalid-input', message: `There is no skill ${JSON.stringify(keepStart(name, 100))}. ${known}` };
 }

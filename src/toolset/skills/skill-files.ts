@@ -1,16 +1,30 @@
+import { existsSync, readdirSync } from 'node:fs';
 import fs from 'node:fs/promises';
+import { homedir } from 'node:os';
 import { relative, resolve } from 'node:path';
+import { isInside } from '../../files/paths.js';
+import { findRealPath } from '../../files/real-path.js';
 import { InlineToolError } from '../../index.js';
 import { listSkillFolder } from '../../skills/folder.js';
-import { findManifest } from '../../skills/manifest.js';
+import { findManifest, isManifestName } from '../../skills/manifest.js';
 import { readTextFile } from '../../skills/read-file.js';
 
 const HIDDEN = /(^|\/)\.|\p{Cs}/u;
 
-/** The files that a skill's instructions may refer to. A lone YAML file lies among things that are none of its business. */
+/** A lone YAML file lies among things that are none of its business, such as a project's keys. */
+export function ownsFolder({ root }: { root: string }): boolean {
+  return !holdsHome(root) && existsSync(root) && readdirSync(root).some(isManifestName);
+}
+
+/** A skill that was saved straight into the home folder must not get the keys beside it. */
+export function holdsHome(root: string): boolean {
+  return isInside(findRealPath(homedir()), root);
+}
+
+/** The files that a skill's instructions may refer to. */
 export async function listSkillFiles(root: string): Promise<{ manifest?: string; files: string[] }> {
+  if (!ownsFolder({ root })) return { files: [] };
   const manifest = findManifest(root, await fs.readdir(root));
-  if (manifest === undefined) return { files: [] };
   const { files } = await listSkillFolder(root);
   return { manifest, files: files.filter((path) => path !== manifest && !HIDDEN.test(path)) };
 }
