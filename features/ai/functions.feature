@@ -80,6 +80,11 @@ Feature: Code mode
         | sold_out()           | None left                             |
         | for_tenant()         | fits its contextSchema                |
 
+    Scenario: JavaScript has the class too
+      Given the toolset has a shop's AI SDK tools as functions
+      When a model runs the javascript code `return host.json({}).catch((error) => error instanceof HostError)`
+      Then the tool report has { value: true }
+
     Scenario: None leaves an optional argument out
       Given the toolset has a shop's AI SDK tools as functions
       When a model runs the python code `host.orders(status="paid", limit=None)`

@@ -104,6 +104,7 @@ Feature: Host functions as models write them
         | python     | return host.describe(b"a", [bytearray(b"b")], k={1: memoryview(b"cxd")[::2]})                    | "[ Uint8Array(1) [ 97 ], [ Uint8Array(1) [ 98 ] ], { k: { '1': Uint8Array(2) [ 99, 100 ] } } ]" |
         | python     | v = [b"", "YQ==", {"__proto__": b"a", "bytes": [[0]]}, *[[bytes(999)]] * 3]; return host.echo(v) == v | true                                                                        |
         | python     | return [repr(host.echo(b"a")), host.buffer()]                                                    | ["b'a'", { type: Buffer, data: [1] }]                                            |
+        | javascript | return [...await host.echo(Buffer.from('ab'))]                                                   | [97, 98]                                                                         |
         | javascript | return host.describe({ a: [Uint8Array.of(1, 2).subarray(1)] }, Uint16Array.of(3), 'YQ==')        | "[ { a: [ Uint8Array(1) [ 2 ] ] }, [ 3 ], 'YQ==' ]"                              |
         | javascript | const [a] = await host.echo([Uint8Array.of(7)]); return [a.constructor.name, a.buffer.byteLength, a] | [Uint8Array, 1, [7]]                                                         |
 
@@ -116,7 +117,6 @@ Feature: Host functions as models write them
         | python     | host.echo(bytes(13 << 20))        | exception      | over the limit         |
         | python     | host.echo({b"key": 1})            | exception      | has no JSON form       |
         | python     | return host.echo(b"a")            | invalid-output | has no JSON form       |
-        | javascript | await host.echo(Buffer.from('a')) | exception      | new Uint8Array(buffer) |
 
     Scenario: A path that leads to no text of the call's own is refused
       Given a python tool:

@@ -60,6 +60,11 @@ export function forgetHostCalls(): void {
   waiting.length = 0;
 }
 
+/** A host function threw, or could not be called. */
+export class HostError extends Error {
+  override name = 'HostError';
+}
+
 /** The tool's `host`: one method for each of the host's functions. */
 export function createHost(names: string[], isInJob = (): boolean => true): object {
   const call = async (name: string, args: unknown[]): Promise<unknown> => {
@@ -73,15 +78,12 @@ export function createHost(names: string[], isInJob = (): boolean => true): obje
       waiting.push({ id, line, resolve });
       sendWaiting();
     });
-    if (reply.error !== undefined) throw Object.assign(new Error(reply.error), { name: 'HostError' });
+    if (reply.error !== undefined) throw new HostError(reply.error);
     return restoreBytes(reply.value, reply.bytes ?? []);
   };
   const callSafely = (name: string, args: unknown[]): Promise<unknown> =>
     call(name, args).catch((error: unknown) => {
-      const { name: kind, message } = error as Error;
-      throw Object.assign(new Error(kind === 'HostError' ? message : `Cannot call host.${name}: ${message}`), {
-        name: 'HostError',
-      });
+      throw error instanceof HostError ? error : new HostError(`Cannot call host.${name}: ${(error as Error).message}`);
     });
   return Object.fromEntries(names.map((name) => [name, (...args: unknown[]) => callSafely(name, args)]));
 }

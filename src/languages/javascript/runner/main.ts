@@ -1,7 +1,7 @@
 // Starts a JavaScript cell: one call, from waiting for it to the end of the process.
 import fs from 'node:fs';
 import type { RunnerJob } from '../../language.js';
-import { createHost, readJob, send, unbufferOutput } from './channel.js';
+import { createHost, HostError, readJob, send, unbufferOutput } from './channel.js';
 import { createDisplay } from './displays.js';
 import { adaptRename } from './rename.js';
 import { reportFailure } from './report.js';
@@ -50,7 +50,7 @@ function run(job: RunnerJob): void {
   process.argv = [process.execPath, job.entry ? (process.argv[1] ?? '') : job.file, ...job.args];
   process.execArgv = [];
   const input: unknown = JSON.parse(fs.readFileSync(job.inputFile, 'utf8'));
-  Object.assign(globalThis, { input_data: input, host: createHost(job.functions) });
+  Object.assign(globalThis, { input_data: input, host: createHost(job.functions), HostError });
   if (job.display) Object.assign(globalThis, { display: createDisplay(job.display) });
 
   runTool(job, input)

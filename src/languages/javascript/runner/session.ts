@@ -5,7 +5,7 @@ import { inspect } from 'node:util';
 import { runInThisContext } from 'node:vm';
 import { Worker } from 'node:worker_threads';
 import type { SessionJob } from '../../language.js';
-import { createHost, forgetHostCalls, listenForJobs, send, unbufferOutput } from './channel.js';
+import { createHost, forgetHostCalls, HostError, listenForJobs, send, unbufferOutput } from './channel.js';
 import { createDisplay } from './displays.js';
 import { enterCall, type Gated, passGate } from './gate.js';
 import { isTypeScript } from './imports.js';
@@ -60,7 +60,7 @@ async function take(call: Call): Promise<void> {
     call.leave = enterJob(job);
     const input: unknown = JSON.parse(fs.readFileSync(job.inputFile, 'utf8'));
     const host = createHost(job.functions, () => current !== undefined);
-    Object.assign(globalThis, { input_data: input, host, display: createDisplay(job.display) });
+    Object.assign(globalThis, { input_data: input, host, HostError, display: createDisplay(job.display) });
     if (input !== null && declared.has('input_data')) runInThisContext('input_data = globalThis.input_data');
     const value = encodeValue(await run(call), 'value');
     const isQuiet = await waitForRequests(call.requests, () => call.isStopped === true);

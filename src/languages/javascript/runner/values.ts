@@ -30,8 +30,7 @@ export function encodeValue(root: unknown, subject: string, bytesPaths?: BytesPa
 
   const toPlain = (given: unknown): unknown => {
     if (given instanceof Date && Number.isNaN(given.getTime())) throw refuse('an invalid date has no JSON form');
-    if (bytesPaths && Buffer.isBuffer(given)) throw refuse('a Buffer has no JSON form; pass new Uint8Array(buffer)');
-    if (bytesPaths && isBytes(given)) {
+    if (bytesPaths && (Buffer.isBuffer(given) || isBytes(given))) {
       if ((room -= measureBytes(given, path)) < 0) throw new Unusable('size');
       bytesPaths.push([...path]);
       return toBase64(given);

@@ -10,7 +10,7 @@ import resource
 import sys
 import time
 
-from . import OwnImports, channel, checkpoint, exchange, handles, run, source
+from . import OwnImports, channel, checkpoint, exchange, handles, run, skill_modules, source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -103,6 +103,8 @@ class Notebook:
         if self.import_dirs != job["importDirs"]:
             sys.path[:] = [*job["importDirs"], *(each for each in sys.path if each not in (self.import_dirs or ()))]
             self.import_dirs = job["importDirs"]
+        if "SKILL_DIR" in job["env"]:
+            skill_modules.enter_skill(job["importDirs"][0])
         handles.renew(job["stdinFile"])
         run.provide_input(job)
         if builtins.__dict__["input_data"] is not None:
