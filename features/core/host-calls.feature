@@ -84,9 +84,16 @@ Feature: Host functions as models write them
       When I execute the inline tool
       Then the call returns [1, 2, true]
 
-    Scenario: Gathering plain calls earns a hint
-      When I run the python tool `import asyncio; await asyncio.gather(host.echo(1), host.echo(2))`
+    Scenario Outline: Gathering plain calls earns a hint: <code>
+      When I run the python tool `import asyncio; <code>`
       Then the result has { error: { code: exception, hint: "…host.aio.…" } }
+
+      Examples:
+        | code                                             |
+        | await asyncio.gather(host.echo(1), host.echo(2)) |
+        | await asyncio.gather(host.echo({}))              |
+        | list(asyncio.as_completed([host.echo({})]))      |
+        | await asyncio.wait([host.echo("a")])             |
 
     Scenario: A function may be named aio
       Given the call has the host function aio

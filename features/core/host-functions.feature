@@ -65,6 +65,12 @@ Feature: Host functions
 
   Rule: The channel is the tool's to write, so nothing on it is trusted
 
+    @needs-bwrap
+    Scenario: The host reads no flood from the descriptor for its own orders
+      Given an executor with { isolation: bubblewrap, limits: { timeoutMs: 1000 } }
+      When I run the python tool `import os; [os.write(3, bytes(1 << 16)) for _ in range(200)]`
+      Then the call fails with "timeout"
+
     Scenario Outline: Garbage on the channel harms only its own call
       When I run the python tool `import os, time; open("a", "w"); [os.write(4, <bytes>) for _ in range(<times>)]; time.sleep(20)`
       Then the call fails with "invalid-output" and says "its channel to the host"

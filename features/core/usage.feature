@@ -1,6 +1,6 @@
 @every-backend
 Feature: What a call used
-  An operator bills for calls and sizes their limits. A result says how much processor time and memory the call's
+  An operator watches calls and sizes their limits. A result says how much processor time and memory the call's
   processes took, and how often it called the host.
 
   Background:
@@ -55,7 +55,18 @@ Feature: What a call used
       When I run the python tool ``
       Then the result has { success: false, usage: { cpuMs: null, peakMemoryBytes: null, hostCalls: 0 } }
 
-    Scenario: A tool cannot talk its figures down
+    Scenario: Nothing counts twice
+      Given a python tool:
+        """
+        import os, subprocess, sys, time
+        start = time.process_time()
+        for _ in range(2): subprocess.run([sys.executable, "work.py", "0"])
+        return 1000 * (time.process_time() - start + sum(os.times()[2:4]))
+        """
+      When I execute the inline tool
+      Then its processor time is within a quarter of what it returned
+
+    Scenario: A forged account does not lower the figures
       When I run the python tool `import os; os.system("python3 work.py 0.05"); os.write(4, b'{"type":"started","cpuMs":1e9}\n{"type":"usage","peakBytes":0,"cpuMs":0,"residentBytes":0}\n'); os._exit(0)`
       Then the call used at least 150 ms of processor time and 60 MiB
 

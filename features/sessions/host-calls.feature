@@ -24,6 +24,16 @@ Feature: Host functions in a session
       When I run the python tool `return [x, *await asyncio.gather(host.aio.wait(150, 2), host.aio.echo(3)), host.echo(4)]`
       Then the result has { state: kept, value: [1, 2, 3, 4], stderr: "" }
 
+    Scenario: An answer for an interpreter that has died does not reach the next one
+      When I run the javascript tool `host.wait(600, 'stale'); await host.echo(1); process.abort()`
+      And I run the javascript tool `return host.wait(900, 'fresh')`
+      Then the call returns "fresh"
+
+    Scenario: Each call's functions run in that call's async context
+      Then calls that are made in the stores "a, b, c" find those in their functions
+      Given no session
+      Then calls that are made in the stores "a, b, c" find those in their functions
+
     Scenario: A task that still waits when its call ends gets an error
       When I run the python tool `import asyncio; task = asyncio.create_task(host.aio.hang()); await host.echo(1)`
       And I run the python tool `await task`

@@ -8,6 +8,8 @@ import { launch } from '../sandbox/launch.js';
 import { closeEnd } from '../sandbox/pipe-ends.js';
 import type { PipeEnds, PipePool } from './pipe-pool.js';
 
+const MAX_ACCOUNT_CHARS = 4096;
+
 /** Starts a cell as a child of the host. */
 export async function spawnChild(command: Command, stdinFile: string, pipePool: PipePool): Promise<Child> {
   const pipes: PipeEnds[] = [];
@@ -27,12 +29,19 @@ export async function spawnChild(command: Command, stdinFile: string, pipePool: 
     const toRunner = (child.stdio[3] as Socket | undefined)?.on('error', () => undefined).unref();
     let words = '';
     // Node hears of an exit only after what was written before it.
+    // The tool can write here too. Past a few lines it is left to block, and there is no account.
+    const isFlooded = (): boolean => words.length > MAX_ACCOUNT_CHARS;
     if (command.readAccount)
-      toRunner?.on('data', (chunk: Buffer) => (words = (words + chunk.subarray(-200).toString()).slice(-200)));
+      toRunner?.on('data', (chunk: Buffer) => {
+        words += chunk.toString('latin1');
+        if (isFlooded()) toRunner.pause();
+      });
     return {
       pid: child.pid,
       exit: new Promise((resolve) => {
-        child.once('exit', (code, signal) => resolve({ code, signal, account: command.readAccount?.(words) }));
+        child.once('exit', (code, signal) =>
+          resolve({ code, signal, account: isFlooded() ? undefined : command.readAccount?.(words) }),
+        );
       }),
       toRunner,
       readers: [stdout.reader, stderr.reader, reports.reader],

@@ -1,3 +1,4 @@
+import { AsyncResource } from 'node:async_hooks';
 import { InlineToolError, withPublicErrors } from '../base/errors.js';
 import { Lifetime } from '../base/lifetime.js';
 import { CellPool } from '../cell/cell-pool.js';
@@ -24,7 +25,7 @@ import { CallQueue } from './queue.js';
 import type { ToolResult } from './result.js';
 import type { Session, SessionCalls } from './sessions.js';
 import { readTerms, type Terms } from './terms.js';
-import { type JoinTrace, traceCall } from './trace-call.js';
+import { traceCall } from './trace-call.js';
 import { warmUp } from './warm-up.js';
 
 /** Runs tools in sandboxes. Make one and keep it: it holds the spare interpreters that make calls fast. */
@@ -52,7 +53,7 @@ export class InlineToolExecutor implements AsyncDisposable {
   ): Promise<ToolResult<Value>>;
   execute(tool: InlineTool, context: SkillContext | Draft | Session, call?: CallOptions): Promise<ToolResult>;
   execute(tool: InlineTool, context: SkillContext | Draft | Session, call?: CallOptions): Promise<ToolResult> {
-    return traceCall(tool, (joinTrace) => this.#execute(tool, context, call, joinTrace));
+    return traceCall(tool, (id) => this.#execute(tool, context, call, id));
   }
 
   /** Opens a sandbox that lasts: calls in it share variables, scratch space and background processes. */
@@ -105,11 +106,15 @@ export class InlineToolExecutor implements AsyncDisposable {
     tool: InlineTool,
     context: object,
     call: CallOptions | undefined,
-    joinTrace: JoinTrace,
+    id: string | undefined,
   ): Promise<ToolResult> {
     const parse = (lifetime: Lifetime): CallSettings => {
       const settings = parseCallOptions(call);
-      return joinTrace({ ...settings, functions: this.#wrapFunctions(settings.functions, lifetime) });
+      return {
+        ...settings,
+        ...bindCallbacks(this.#wrapFunctions(settings.functions, lifetime), settings.onOutput),
+        id,
+      };
     };
     const session = this.#sessions.get(context);
     if (!session)
@@ -141,4 +146,18 @@ export class InlineToolExecutor implements AsyncDisposable {
       };
     return Object.fromEntries(Object.entries(functions).map(([name, given]) => [name, wrap(given)]));
   }
+}
+
+/** They are called from the cell's pipes, whose async context is that of whichever call started the cell. */
+function bindCallbacks(
+  functions: Record<string, HostFunction>,
+  onOutput: CallSettings['onOutput'],
+): Partial<CallSettings> {
+  const entries = Object.entries(functions);
+  if (entries.length === 0 && !onOutput) return {};
+  const resource = new AsyncResource('InlineToolCall');
+  return {
+    functions: Object.fromEntries(entries.map(([name, given]) => [name, resource.bind(given)])),
+    onOutput: onOutput && resource.bind(onOutput),
+  };
 }

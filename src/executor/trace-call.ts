@@ -1,28 +1,23 @@
-import { AsyncResource } from 'node:async_hooks';
 import { randomUUID } from 'node:crypto';
 import { tracingChannel } from 'node:diagnostics_channel';
 import { InlineToolError } from '../base/errors.js';
 import { LANGUAGES } from '../languages/languages.js';
 import { type InlineTool, languageOf, nameOf } from '../tool/inline-tool.js';
-import type { CallSettings } from './options.js';
 import type { ToolResult } from './result.js';
 
 const channel = tracingChannel('inline-tool-executor:call');
-
-/** Makes a call's settings those of its trace. */
-export type JoinTrace = (settings: CallSettings) => CallSettings;
 
 /**
  * Tells the channel's subscribers of one call. They are handed what the traced function gives or throws, and a tool can
  * put a secret in any of its words. So that function gives a summary, and the caller gets the real thing past it.
  */
-export function traceCall(tool: unknown, run: (join: JoinTrace) => Promise<ToolResult>): Promise<ToolResult> {
-  if (!channel.hasSubscribers) return run((settings) => settings);
+export function traceCall(tool: unknown, run: (id?: string) => Promise<ToolResult>): Promise<ToolResult> {
+  if (!channel.hasSubscribers) return run();
   const trace = { id: randomUUID(), toolName: nameOf(tool), language: findLanguage(tool) };
   const { id } = trace;
   let running: Promise<ToolResult>;
   const traced = channel.tracePromise(() => {
-    running = run((settings) => ({ ...settings, ...bindCallbacks(settings), id }));
+    running = run(id);
     return running.then(summarize, (error: unknown) => {
       throw new InlineToolError((error as InlineToolError).code, 'The call was not made. Its caller has the reason.');
     });
@@ -43,15 +38,6 @@ function summarize({ success, error, exitCode, durationMs, queuedMs, committed, 
     ...(state && { state }),
     usage: { ...usage },
     sandbox: { ...sandbox, unenforced: [...sandbox.unenforced] },
-  };
-}
-
-/** They are called from the cell's pipes, whose context is that of whichever call started the cell. */
-function bindCallbacks({ functions, onOutput }: CallSettings): Pick<CallSettings, 'functions' | 'onOutput'> {
-  const resource = new AsyncResource('InlineToolCall');
-  return {
-    functions: Object.fromEntries(Object.entries(functions).map(([name, given]) => [name, resource.bind(given)])),
-    onOutput: onOutput && resource.bind(onOutput),
   };
 }
 

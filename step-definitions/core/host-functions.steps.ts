@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { setTimeout } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { Given, Then } from '@cucumber/cucumber';
@@ -49,4 +50,13 @@ Given(/^the call has the host functions? ([\w, ]+)$/, function (this: Scenario, 
 
 Then('the signal of the hanging function has aborted', function (this: Scenario) {
   assert.equal(this.of(Hanging).signal?.aborted, true);
+});
+
+Then('calls that are made in the stores {text} find those in their functions', async function (this: Scenario, list) {
+  const storage = new AsyncLocalStorage();
+  for (const store of list.split(', ')) {
+    const call = { functions: { read: () => storage.getStore() } };
+    const result = await storage.run(store, () => this.execute({ code: 'return host.read()' }, call));
+    assert.equal(result.success && result.value, store);
+  }
 });

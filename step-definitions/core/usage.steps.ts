@@ -13,3 +13,8 @@ Then('the call used less than half of what the one before did', function (this: 
   for (const figure of ['cpuMs', 'peakMemoryBytes'] as const)
     assert.ok((last[figure] ?? Infinity) < before[figure]! / 2, show([before, last]));
 });
+
+Then('its processor time is within a quarter of what it returned', function (this: Scenario) {
+  const own = this.result.success ? Number(this.result.value) : NaN;
+  assert.ok(Math.abs(this.result.usage.cpuMs! - own) < own / 4, show(this.result));
+});

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { readMessage } from '../../base/errors.js';
 import { CAPS } from '../../base/limits.js';
 import { type BytesPath, restoreBytes } from '../../tool/json-bytes.js';
@@ -33,12 +34,14 @@ export class HostFunctions {
     this.count++;
     open.calls++;
     open.bytes += bytes;
-    void this.invoke(call).then((reply) =>
+    void this.invoke(call).then((reply) => {
+      // In a session it would reach the next call, perhaps in a new interpreter that counts its calls from the start.
+      if (this.ended?.signal.aborted) return;
       this.process.send(`{"id":${call.id},${reply}}`, () => {
         open.calls--;
         open.bytes -= bytes;
-      }),
-    );
+      });
+    });
     return true;
   }
 
@@ -48,6 +51,8 @@ export class HostFunctions {
 
   private async invoke({ name, args, bytes = [] }: Call): Promise<string> {
     const { signal } = (this.ended ??= new AbortController());
+    // All the calls that are open may listen to it, and Node warns of a leak at the eleventh.
+    setMaxListeners(0, signal);
     try {
       const chosen = Object.hasOwn(this.functions, name) ? this.functions[name] : undefined;
       if (!chosen) throw new Error(`The host has no function "${name}".`);

@@ -72,9 +72,10 @@ function findCause(
   });
 }
 
-/** What Python says when a plain value stands where an awaitable belongs. `gather` hashes its arguments first. */
+/** What Python says when a plain value stands where an awaitable belongs. asyncio may hash it or ask it for a method first. */
 function isGatheringValues(message: string, traceback: string): boolean {
-  if (/^TypeError: .*unhashable type/.test(message)) return /, in gather\n(?![^]*\n +File )/.test(traceback);
+  if (/^TypeError: .*unhashable type|^AttributeError: .*'(add_done_callback|done)'/.test(message))
+    return /asyncio\/tasks\.py(?![^]*\n +File )/.test(traceback);
   return /^(Type|Value)Error: .*(an awaitable is required|a coroutine was expected|in 'await' expression|can't be awaited)/.test(
     message,
   );

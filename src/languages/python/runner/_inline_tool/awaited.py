@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 OPCODES: dict[str, int] = import_own("opcode").opmap
 # What follows an instruction as its cache, from 3.11 on.
 CACHE = 0
+LAZY_CALLERS = frozenset(("map", "filter", "starmap"))
 JUMP_BYTES = 1 if sys.version_info < (3, 10) else 2
 
 
@@ -30,8 +31,10 @@ def is_awaited(caller: FrameType, callee: object, could_be_mapped: bool) -> bool
         at += 2 if code[at] == CACHE else 2 + code[at + 1] * JUMP_BYTES
     if code[at] != OPCODES["GET_AWAITABLE"]:
         return False
-    # In `await g(*map(host.f, items))`, the instruction that calls `g` runs the map too.
-    is_unpacking = could_be_mapped and code[now] == OPCODES["CALL_FUNCTION_EX"]
+    # In `await g(*map(host.f, items))`, the instruction that calls `g` runs the map too. The search is slow, so it is
+    # made only for code that names such a thing.
+    names_map = not LAZY_CALLERS.isdisjoint(caller.f_code.co_names)
+    is_unpacking = could_be_mapped and names_map and code[now] == OPCODES["CALL_FUNCTION_EX"]
     return not (is_unpacking and any(map(is_lazy_caller, gc.get_referrers(callee))))
 
 

@@ -41,6 +41,7 @@ class Host:
         def function(*args: object, **named: object) -> Any:
             return call(name, args, named, function, sys._getframe().f_back)
 
+        function.__name__ = name
         return function
 
 
@@ -59,7 +60,7 @@ class AsyncHost:
         async def function(*args: object, **named: object) -> Any:
             return await call_async(name, args, named)
 
-        function.__qualname__ = f"host.aio.{name}"
+        function.__name__, function.__qualname__ = name, f"host.aio.{name}"
         return function
 
     def __call__(self, /, *args: object, **named: object) -> Any:
