@@ -38,6 +38,13 @@ Feature: Code mode
       Then the tool report has { error: { code: timeout } }
       And the host has { inputs: [aborted] }
 
+    Scenario: Many calls may listen for the end at once
+      Given the toolset has a shop's AI SDK tools as functions
+      And the toolset has { call: { limits: { timeoutMs: 1000 } } }
+      And the host listens to the toolset's output and results
+      When a model runs the javascript code `await Promise.all(Array.from({ length: 20 }, () => host.hang()))`
+      Then the host has { warnings: [] }
+
     Scenario Outline: One that <flaw> is refused when the set is made, through <route>
       Given the toolset has a function "pay" that <flaw>
       And the model is reached through <route>
@@ -85,10 +92,10 @@ Feature: Code mode
       When a model runs the javascript code `return host.json({}).catch((error) => error instanceof HostError)`
       Then the tool report has { value: true }
 
-    Scenario: None leaves an optional argument out
+    Scenario: None leaves an optional argument out, unless that can be null
       Given the toolset has a shop's AI SDK tools as functions
-      When a model runs the python code `host.orders(status="paid", limit=None)`
-      Then the host has { inputs: [{ status: paid, limit: 2 }] }
+      When a model runs the python code `host.orders(status="paid", limit=None); host.assign(to=None, note=None)`
+      Then the host has { inputs: [{ status: paid, limit: 2 }, { to: null, note: <absent> }] }
 
     Scenario: A schema with keywords of another dialect is checked without them, and the host is warned
       Given the host listens to the toolset's output and results
@@ -101,9 +108,11 @@ Feature: Code mode
             properties:
               n: { type: number, minimum: 0, exclusiveMinimum: true, required: true }
               key: { type: string, pattern: "(?P<x>a)" }
+              tags: { type: OBJECT, patternProperties: { "(?P<y>a)": {} }, additionalProperties: false }
+              boss: { nullable: true, allOf: [{ type: string }] }
               owner: { $ref: "#/components/schemas/User" }
         """
-      When a model runs the python code `host.find(n=1, key="b", owner=2); host.find(n=-1)`
+      When a model runs the python code `host.find(n=1, key="b", owner=2, boss=None, tags={"a": 1}); host.find(n=-1)`
       Then the tool report's error.message contains "input.n: must be >= 0"
       And the host has { inputs: [{ n: 1 }], warnings: [options.functions.find.inputSchema…without the unusable…pattern…] }
 
@@ -143,12 +152,12 @@ Feature: Code mode
           inputSchema:
             type: object
             properties: { at: { anyOf: [{ type: string, format: date-time, description: The start. }, { type: "null" }] } }
-            oneOf: [{ properties: { room: { type: string } }, required: [room] }, { properties: { desk: { type: integer } }, required: [desk] }]
+            oneOf: [{ properties: { kind: { const: room } } }, { properties: { kind: { const: desk }, spot: { type: array, prefixItems: [{ type: string }, { type: integer }] } } }]
           outputSchema: { properties: { total: { type: integer, description: In cents. } } }
         """
       And the toolset also has a function "wide" with 600 choices, that returns rows of 600 fields
       When I list the tools to a model
-      Then the description of "run_code" says "# at: The start.; format date-time…# result.total: In cents.…def book(*, at: str | None = ..., room: str = ..., desk: int = ...)"
+      Then the description of "run_code" says "# at: The start.; format date-time…# result.total: In cents.…def book(*, at: str | None = ..., kind: Literal["room"] | Literal["desk"] = ..., spot: tuple[str, int] = ...)"
       And the description of "run_code" says "def wide(*, choice: Literal["f0", …-> list[{"f0": "
       And the offers take under 7 KiB
 

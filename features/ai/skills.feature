@@ -112,6 +112,14 @@ Feature: Skills in a toolset
       When a model calls "run_code" with { skill: "{outside}", code: pass }
       Then the tool report has { error: { code: invalid-input, message: …The skills are…forms… } }
 
+    Scenario: A shell that misses one of the skill's modules is told where it is
+      Given the skills in "{skill}" are offered
+      And run_code is offered too
+      When a model calls "run_code" with { skill: forms, language: bash, code: python3 -m scripts.check }
+      Then the tool report's error.hint contains "PYTHONPATH="$SKILL_DIR""
+      When a model calls "run_code" with { skill: forms, language: bash, code: PYTHONPATH="$SKILL_DIR" python3 -m scripts.check }
+      Then the tool report has { stdout: "checked\n" }
+
     Scenario: Code that runs with a skill asks for the skill's packages
       Given the file "{skill}/forms/requirements.txt" with "tabulate"
       And the skills in "{skill}" are offered
@@ -123,8 +131,8 @@ Feature: Skills in a toolset
       Given the file "{outside}/tools.yaml" with "inline_tools: [{ name: one, code: return 1 }]"
       And the skill "{outside}/tools.yaml" is offered
       And run_code is offered too
-      When a model calls "run_code" with { skill: tools, code: "return open('{outside}/private.md').read()" }
-      Then the tool report has { error: { code: denied } }
+      When a model calls "run_code" with { skill: tools, code: "print(1); open('{outside}/private.md')" }
+      Then the tool report has { error: { code: denied }, stdout: "1\n" }
       When a model calls "one" with {}
       Then the tool report has { value: 1 }
       Given the toolset has { call: { readPaths: ["{outside}"] } }
@@ -152,3 +160,9 @@ Feature: Skills in a toolset
       And a model calls "run_code" with { skill: other, code: "from lib.helper import WORD as second" }
       And a model calls "run_code" with { skill: forms, code: "from lib.helper import WORD; return first, second, WORD" }
       Then the tool report has { value: [filled!, other, filled!] }
+      Given the file "lib/helper.py" with "WORD = 'project'"
+      When a model calls "run_code" with { code: "from lib.helper import WORD; return WORD" }
+      Then the tool report has { value: project }
+      When a model calls "run_code" with { skill: forms, code: "import os, sys; sys.path.insert(0, os.environ['SKILL_DIR'] + '/lib'); import helper" }
+      And a model calls "run_code" with { skill: other, code: "sys.path.insert(0, os.environ['SKILL_DIR'] + '/lib'); import helper; return helper.WORD" }
+      Then the tool report has { value: other }

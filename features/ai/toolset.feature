@@ -16,7 +16,7 @@ Feature: What a toolset tells a model, and its host
       And the toolset has { runCode: { notes: The data is in sales.csv. }, call: { limits: { timeoutMs: 5000 } } }
       When I list the tools to a model
       Then the description of "run_code" says "Runs Python, JavaScript or TypeScript in"
-      And the description of "run_code" says "write only to "out"…only these hosts: api.example.com, db.example.com:8443…not old.example.com…$API_KEY…tabulate>=0.9…rich…5 s…The data is in sales.csv."
+      And the description of "run_code" says "cannot change .git…write only to "out"…only these hosts: api.example.com, db.example.com:8443…not old.example.com…$API_KEY…tabulate>=0.9…rich…5 s…The data is in sales.csv."
       And the description of "run_code" does not say "hush"
       And the offer of "run_code" has { inputSchema: { properties: { language: { enum: [python, javascript, typescript] }, skill: <absent> } } }
 
@@ -94,6 +94,17 @@ Feature: What a toolset tells a model, and its host
       And the tool report has { truncated: true }
 
     @needs-sessions
+    Scenario Outline: A traceback is sent once: <language>
+      Given a session
+      When a model runs the <language> code `<code>`
+      Then the tool report has { error: { traceback: …oops… }, stderr: "first\n" }
+
+      Examples:
+        | language   | code                                                          |
+        | python     | import sys; print("first", file=sys.stderr); raise OSError("oops") |
+        | javascript | console.error('first'); throw new Error('oops')               |
+
+    @needs-sessions
     Scenario: The model hears when the variables are not as its code left them
       Given a session
       When a model runs the javascript code `process.kill(process.pid, 'SIGKILL')`
@@ -158,7 +169,22 @@ Feature: What a toolset tells a model, and its host
       Given a read-only skill context
       And run_code is offered too
       When a call is aborted while its onResult hangs
-      Then the tool report has { value: 1 }
+      Then the tool report is exactly { success: true }
+
+    Scenario Outline: The report is of the result as onResult left it: <edit>
+      Given a read-only skill context
+      And run_code is offered too
+      And the host listens to the toolset's output and results
+      And the host's onResult <edit>
+      When a model runs the python code `print("private"); return 1`
+      Then the tool report is exactly <report>
+      And the host has { warnings: <warnings> }
+
+      Examples:
+        | edit                             | report                      | warnings            |
+        | deletes the value and the output | { success: true }           | []                  |
+        | unsets all but the value         | { success: true, value: 1 } | []                  |
+        | makes the value a bigint         | { success: true }           | [onResult…BigInt]   |
 
   Rule: Every provider takes every tool's schema
 

@@ -20,6 +20,7 @@ export interface Terms {
   readPaths: string[];
   isWritable: boolean;
   writePaths?: string[];
+  protectsGit: boolean;
   /** Absent unless there is an allow-list. */
   hosts?: { allow: string[]; deny: string[] };
   secrets: { name: string; hosts: string[] }[];
@@ -55,6 +56,7 @@ export function readTerms(
     readPaths: [settings.sandboxDir, ...settings.readPaths],
     isWritable: settings.writable,
     writePaths: settings.scope.writePaths,
+    protectsGit: settings.scope.isProtected('.git'),
     hosts: proxy?.list && { allow: proxy.list.allow.map(spell), deny: proxy.list.deny.map(spell) },
     secrets: (proxy?.secrets ?? []).map(({ standIn, hosts }) => ({
       name: Object.keys(env).find((name) => env[name] === standIn) ?? '',

@@ -24,7 +24,7 @@ export function describeRunCode(settings: ToolsetSettings, functions: HostFuncti
   const sentences: Sentences = [
     `Runs ${named.replace(/, (?=\w+$)/, ' or ')} in the working directory, and gives back what it prints and the value of a top-level \`return\`. Use relative paths.`,
     lasts
-      ? 'Variables, imports, $TMPDIR and background processes last from one call to the next.'
+      ? "Variables, imports, each language's current directory, $TMPDIR and background processes last from one call to the next."
       : 'No variable or process lasts from one call to the next, nor does $TMPDIR.',
     terms.isSession &&
       `As in a notebook, you see the last expression and what you pass to \`display()\`${languages.includes('python') ? ', and matplotlib figures as images' : ''}.`,
@@ -43,7 +43,7 @@ export function describeRunCode(settings: ToolsetSettings, functions: HostFuncti
     .join('\n\n');
 }
 
-function describeWrites({ terms: { isWritable, writePaths, commit } }: ToolsetSettings): Sentences {
+function describeWrites({ terms: { isWritable, writePaths, protectsGit, commit } }: ToolsetSettings): Sentences {
   if (!isWritable || writePaths?.length === 0) return ['The directory is read-only; $TMPDIR is scratch space.'];
   const fates = {
     'on-success': 'Files that it writes are kept if it succeeds, and dropped if it fails.',
@@ -52,6 +52,7 @@ function describeWrites({ terms: { isWritable, writePaths, commit } }: ToolsetSe
   };
   return [
     fates[commit],
+    protectsGit && 'It cannot change .git, so it cannot commit or stash.',
     writePaths && `It may write only to ${list(writePaths.map((each) => JSON.stringify(each)))} and $TMPDIR.`,
   ];
 }

@@ -1,12 +1,12 @@
-import { unlessCancelled } from '../base/abort.js';
 import { readMessage } from '../base/errors.js';
-import type { CallOptions, InlineTool, ToolError } from '../index.js';
+import type { CallOptions, InlineTool, ToolError, ToolResult } from '../index.js';
 import { languageOf } from '../tool/inline-tool.js';
 import type { Grants } from './grants.js';
 import { collectImages, type Image } from './images.js';
 import type { ToolsetSettings } from './options.js';
 import { type Report, reportRefusal, reportResult } from './report.js';
 import type { JsonSchema } from './schema-parts.js';
+import { tellHost, toBare, warnHost } from './tell-host.js';
 
 /** One tool as a model sees it, whichever protocol lies between. */
 export interface Offer {
@@ -45,17 +45,20 @@ export async function runOffered(
   { signal, showsFiles }: Caller,
 ): Promise<Answer> {
   const readPaths = [...call.readPaths, ...(own.readPaths ?? [])];
-  const told = await executor.execute(tool, context, { ...call, ...own, readPaths, signal });
-  const asItWas = { ...told };
-  const telling = (async () => await onResult?.(told, tool))().catch((error: unknown) =>
-    process.emitWarning(`onResult failed, and the call went on: ${readMessage(error) ?? ''}`, 'InlineToolWarning'),
-  );
-  await unlessCancelled(telling, signal).catch(() => undefined);
-  const result = Object.assign(asItWas, told);
-  // Only Python code can ask for a package by itself.
-  if (result.error?.remedy?.option === 'dependencies' && !(terms.mayInstall && languageOf(tool) === 'python'))
-    result.error = { ...result.error, remedy: { tool: 'No package can be added here. Do without it.' } };
-  const written = showsFiles && result.committed ? result.changes : [];
-  const { images, notices } = await collectImages(result.displays ?? [], written, terms.read);
-  return { report: reportResult({ ...result, notices: [...notices, ...result.notices] }), images };
+  const result = await executor.execute(tool, context, { ...call, ...own, readPaths, signal });
+  const answer = async (told: ToolResult): Promise<Answer> => {
+    const written = showsFiles && told.committed ? told.changes : [];
+    const { images, notices } = await collectImages(told.displays ?? [], written, terms.read);
+    const shown = { ...told, notices: [...notices, ...told.notices] };
+    // Only Python code can ask for a package by itself.
+    if (shown.error?.remedy?.option === 'dependencies' && !(terms.mayInstall && languageOf(tool) === 'python'))
+      shown.error = { ...shown.error, remedy: { tool: 'No package can be added here. Do without it.' } };
+    return { report: reportResult(shown), images };
+  };
+  if (!onResult) return answer(result);
+  const bare = toBare(result);
+  return answer(await tellHost(onResult, result, tool, signal)).catch((error: unknown) => {
+    warnHost(`onResult left a result that makes no report, so the model got an empty one: ${readMessage(error) ?? ''}`);
+    return answer(bare);
+  });
 }

@@ -97,7 +97,12 @@ function spellItems(part: JsonSchema): JsonSchema {
   if (![part.type].flat().includes('array') || isRecord(part.items)) return part;
   const prefixItems = asArray(part.prefixItems ?? part.items);
   if (prefixItems.length === 0) return { ...part, items: {} };
-  return { ...part, prefixItems, items: { anyOf: prefixItems }, additionalItems: undefined };
+  return {
+    ...part,
+    prefixItems,
+    items: { anyOf: [...prefixItems, ...[part.additionalItems].filter(isRecord)] },
+    additionalItems: undefined,
+  };
 }
 
 /** Google's provider throws for an `enum` of mixed types. */

@@ -39,7 +39,10 @@ export function reportResult(result: ToolResult): Report {
   const notices = result.notices.slice(0, MAX_NOTICES).map((notice) => clip(notice, MAX_NOTICE_BYTES));
   const value = result.success && result.value !== null ? JSON.stringify(result.value) : '';
   const shown = (result.displays ?? []).map(({ text, markdown }) => markdown ?? text);
-  const texts = [value, result.stdout, result.stderr, result.error?.traceback ?? '', ...shown];
+  const trace = result.error?.traceback ?? '';
+  // A notebook's errors are frequent, and a traceback twice is most of their cost.
+  const complaints = result.state && trace ? dropTraceback(result.stderr, trace) : result.stderr;
+  const texts = [value, result.stdout, complaints, trace, ...shown];
   const sizes = texts.map((text, index) => (index === 0 ? Buffer.byteLength(text) : measure(text)));
   const rooms = share(MAX_REPORT_BYTES - FRAME_BYTES - measure({ error, changes, notices }), sizes);
   const isCut = sizes.map((size, index) => size > (rooms[index] ?? 0));
@@ -76,6 +79,15 @@ export function clip(text: string, maxBytes: number): string {
     const clipped = keepEnds(text, half, (leftOut) => `\n[… ${leftOut} characters left out …]\n`);
     if (half === 0 || measure(clipped) <= maxBytes) return clipped;
   }
+}
+
+/** It ends stderr, with the same lines but for the folders of their files. */
+function dropTraceback(stderr: string, traceback: string): string {
+  const [lines, own] = [stderr.trimEnd().split('\n'), traceback.trimEnd().split('\n')];
+  const start = lines.length - own.length;
+  const toEnd = (line = ''): string => line.slice(line.lastIndexOf('/') + 1).replace(/^.*["(](?=call-\d)/, '');
+  const isCopy = start >= 0 && own.every((line, index) => toEnd(line) === toEnd(lines[start + index]));
+  return isCopy ? [...lines.slice(0, start), ''].join('\n') : stderr;
 }
 
 function reportChanges({

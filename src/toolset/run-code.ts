@@ -33,7 +33,10 @@ export function offerRunCode(settings: ToolsetSettings, functions: HostFunction[
       const { code, language = usual } = data;
       const skill = findSkill(data.skill, shelf);
       if (data.skill !== undefined && !skill) return refuseCall(refuseSkill(data.skill, shelf));
-      const ofSkill = skill && { root: skill.root, dependencies: listSkillPackages(skill, language) };
+      const ofSkill = skill && {
+        root: skill.isReadable ? skill.root : undefined,
+        dependencies: listSkillPackages(skill, language),
+      };
       const own = { readPaths: skill?.readPaths, functions: bindFunctions(functions, caller) };
       return runOffered(settings, { name: RUN_CODE, code, language, ...ofSkill }, own, caller);
     },

@@ -8,7 +8,14 @@ const HOLDERS = new Set(
   `items prefixItems additionalItems unevaluatedItems contains additionalProperties unevaluatedProperties propertyNames
   allOf anyOf oneOf not if then else`.split(/\s+/),
 );
-const NAMED_HOLDERS = new Set(['properties', 'patternProperties', 'dependentSchemas', '$defs', 'definitions']);
+const NAMED_HOLDERS = new Set([
+  'properties',
+  'patternProperties',
+  'dependentSchemas',
+  'dependencies',
+  '$defs',
+  'definitions',
+]);
 
 /** A copy in which `change` has had each part, from the inside out. A keyword that it leaves undefined goes. */
 export function mapSchema(schema: JsonSchema, change: (part: JsonSchema) => JsonSchema): JsonSchema {

@@ -62,6 +62,7 @@ Given("the toolset has a shop's AI SDK tools as functions", function (this: Scen
       outputSchema: z.array(z.object({ id: z.int(), total: z.number().nullable() })),
       execute: (input) => (echo(input), Array.from({ length: input.limit }, (_, id) => ({ id, total: 2.5 }))),
     }),
+    assign: tool({ inputSchema: z.object({ to: z.string().nullish(), note: z.string().optional() }), execute: echo }),
     old_zod: tool({ inputSchema: z3.object({ id: z3.number().int() }), execute: echo }),
     json: tool({ inputSchema: jsonSchema(id), execute: echo }),
     lazy: tool({ inputSchema: () => jsonSchema(id), execute: echo }),
@@ -156,8 +157,16 @@ Given(/^the host listens to the toolset's output and results(, and then fails)?$
   this.defer(() => (process.removeAllListeners('warning'), others.map((each) => process.on('warning', each))));
 });
 
-Given("the host's onResult removes the images", function (this: Scenario) {
-  this.of(Offering).more.onResult = (result) => (result.displays = result.displays?.map(({ text }) => ({ text })));
+defineChoice<Toolset['onResult']>('edits', {
+  'removes the images': (result) => (result.displays = result.displays?.map(({ text }) => ({ text }))),
+  'deletes the value and the output': (result) => ['value', 'stdout'].map((key) => Reflect.deleteProperty(result, key)),
+  'unsets all but the value': (result) =>
+    Object.assign(result, { stdout: undefined, changes: null, notices: undefined }),
+  'makes the value a bigint': (result) => Object.assign(result, { value: 1n }),
+});
+
+Given("the host's onResult {edits}", function (this: Scenario, onResult) {
+  this.of(Offering).more.onResult = onResult;
 });
 
 When('a call is aborted while its onResult hangs', async function (this: Scenario) {

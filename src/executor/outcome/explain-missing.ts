@@ -24,6 +24,14 @@ export function explainMissing(said: string, confinement: Confinement): Pick<Too
   }
   const [python, node] = [PYTHON_MODULE, NODE_PACKAGE].map((words) => words.exec(lines.join('\n'))?.[1]);
   if (python === undefined && node === undefined) return undefined;
+  const [{ root }, [top]] = [confinement, python?.split('.') ?? []];
+  if (
+    root &&
+    top &&
+    confinement.permissions.language !== 'python' &&
+    [top, `${top}.py`].some((name) => fs.existsSync(join(root, name)))
+  )
+    return { hint: `${JSON.stringify(top)} is in the skill's folder: start Python with PYTHONPATH="$SKILL_DIR".` };
   const { ungranted } = confinement.packages;
   if (ungranted.length > 0) {
     const remedy = { tool: 'Its packages were not granted. Do without them.', option: 'install.allow' };

@@ -3,6 +3,7 @@ import type { Schema } from '../../index.js';
 import { findJsonSchemaIssues } from '../../tool/json-schema.js';
 import { applySchema, findSchemaProblem } from '../../tool/schema.js';
 import { isRecord, type JsonSchema } from '../schema-parts.js';
+import { warnHost } from '../tell-host.js';
 import { toJsonSchema } from '../tool-input.js';
 import loadAsSchema from './load-as-schema.cjs';
 import { mendSchema } from './mend-schema.js';
@@ -45,8 +46,8 @@ function makeUsable(schema: Schema, place: string): Schema {
   if (!problem) return schema;
   const mended = isRecord(schema) ? mendSchema(schema) : undefined;
   if (!mended || findSchemaProblem(mended.schema)) throw new Error(`its schema ${problem}`);
-  const warning = `${place} ${problem}. Input is checked without the unusable ${mended.dropped.join(', ')}.`;
-  process.emitWarning(warning, 'InlineToolWarning');
+  if (mended.dropped.length > 0)
+    warnHost(`${place} ${problem}. Input is checked without the unusable ${mended.dropped.join(', ')}.`);
   return mended.schema;
 }
 

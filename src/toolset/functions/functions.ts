@@ -12,7 +12,7 @@ import { makeIdentifier } from './identifiers.js';
 import { isOfMcp, throwIfFailed } from './mcp-result.js';
 import { type Signature, writePythonSignature } from './stubs.js';
 import { takeLast } from './take-last.js';
-import { listFields } from './type-text.js';
+import { allowsNull, listFields } from './type-text.js';
 
 /** What `host` itself has in Python, and what would make it a promise in JavaScript. */
 const RESERVED = ['aio', 'Error', 'then'];
@@ -45,7 +45,7 @@ export function bindFunctions(functions: HostFunction[], { sdkOptions }: Caller)
       const { signal: abortSignal } = this;
       const input = await readInput(each, args);
       const context = await each.checkContext(sdkOptions?.context).catch((error: unknown) => {
-        const problem = `The host gave it no context that fits its contextSchema (${readMessage(error) ?? ''})`;
+        const problem = `The host gave it no context, in toolsContext.run_code, that fits its contextSchema (${readMessage(error) ?? ''})`;
         throw new Error(`host.${each.name} was not run. ${problem}. No change to the call will help.`);
       });
       abortSignal.throwIfAborted();
@@ -114,7 +114,9 @@ function takesObject(input: JsonSchema | undefined): boolean {
 /** In Python, `None` is how one leaves an argument out. Undefined if there is none to drop. */
 function dropNulls(given: unknown, input: JsonSchema = {}): object | undefined {
   if (!isRecord(given) || !Object.values(given).includes(null)) return undefined;
-  const optional = listFields(followReference(input, input), input).filter(({ isRequired }) => !isRequired);
+  const optional = listFields(followReference(input, input), input).filter(
+    ({ isRequired, schema }) => !isRequired && !allowsNull(schema, input),
+  );
   const isLeftOut = ([key, value]: [string, unknown]): boolean =>
     value === null && optional.some(({ name }) => name === key);
   return Object.fromEntries(Object.entries(given).filter((entry) => !isLeftOut(entry)));

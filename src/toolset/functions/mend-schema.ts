@@ -8,14 +8,21 @@ export function mendSchema(root: JsonSchema): { schema: JsonSchema; dropped: str
   const dropped = new Set<string>();
   const isUsable = ([key, value]: [string, unknown]): boolean => {
     if (key === 'pattern') return isPattern(value);
+    if (key === 'patternProperties') return Object.keys(Object(value) as object).every(isPattern);
+    if (key === 'enum') return Array.isArray(value) && value.length > 0;
+    if (key === 'type') return !/^(any|[A-Z]+)$/.test(String(value));
     if (key === '$ref') return typeof value === 'string' && findReferred(value, root) !== undefined;
     if (key === 'required' || key === 'examples') return Array.isArray(value);
     if (key === 'exclusiveMinimum' || key === 'exclusiveMaximum') return typeof value === 'number';
     return key !== 'id' && (value !== null || key === 'default' || key === 'const');
   };
-  const schema = mapSchema(root, (part) =>
-    Object.fromEntries(Object.entries(part).filter((entry) => isUsable(entry) || !dropped.add(entry[0]))),
-  );
+  const schema = mapSchema(root, (part) => {
+    const { nullable, ...rest } = part;
+    const kept = Object.fromEntries(Object.entries(rest).filter((entry) => isUsable(entry) || !dropped.add(entry[0])));
+    // Without its patterns, a closed object would refuse the keys that match them.
+    if (rest.patternProperties && !kept.patternProperties) delete kept.additionalProperties;
+    return nullable === true && !kept.$defs && !kept.definitions ? { anyOf: [kept, { type: 'null' }] } : kept;
+  });
   return { schema, dropped: [...dropped] };
 }
 

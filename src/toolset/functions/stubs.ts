@@ -86,6 +86,7 @@ const PYTHON: Notation = {
   scalars: { string: 'str', integer: 'int', number: 'float', boolean: 'bool', null: 'None' },
   literals: (values) => `Literal[${values.map(spellForPython).join(', ')}]`,
   list: (item) => `list[${item}]`,
+  tuple: (items) => `tuple[${items.join(', ')}]`,
   map: (value) => `dict[str, ${value}]`,
   record: (fields) =>
     `{${fields.map(({ name, type, isRequired }) => `${quote(name)}: ${isRequired ? type : `NotRequired[${type}]`}`).join(', ')}}`,
@@ -96,6 +97,7 @@ const TYPESCRIPT: Notation = {
   scalars: { string: 'string', integer: 'number', number: 'number', boolean: 'boolean', null: 'null' },
   literals: (values) => values.map(quote).join(' | '),
   list: (item) => (/^(\w+|\{[^{}]*\})(\[\])*$/.test(item) ? `${item}[]` : `Array<${item}>`),
+  tuple: (items) => `[${items.join(', ')}]`,
   map: (value) => `Record<string, ${value}>`,
   record: (fields) =>
     `{ ${fields.map(({ name, type, isRequired }) => `${/^[A-Za-z_]\w*$/.test(name) ? name : quote(name)}${isRequired ? '' : '?'}: ${type}`).join('; ')} }`,

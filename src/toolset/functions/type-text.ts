@@ -1,4 +1,4 @@
-import { asArray, followReference, type JsonSchema } from '../schema-parts.js';
+import { asArray, followReference, isRecord, type JsonSchema } from '../schema-parts.js';
 
 const MAX_NODES = 1000;
 const MAX_CHARS = 2000;
@@ -18,6 +18,7 @@ export interface Notation {
   scalars: Record<string, string>;
   literals(values: unknown[]): string;
   list(item: string): string;
+  tuple(items: string[]): string;
   map(value: string): string;
   record(fields: { name: string; type: string; isRequired: boolean }[]): string;
 }
@@ -52,11 +53,25 @@ export function listFields(schema: JsonSchema, root: JsonSchema): Field[] {
   const parts = [schema, ...follow(schema.allOf)];
   const required = parts.flatMap((part) => asArray(part.required));
   if (parts.some(({ properties }) => properties)) parts.push(...follow(schema.anyOf), ...follow(schema.oneOf));
-  const fields = new Map<string, Field>();
+  const forms = new Map<string, JsonSchema[]>();
   for (const [name, field] of parts.flatMap(({ properties }) => Object.entries(Object(properties) as JsonSchema)))
-    if (!fields.has(name))
-      fields.set(name, { name, schema: Object(field) as JsonSchema, isRequired: required.includes(name) });
-  return [...fields.values()];
+    forms.set(name, [...(forms.get(name) ?? []), Object(field) as JsonSchema]);
+  return [...forms].map(([name, anyOf]) => {
+    // The object's own word on a field binds every alternative.
+    const isSettled = anyOf.length === 1 || Object.hasOwn(Object(schema.properties) as object, name);
+    return { name, schema: (isSettled ? anyOf[0] : undefined) ?? { anyOf }, isRequired: required.includes(name) };
+  });
+}
+
+export function allowsNull(schema: JsonSchema, root: JsonSchema): boolean {
+  const top = followReference(schema, root);
+  const branches = asArray(top.anyOf ?? top.oneOf).map((branch) => followReference(branch, root));
+  const admits = ({ type, enum: values, const: only, nullable }: JsonSchema): boolean =>
+    nullable === true ||
+    (type === undefined
+      ? (only ?? null) === null && asArray(values ?? [null]).includes(null)
+      : [type].flat().includes('null'));
+  return branches.length > 0 ? branches.some(admits) : admits(top);
 }
 
 function spell(node: JsonSchema, fields: Field[], notation: Notation, write: (part: unknown) => string): string {
@@ -69,6 +84,8 @@ function spell(node: JsonSchema, fields: Field[], notation: Notation, write: (pa
   if (branches.length > 0 && fields.length === 0) return unite(branches.map(write));
 
   const spellType = (type: unknown): string => {
+    const places = asArray(node.prefixItems ?? node.items);
+    if (type === 'array' && places.length > 0 && !isRecord(node.items)) return notation.tuple(places.map(write));
     if (type === 'array') return notation.list(unite([node.prefixItems, node.items].flat().filter(Boolean).map(write)));
     if (type !== 'object') return notation.scalars[String(type)] ?? notation.any;
     if (fields.length === 0) return notation.map(write(node.additionalProperties));

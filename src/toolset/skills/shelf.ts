@@ -10,12 +10,15 @@ import { assignToolNames, makeToolName } from '../../tool/tool-names.js';
 import type { Offer } from '../offer.js';
 import { offerTool } from '../offer-tool.js';
 import type { ToolsetSettings } from '../options.js';
+import { warnHost } from '../tell-host.js';
 import { ownsFolder } from './skill-files.js';
 
 /** A toolset's skill, under a name that no other has. */
 export interface ShelvedSkill extends Skill {
   /** What a call for it may read, on top of the set's. */
   readPaths: string[];
+  /** Whether such a call can read its folder. */
+  isReadable: boolean;
   /** One for each of its tools. A stranger may have written those, so they get none of the host's functions. */
   offers: Offer[];
 }
@@ -30,12 +33,16 @@ export function shelveSkills(settings: ToolsetSettings, skills: Skill[]): Shelve
   return skills.map((skill, index) => {
     const [name, readPaths] = [names[index] ?? '', ownsFolder(skill) ? [skill.root] : []];
     const isReadable = [...granted, ...readPaths].some((each) => isInside(skill.root, findRealPath(each)));
+    if (!isReadable && skill.tools.some(({ script }) => script !== undefined))
+      warnHost(
+        `The skill "${name}" has no folder of its own, so its scripts will be denied. Add ${skill.root} to readPaths.`,
+      );
     const toolNames = assignToolNames(skill.tools.map((tool) => tool.name));
     const offers = skill.tools.map((tool, at) => {
       const runnable = isReadable || tool.script !== undefined ? tool : { ...tool, root: undefined };
       return { ...offerTool(settings, runnable, { readPaths, skill: name }), name: toolNames[at] ?? '' };
     });
-    return { ...skill, name, readPaths, offers };
+    return { ...skill, name, readPaths, isReadable, offers };
   });
 }
 
