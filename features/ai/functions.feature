@@ -110,11 +110,14 @@ Feature: Code mode
               key: { type: string, pattern: "(?P<x>a)" }
               tags: { type: OBJECT, patternProperties: { "(?P<y>a)": {} }, additionalProperties: false }
               boss: { nullable: true, allOf: [{ type: string }] }
+              none: { enum: [] }
               owner: { $ref: "#/components/schemas/User" }
         """
       When a model runs the python code `host.find(n=1, key="b", owner=2, boss=None, tags={"a": 1}); host.find(n=-1)`
       Then the tool report's error.message contains "input.n: must be >= 0"
-      And the host has { inputs: [{ n: 1 }], warnings: [options.functions.find.inputSchema…without the unusable…pattern…] }
+      And the host has { inputs: [{ n: 1 }], warnings: [options.functions.find.inputSchema…without the unusable…pattern…additionalProperties…] }
+      When a model runs the python code `host.find(tags=1, none=1)`
+      Then the tool report has { error: { message: "…input.tags: must be object…input.none: …" } }
 
     Scenario: Bytes pass a JSON Schema that leaves their field open
       Given the toolset has these functions, which return their input:

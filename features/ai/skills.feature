@@ -150,6 +150,19 @@ Feature: Skills in a toolset
   Rule: In a session, each skill's code is its own
 
     @needs-sessions
+    Scenario: A folder that holds no Python is no rival, and a skill without one gets the sandbox's
+      Given the file "scripts/deploy.sh" with "true"
+      And the file "lib/helper.py" with "WORD = 'project'"
+      And a read-only skill context with { readPaths: ["{skill}"] }
+      And a session
+      And the skills in "{skill}" are offered
+      And run_code is offered too
+      When a model calls "run_code" with { code: "import sys, lib.helper; lib.helper.WORD += '!'" }
+      And a model calls "run_code" with { skill: forms, code: "import scripts.check, lib.helper" }
+      And a model calls "run_code" with { skill: other, code: "from lib.helper import WORD; return WORD, 'scripts.check' in sys.modules" }
+      Then the tool report has { value: [project!, true] }
+
+    @needs-sessions
     Scenario: Two skills have a module of one name
       Given the file "{skill}/other/lib/helper.py" with "WORD = 'other'"
       And a read-only skill context with { readPaths: ["{skill}"] }

@@ -25,12 +25,16 @@ export async function tellHost(
     return bare;
   }
   const kept = Object.entries(result).filter(([, value]) => value !== undefined && value !== null);
-  return { ...bare, ...Object.fromEntries(kept) };
+  return { ...bare, ...(result.success && { error: undefined }), ...Object.fromEntries(kept) };
 }
 
 /** How a call ended, without a word of the tool's. */
 export function toBare(result: ToolResult): ToolResult {
   const empty = { stdout: '', stderr: '', changes: [], notices: [], displays: [] };
   if (result.success) return { ...result, ...empty, value: null };
-  return { ...result, ...empty, error: { code: result.error.code, message: 'The call failed.' } };
+  return {
+    ...result,
+    ...empty,
+    error: { code: result.error.code, message: `The call ended as ${result.error.code}.` },
+  };
 }

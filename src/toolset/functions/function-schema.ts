@@ -30,7 +30,7 @@ export function readSchema(given: unknown, place: string): { input?: JsonSchema;
     if (success) return value;
     throw error;
   };
-  return { input: showSchema(schema, 'input'), check };
+  return { input: showSchema(usable ?? schema, 'input'), check };
 }
 
 /** Undefined where a schema cannot describe itself, or only later. */

@@ -12,7 +12,7 @@ import { makeIdentifier } from './identifiers.js';
 import { isOfMcp, throwIfFailed } from './mcp-result.js';
 import { type Signature, writePythonSignature } from './stubs.js';
 import { takeLast } from './take-last.js';
-import { allowsNull, listFields } from './type-text.js';
+import { listFields } from './type-text.js';
 
 /** What `host` itself has in Python, and what would make it a promise in JavaScript. */
 const RESERVED = ['aio', 'Error', 'then'];
@@ -94,11 +94,7 @@ async function readInput(chosen: HostFunction, args: unknown[]): Promise<unknown
   try {
     if (args.length > 1) throw new Error(`It takes one argument, and got ${args.length}.`);
     const given = args.length === 0 && takesObject(input) ? {} : args[0];
-    return await check(given).catch((error: unknown) => {
-      const without = dropNulls(given, input);
-      if (without === undefined) throw error;
-      return check(without);
-    });
+    return await check(given).catch((error: unknown) => checkWithoutNulls(chosen, given, error));
   } catch (error) {
     const problem = (readMessage(error) ?? '').replace(/\.?$/, '.');
     throw new Error(`host.${name} was not run. ${problem} Its form is: ${writePythonSignature(chosen)}`, {
@@ -111,13 +107,25 @@ function takesObject(input: JsonSchema | undefined): boolean {
   return input === undefined || describesObject(input);
 }
 
-/** In Python, `None` is how one leaves an argument out. Undefined if there is none to drop. */
-function dropNulls(given: unknown, input: JsonSchema = {}): object | undefined {
-  if (!isRecord(given) || !Object.values(given).includes(null)) return undefined;
-  const optional = listFields(followReference(input, input), input).filter(
-    ({ isRequired, schema }) => !isRequired && !allowsNull(schema, input),
-  );
-  const isLeftOut = ([key, value]: [string, unknown]): boolean =>
-    value === null && optional.some(({ name }) => name === key);
-  return Object.fromEntries(Object.entries(given).filter((entry) => !isLeftOut(entry)));
+/** In Python, `None` is how one leaves an argument out. A null that the schema takes was meant, and stays. */
+async function checkWithoutNulls(
+  { input = {}, check }: HostFunction,
+  given: unknown,
+  error: unknown,
+): Promise<unknown> {
+  if (!isRecord(given)) throw error;
+  const nulls = listFields(followReference(input, input), input)
+    .filter(({ name, isRequired }) => !isRequired && given[name] === null)
+    .map(({ name }) => name);
+  if (nulls.length === 0) throw error;
+  let kept = Object.fromEntries(Object.entries(given).filter(([name]) => !nulls.includes(name)));
+  let checked = await check(kept);
+  for (const name of nulls) {
+    const more = { ...kept, [name]: null };
+    [kept, checked] = await check(more).then(
+      (value) => [more, value] as const,
+      () => [kept, checked] as const,
+    );
+  }
+  return checked;
 }

@@ -52,26 +52,16 @@ export function listFields(schema: JsonSchema, root: JsonSchema): Field[] {
   const follow = (parts: unknown): JsonSchema[] => asArray(parts).map((part) => followReference(part, root));
   const parts = [schema, ...follow(schema.allOf)];
   const required = parts.flatMap((part) => asArray(part.required));
+  const binding = parts.flatMap(({ properties }) => Object.keys(Object(properties) as JsonSchema));
   if (parts.some(({ properties }) => properties)) parts.push(...follow(schema.anyOf), ...follow(schema.oneOf));
   const forms = new Map<string, JsonSchema[]>();
   for (const [name, field] of parts.flatMap(({ properties }) => Object.entries(Object(properties) as JsonSchema)))
     forms.set(name, [...(forms.get(name) ?? []), Object(field) as JsonSchema]);
   return [...forms].map(([name, anyOf]) => {
     // The object's own word on a field binds every alternative.
-    const isSettled = anyOf.length === 1 || Object.hasOwn(Object(schema.properties) as object, name);
+    const isSettled = anyOf.length === 1 || binding.includes(name);
     return { name, schema: (isSettled ? anyOf[0] : undefined) ?? { anyOf }, isRequired: required.includes(name) };
   });
-}
-
-export function allowsNull(schema: JsonSchema, root: JsonSchema): boolean {
-  const top = followReference(schema, root);
-  const branches = asArray(top.anyOf ?? top.oneOf).map((branch) => followReference(branch, root));
-  const admits = ({ type, enum: values, const: only, nullable }: JsonSchema): boolean =>
-    nullable === true ||
-    (type === undefined
-      ? (only ?? null) === null && asArray(values ?? [null]).includes(null)
-      : [type].flat().includes('null'));
-  return branches.length > 0 ? branches.some(admits) : admits(top);
 }
 
 function spell(node: JsonSchema, fields: Field[], notation: Notation, write: (part: unknown) => string): string {
@@ -81,12 +71,17 @@ function spell(node: JsonSchema, fields: Field[], notation: Notation, write: (pa
   if (values.length > 0 && values.every(isScalar))
     return notation.literals(values.length > MAX_LITERALS ? [...values.slice(0, MAX_LITERALS), '…'] : values);
   const branches = asArray(node.anyOf ?? node.oneOf ?? asArray(node.allOf).slice(0, 1));
-  if (branches.length > 0 && fields.length === 0) return unite(branches.map(write));
+  if (branches.length > 0 && fields.length === 0 && (node.type ?? 'object') === 'object')
+    return unite(branches.map(write));
 
   const spellType = (type: unknown): string => {
     const places = asArray(node.prefixItems ?? node.items);
-    if (type === 'array' && places.length > 0 && !isRecord(node.items)) return notation.tuple(places.map(write));
-    if (type === 'array') return notation.list(unite([node.prefixItems, node.items].flat().filter(Boolean).map(write)));
+    if (type === 'array' && places.length > 0 && ![node.items, node.additionalItems].some(isRecord))
+      return notation.tuple(places.map(write));
+    if (type === 'array')
+      return notation.list(
+        unite([node.prefixItems, node.items, node.additionalItems].flat().filter(Boolean).map(write)),
+      );
     if (type !== 'object') return notation.scalars[String(type)] ?? notation.any;
     if (fields.length === 0) return notation.map(write(node.additionalProperties));
     return notation.record(fields.map(({ schema, ...field }) => ({ ...field, type: write(schema) })));

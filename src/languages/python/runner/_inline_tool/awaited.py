@@ -32,10 +32,12 @@ def is_awaited(caller: FrameType, callee: object, could_be_mapped: bool) -> bool
     if code[at] != OPCODES["GET_AWAITABLE"]:
         return False
     # In `await g(*map(host.f, items))`, the instruction that calls `g` runs the map too. The search is slow, so it is
-    # made only for code that names such a thing.
+    # made only for code that names such a thing, or has one in a variable.
+    if not could_be_mapped or code[now] != OPCODES["CALL_FUNCTION_EX"]:
+        return True
     names_map = not LAZY_CALLERS.isdisjoint(caller.f_code.co_names)
-    is_unpacking = could_be_mapped and names_map and code[now] == OPCODES["CALL_FUNCTION_EX"]
-    return not (is_unpacking and any(map(is_lazy_caller, gc.get_referrers(callee))))
+    has_map = names_map or any(map(is_lazy_caller, list(caller.f_locals.values())))
+    return not (has_map and any(map(is_lazy_caller, gc.get_referrers(callee))))
 
 
 def is_lazy_caller(holder: object) -> bool:

@@ -103,7 +103,7 @@ class Notebook:
         if self.import_dirs != job["importDirs"]:
             sys.path[:] = [*job["importDirs"], *(each for each in sys.path if each not in (self.import_dirs or ()))]
             self.import_dirs = job["importDirs"]
-        skill_modules.enter_root(job["importDirs"][0])
+            skill_modules.enter_roots(job["importDirs"])
         handles.renew(job["stdinFile"])
         run.provide_input(job)
         if builtins.__dict__["input_data"] is not None:
