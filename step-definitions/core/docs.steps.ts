@@ -15,7 +15,8 @@ import { PROJECT, type Scenario } from '../support/world.js';
 Then('every example in {string} runs', { timeout: 300_000 }, async function (this: Scenario, page) {
   // CI also runs a page in a project that has installed the packed library.
   const cwd = process.env.TEST_INSTALLED_IN ?? prepare(this);
-  const env = { PATH: `${join(cwd, 'bin')}:${process.env.PATH}` };
+  // On Node 22, npx would leave a cache in the temporary folder.
+  const env = { PATH: `${join(cwd, 'bin')}:${process.env.PATH}`, NODE_DISABLE_COMPILE_CACHE: '1' };
   const blocks = [...fs.readFileSync(join(PROJECT, page), 'utf8').matchAll(/^```(.*)\n([^]*?)^```$/gm)];
   let [count, printed] = [0, ''];
   for (const [, info, code] of blocks) {
