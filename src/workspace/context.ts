@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import { join, resolve } from 'node:path';
-import { dir as makeTemporaryFolder } from 'tmp-promise';
+import { tmpName } from 'tmp-promise';
 import { z } from 'zod';
 import { hasCode, InlineToolError, withPublicErrors } from '../base/errors.js';
 import { envSchema, parseOptions, pathText, readPathsSchema } from '../base/parse-options.js';
 import type { FileChange } from '../files/change-set.js';
+import { findRealPath } from '../files/real-path.js';
 import { removeTree } from '../files/remove-tree.js';
 import { createScope } from '../files/scope.js';
 import { Lease } from '../state/lease.js';
@@ -198,12 +199,16 @@ async function openWorkspace(options: z.output<typeof optionsSchema>): Promise<W
   }
   const scope = createScope(options);
   const stateDir = openStateFolder(options.stateDir);
-  const sandboxDir = fs.realpathSync((await makeTemporaryFolder({ prefix: TEMPORARY_PREFIX, keep: true })).path);
-  const lease = await Lease.take(stateDir).catch((error: unknown) => {
-    fs.rmdirSync(sandboxDir);
+  const sandboxDir = findRealPath(await tmpName({ prefix: TEMPORARY_PREFIX }));
+  const lease = await Lease.take(stateDir);
+  try {
+    // The note comes first, so that a host which is killed in between leaves nothing that a sweep would miss.
+    noteTemporarySandbox(lease, sandboxDir);
+    fs.mkdirSync(sandboxDir, { mode: 0o700 });
+  } catch (error) {
+    await lease.release();
     throw error;
-  });
-  noteTemporarySandbox(lease, sandboxDir);
+  }
   const journalDir = lease.name('journal');
   const workspace = new Workspace({ ...options, scope, sandboxDir, isTemporary: true, stateDir, journalDir }, lease);
   workspace.lifetime.onEnd(() => removeTree(sandboxDir));
