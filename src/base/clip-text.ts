@@ -11,7 +11,7 @@ export function keepStart(text: string, length: number): string {
 }
 
 /** Names the first few of a list. */
-export function listSome(items: readonly string[], show = (item: string): string => item): string {
-  const shown = items.slice(0, 5).map((item) => show(item));
+export function listSome(items: readonly string[], show = (item: string): string => item, most = 5): string {
+  const shown = items.slice(0, most).map((item) => show(item));
   return shown.join(', ') + (items.length > shown.length ? ` and ${items.length - shown.length} more` : '');
 }

@@ -35,3 +35,6 @@ export const envSchema = z.record(
 );
 
 export const readPathsSchema = z.array(pathText.transform((path) => resolve(path))).default([]);
+
+export const callable = <T>(): z.ZodType<T> =>
+  z.custom<T>((value) => typeof value === 'function', 'must be a function');

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { z } from 'zod';
 import type { Limits } from '../base/limits.js';
-import { envSchema, parseOptions, readPathsSchema, systemText } from '../base/parse-options.js';
+import { callable, envSchema, parseOptions, readPathsSchema, systemText } from '../base/parse-options.js';
 import { type Guarantee, GUARANTEES } from '../sandbox/backend.js';
 import { ISOLATION_NAMES } from '../sandbox/isolation.js';
 import { type Interpreters, interpretersSchema } from '../tool/interpreter-options.js';
@@ -104,8 +104,6 @@ const executorSchema = z.strictObject({
   spares: z.int().nonnegative().default(4),
   concurrency: z.union([z.int().positive(), z.literal(Infinity)]).default(() => Math.max(8, availableParallelism())),
 });
-
-const callable = <T>(): z.ZodType<T> => z.custom<T>((value) => typeof value === 'function', 'must be a function');
 
 const callSchema = z.strictObject({
   input: z.unknown().optional(),

@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { tracingChannel } from 'node:diagnostics_channel';
 import { InlineToolError } from '../base/errors.js';
-import { LANGUAGES } from '../languages/languages.js';
-import { type InlineTool, languageOf, nameOf } from '../tool/inline-tool.js';
+import { type InlineTool, LANGUAGE_NAMES, languageOf, nameOf } from '../tool/inline-tool.js';
 import type { ToolResult } from './result.js';
 
 const channel = tracingChannel('inline-tool-executor:call');
@@ -45,7 +44,7 @@ function summarize({ success, error, exitCode, durationMs, queuedMs, committed, 
 function findLanguage(tool: unknown): string | null {
   try {
     const language = languageOf(tool as InlineTool);
-    return Object.keys(LANGUAGES).includes(language) ? language : null;
+    return LANGUAGE_NAMES.includes(language) ? language : null;
   } catch {
     return null;
   }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { callable } from '../base/parse-options.js';
 import type { Feedback } from './commit/attempt.js';
 import type { Language } from './project/conventions.js';
 
@@ -67,9 +68,7 @@ export const testSchema = z.strictObject({ ...common, files: z.array(path).optio
 /** @internal */
 export const commitSchema = z.strictObject({
   ...common,
-  repair: z
-    .custom<NonNullable<TestAndCommitOptions['repair']>>((value) => typeof value === 'function', 'must be a function')
-    .optional(),
+  repair: callable<NonNullable<TestAndCommitOptions['repair']>>().optional(),
   maxAttempts: z.int().min(1).max(100).default(3),
   relatedMustPass: z.boolean().default(false),
   patterns: z.array(path.max(4096)).min(1, 'must hold a glob, or no change would ever be tested').optional(),

@@ -1,4 +1,4 @@
-import { isObject } from './json.js';
+import { isRecord } from '../base/is-record.js';
 import { take } from './text.js';
 
 /** An entry of the `citations` in a tool's value. */
@@ -13,10 +13,10 @@ const MAX_URL_CHARS = 2048;
 
 /** Adds those of a value's citations that are well formed and new. */
 export function gatherCitations(value: unknown, known: Map<string, Citation>): void {
-  if (!isObject(value) || !Array.isArray(value.citations)) return;
+  if (!isRecord(value) || !Array.isArray(value.citations)) return;
   for (const entry of value.citations as unknown[]) {
     if (known.size >= MAX_CITATIONS) return;
-    if (!isObject(entry) || typeof entry.title !== 'string' || !entry.title.trim()) continue;
+    if (!isRecord(entry) || typeof entry.title !== 'string' || !entry.title.trim()) continue;
     const title = take(entry.title, MAX_TITLE_CHARS);
     // Part of an address would lead somewhere else.
     const url = typeof entry.url === 'string' && entry.url.length <= MAX_URL_CHARS ? entry.url : '';

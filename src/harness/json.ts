@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { isRecord } from '../base/is-record.js';
 
 /** The same for equal values, whatever the order of their keys. */
 export function hashJson(value: unknown): string {
@@ -30,14 +31,10 @@ export function holdsRoundedNumber(value: unknown): boolean {
   return false;
 }
 
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 /** A history can hold pictures as bytes, and whatever a schema once made of a call's input. */
 function normalize(this: Record<string, unknown>, key: string, value: unknown): unknown {
   const given = this[key];
   if (given instanceof Uint8Array || given instanceof ArrayBuffer) return hash('sha256', new Uint8Array(given));
   if (typeof value === 'bigint') return String(value);
-  return isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+  return isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
 }

@@ -1,8 +1,9 @@
 import type { AssistantContent, LanguageModel, ModelMessage } from 'ai';
+import { isRecord } from '../base/is-record.js';
 import { assignToolNames } from '../tool/tool-names.js';
 import type { Call } from './call.js';
 import { keepIdsUnique } from './call-ids.js';
-import { freezeDeeply, holdsRoundedNumber, isObject } from './json.js';
+import { freezeDeeply, holdsRoundedNumber } from './json.js';
 import type { Turn } from './turn.js';
 
 export interface Reply {
@@ -76,7 +77,7 @@ function readReply({ text, toolCalls, response, finishReason }: Generated): Repl
       flaw: findFlaw(input, finishReason),
     };
     calls.push(call);
-    return [{ ...part, toolName: call.safeName, input: isObject(input) ? input : {} }];
+    return [{ ...part, toolName: call.safeName, input: isRecord(input) ? input : {} }];
   });
   return { text, calls, finishReason, ...(content.length > 0 && { message: { role: 'assistant', content } }) };
 }
@@ -84,7 +85,7 @@ function readReply({ text, toolCalls, response, finishReason }: Generated): Repl
 function findFlaw(input: unknown, finishReason: string): string | undefined {
   // Arguments that were cut off can still parse, as less than the model meant.
   if (finishReason === 'length' || finishReason === 'content-filter') return 'The reply was cut off before its end.';
-  if (isObject(input)) return holdsRoundedNumber(input) ? ROUNDED : undefined;
+  if (isRecord(input)) return holdsRoundedNumber(input) ? ROUNDED : undefined;
   return typeof input === 'string'
     ? 'The arguments are not valid JSON for an object.'
     : 'The arguments are not an object.';

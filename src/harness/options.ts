@@ -1,6 +1,6 @@
 import type { LanguageModel, ModelMessage, Tool, ToolSet } from 'ai';
 import { z } from 'zod';
-import { parseOptions } from '../base/parse-options.js';
+import { callable, parseOptions } from '../base/parse-options.js';
 import { type Draft, type FileChange, type InlineTool, InlineToolExecutor, SkillContext } from '../index.js';
 import type { Skill } from '../skills/index.js';
 import { ArtifactStore, conversationIdSchema } from './artifacts/artifact-store.js';
@@ -80,8 +80,7 @@ export function parseTurnOptions(options: unknown, sdk: Sdk) {
   return parseOptions(schema, options, 'runTurn');
 }
 
-const callable = <T>(): z.ZodOptional<z.ZodType<NonNullable<T>>> =>
-  z.custom<NonNullable<T>>((value) => typeof value === 'function', 'must be a function').optional();
+const optionalCallable = <T>(): z.ZodOptional<z.ZodType<NonNullable<T>>> => callable<NonNullable<T>>().optional();
 const has = (value: unknown, key: string): boolean => typeof value === 'object' && value !== null && key in value;
 const count = z.int().nonnegative();
 
@@ -108,7 +107,9 @@ const optionsSchema = z.strictObject({
   ),
   // The rest of a tool may be a stranger's work, so what is wrong with it is reported and not thrown.
   tools: z
-    .array(z.looseObject({ idempotent: z.boolean().default(true), resources: callable<TurnTool['resources']>() }))
+    .array(
+      z.looseObject({ idempotent: z.boolean().default(true), resources: optionalCallable<TurnTool['resources']>() }),
+    )
     .default([])
     .transform((tools) => tools as TurnTool[]),
   hostTools: z.record(z.string(), hostTool).default({}),
@@ -133,17 +134,17 @@ const optionsSchema = z.strictObject({
   network: z.boolean().default(true),
   blockedTools: z.array(z.string()).default([]),
   showCitations: z.boolean().default(false),
-  confirmWrite: callable<(request: WriteRequest) => unknown>(),
+  confirmWrite: optionalCallable<(request: WriteRequest) => unknown>(),
   artifacts: z
     .custom<ArtifactStore>((value) => value instanceof ArtifactStore, 'must come from "await ArtifactStore.open()"')
     .optional(),
   hooks: z
     .strictObject({
-      beforeTool: callable<TurnHooks['beforeTool']>(),
-      remember: callable<TurnHooks['remember']>(),
-      record: callable<TurnHooks['record']>(),
-      judge: callable<TurnHooks['judge']>(),
-      onProblem: callable<TurnHooks['onProblem']>(),
+      beforeTool: optionalCallable<TurnHooks['beforeTool']>(),
+      remember: optionalCallable<TurnHooks['remember']>(),
+      record: optionalCallable<TurnHooks['record']>(),
+      judge: optionalCallable<TurnHooks['judge']>(),
+      onProblem: optionalCallable<TurnHooks['onProblem']>(),
     })
     .default({}),
   signal: z.instanceof(AbortSignal).optional(),

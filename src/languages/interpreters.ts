@@ -47,8 +47,12 @@ export class InterpreterFinder {
 
 /** Whether `find` has anything to go on. A shim may still lead nowhere. */
 export function isFindable(name: InterpreterName, given: string | undefined): boolean {
-  const wanted = given ?? chooseDefault(name);
-  return wanted.includes('/') ? isProgram(wanted) : findOnPath(name, wanted) !== undefined;
+  return locate(name, given ?? chooseDefault(name)) !== undefined;
+}
+
+function locate(name: InterpreterName, wanted: string): string | undefined {
+  const path = wanted.includes('/') ? wanted : findOnPath(name, wanted);
+  return path && isProgram(path) ? path : undefined;
 }
 
 async function resolveInterpreter(
@@ -57,8 +61,8 @@ async function resolveInterpreter(
   sandboxDir?: string,
 ): Promise<Interpreter> {
   const wanted = given ?? chooseDefault(name);
-  const path = wanted.includes('/') ? wanted : findOnPath(name, wanted);
-  if (!path || !isProgram(path)) {
+  const path = locate(name, wanted);
+  if (!path) {
     throw refuse(name, wanted.includes('/') ? `"${wanted}" is not an executable file` : `"${wanted}" is not on PATH`);
   }
   const list = name === 'python' ? listPythonInstallation : listInstallation;

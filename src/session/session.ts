@@ -20,7 +20,6 @@ import { addVerdicts, findRunner, runSessionCall } from './session-call.js';
 /** What is behind a Session: it gives calls their turns, and ends the cell when idle or closed. */
 export class OpenSession implements SessionCalls {
   readonly lifetime: Lifetime;
-  readonly limits: Limits;
   private readonly holder: CellHolder;
   private readonly turns = pLimit(1);
   private readonly idleTimer?: NodeJS.Timeout;
@@ -30,7 +29,6 @@ export class OpenSession implements SessionCalls {
     readonly target: Target,
     { idleMs, limits }: SessionSettings,
   ) {
-    this.limits = limits;
     this.lifetime = new Lifetime('The session is closed; open a new one.', target.lifetime);
     this.holder = new CellHolder(executor, target, limits, () => this.tidy(() => this.holder.clearExcess()));
     const emptyIfIdle = (): void => {
@@ -54,6 +52,10 @@ export class OpenSession implements SessionCalls {
       await session.lifetime.end();
       throw error;
     }
+  }
+
+  get limits(): Limits {
+    return this.holder.limits;
   }
 
   async execute(given: unknown, settings: CallSettings): Promise<ToolResult> {

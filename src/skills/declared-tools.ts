@@ -1,11 +1,12 @@
 import fs from 'node:fs/promises';
 import { basename, extname, relative, resolve } from 'node:path';
+import { isRecord } from '../base/is-record.js';
 import { isInside } from '../files/paths.js';
 import { type InlineTool, validateTool } from '../index.js';
 import { asksForPackages } from '../tool/inline-tool.js';
 import { assignToolNames } from '../tool/tool-names.js';
 import { isFeatureList } from './identity.js';
-import { isFields, type Manifest } from './manifest.js';
+import type { Manifest } from './manifest.js';
 import { readDeclaredPackages } from './packages/declared-packages.js';
 import { describeSource } from './scripts/description.js';
 import { findLanguageName, type Language } from './scripts/languages.js';
@@ -31,7 +32,7 @@ export async function readDeclaredTools(manifest: Manifest, root: string): Promi
   const { known, others } = sortFields(manifest, [], fields, SKILL_KEYS);
   for (const { written, meant, path, value } of others) {
     if (meant && meant !== 'root' && !INNOCENT.includes(flatten(written))) throw refuseMisspelt(manifest, path, meant);
-    if (/^(metadata|permissions?|sandbox)$/i.test(written) && isFields(value)) {
+    if (/^(metadata|permissions?|sandbox)$/i.test(written) && isRecord(value)) {
       const stray = Object.keys(value).find(
         (key) => findKey(key, SKILL_KEYS)?.isExact && /^(writes|network|capabilit|inline|anonym)/i.test(key),
       );
@@ -46,7 +47,7 @@ export async function readDeclaredTools(manifest: Manifest, root: string): Promi
         path,
         '"dependencies" has no effect at the top level. Move it into a tool, requirements.txt or package.json.',
       );
-    if (written === 'tools' && Array.isArray(value) && value.some((item) => isFields(item) && 'code' in item)) {
+    if (written === 'tools' && Array.isArray(value) && value.some((item) => isRecord(item) && 'code' in item)) {
       throw refuseMisspelt(manifest, path, 'inline_tools');
     }
   }
@@ -78,7 +79,7 @@ function listEntries(manifest: Manifest, list: Field | undefined): Field[] {
   if (list === undefined || list.value === null) return [];
   const { value, path } = list;
   if (Array.isArray(value)) return value.map((item: unknown, index) => ({ value: item, path: [...path, index] }));
-  if (isFields(value) && Object.values(value).every(isFields)) {
+  if (isRecord(value) && Object.values(value).every(isRecord)) {
     return Object.entries(value).map(([name, item]) => ({
       value: { name, ...(item as object) },
       path: [...path, name],
@@ -93,7 +94,7 @@ async function readTool(
   root: string,
   shared: Settings,
 ): Promise<InlineTool> {
-  if (!isFields(value))
+  if (!isRecord(value))
     throw manifest.refuse(path, `A tool needs fields such as "name" and "code", not ${quote(value)}.`);
   const { known, others } = sortFields(manifest, path, value, TOOL_KEYS);
   // It is not among TOOL_KEYS, where a near miss is an error: a package that goes unread grants nothing.
@@ -145,7 +146,7 @@ async function readTool(
 /** A field such as `permissions: { writes: false }` must not be passed over with a warning. */
 function mentionsCapability(written: string, value: unknown): boolean {
   if (/^(permissions?|sandbox|access)$|write|network/i.test(written)) return true;
-  return isFields(value) && Object.keys(value).some((key) => findKey(key, CAPABILITY_KEYS));
+  return isRecord(value) && Object.keys(value).some((key) => findKey(key, CAPABILITY_KEYS));
 }
 
 async function locateScript(manifest: Manifest, path: Field['path'], root: string, given: string): Promise<string> {

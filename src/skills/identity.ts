@@ -1,5 +1,6 @@
 import { basename, extname } from 'node:path';
-import { type Fields, isFields, type Manifest } from './manifest.js';
+import { isRecord } from '../base/is-record.js';
+import type { Fields, Manifest } from './manifest.js';
 import { type Field, quote, sortFields } from './sort-fields.js';
 import { findKey, SKILL_KEYS } from './spelling.js';
 
@@ -27,10 +28,10 @@ export function readIdentity(manifest: Manifest, folderName: string | undefined)
     instructions: [readText(manifest, known.instructions), manifest.body].filter(Boolean).join('\n\n'),
     metadata: {
       ...Object.fromEntries(rest.map(({ written, value }) => [written, value])),
-      ...(isFields(nested) ? nested : { metadata: nested }),
+      ...(isRecord(nested) ? nested : { metadata: nested }),
     },
   };
-  if (!isFields(nested)) manifest.warn(['metadata'], 'The metadata should be a mapping of names to text.');
+  if (!isRecord(nested)) manifest.warn(['metadata'], 'The metadata should be a mapping of names to text.');
   if (!readText(manifest, known.name))
     manifest.warn([], `The name is missing, so "${identity.name}" is used. Add one.`);
   if (!identity.description) manifest.warn([], 'The description is missing. Add one: a model picks a skill by it.');
@@ -60,7 +61,7 @@ function readText(manifest: Manifest, field: Field | undefined): string {
 
 function flattenText(value: unknown): string {
   if (Array.isArray(value)) return value.map(flattenText).join(', ');
-  if (!isFields(value)) return String(value);
+  if (!isRecord(value)) return String(value);
   return Object.entries(value)
     .map(([key, each]) => (each === null ? key : `${key}: ${flattenText(each)}`))
     .join(' ');

@@ -1,4 +1,5 @@
 import { basename, dirname, extname, join } from 'node:path';
+import { isRecord } from '../base/is-record.js';
 import { readAsMeant } from './as-meant.js';
 import { splitFrontMatter } from './front-matter.js';
 import { type KeyPath, parseYaml, type YamlFile } from './parse-yaml.js';
@@ -60,7 +61,7 @@ export async function readManifest(file: string): Promise<Manifest> {
     maxTokens: MAX_TOKENS,
     ...(format !== '.json' && { isProse, mend: readAsMeant }),
   });
-  if (!isFields(yaml.data))
+  if (!isRecord(yaml.data))
     throw yaml.refuse([], 'Expected the fields of a skill, such as "name:" and "description:".');
 
   const warnings = [...parts.warnings, ...yaml.warnings];
@@ -79,10 +80,6 @@ export async function readManifest(file: string): Promise<Manifest> {
     warn: (path, problem) => warnings.push(`${file}:${yaml.lineOf(path)}: ${problem}`),
     refuse: (path, problem) => yaml.refuse(path, problem),
   };
-}
-
-export function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 /** Whatever decides what a tool may do is never guessed at. */

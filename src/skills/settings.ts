@@ -1,5 +1,6 @@
+import { isRecord } from '../base/is-record.js';
 import type { InlineTool, Limits } from '../index.js';
-import { isFields, type Manifest } from './manifest.js';
+import type { Manifest } from './manifest.js';
 import { type Field, quote, refuseMisspelt, sortFields } from './sort-fields.js';
 import { CAPABILITY_KEYS, findKey, LIMIT_KEYS } from './spelling.js';
 
@@ -46,7 +47,7 @@ function listGrouped(manifest: Manifest, group: Field | undefined): (Field & { n
     ? value.map((item: unknown, index) => ({ item, at: [...path, index] }))
     : [{ item: value, at: path }];
   return items.flatMap(({ item, at }) => {
-    const entries = isFields(item)
+    const entries = isRecord(item)
       ? Object.entries(item)
       : String(item)
           .split(',')
@@ -71,7 +72,7 @@ function readLimits(manifest: Manifest, { limits: group, timeout }: SettingField
   const limits: Partial<Limits> = {};
   if (group && group.value !== null) {
     const list = Object.keys(LIMIT_KEYS).join(', ');
-    if (!isFields(group.value)) throw manifest.refuse(group.path, `"limits" must be a mapping with any of ${list}.`);
+    if (!isRecord(group.value)) throw manifest.refuse(group.path, `"limits" must be a mapping with any of ${list}.`);
     const { known, others } = sortFields(manifest, group.path, group.value, LIMIT_KEYS);
     for (const { written, meant, path } of others) {
       throw meant

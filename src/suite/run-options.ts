@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { z } from 'zod';
-import { parseOptions } from '../base/parse-options.js';
+import { callable, parseOptions } from '../base/parse-options.js';
 import { InlineToolError } from '../index.js';
 import type { HostAdapter } from './adapters/host-adapter.js';
 import type { RunStore } from './run-store.js';
@@ -62,9 +62,7 @@ const optionsSchema = z.strictObject({
   store: z.custom<RunStore>((store) => hasMethod(store, 'save'), 'must come from "await RunStore.open()"').optional(),
   redisUrl: z.string().optional(),
   waitMs: z.number().positive().max(86_400_000).default(15_000),
-  onProgress: z
-    .custom<RunOptions['onProgress']>((value) => typeof value === 'function', 'must be a function')
-    .optional(),
+  onProgress: callable<RunOptions['onProgress']>().optional(),
   timeoutMs: z.number().positive().optional(),
   signal: z.instanceof(AbortSignal).optional(),
 });

@@ -59,6 +59,7 @@ async function check(schema: Schema, value: unknown): Promise<Checked<unknown>> 
   }
 }
 
-function isStandard(schema: unknown): schema is StandardSchema {
+/** @internal */
+export function isStandard(schema: unknown): schema is StandardSchema {
   return typeof (schema as Partial<StandardSchema> | null)?.['~standard']?.validate === 'function';
 }

@@ -1,3 +1,4 @@
+import { listSome } from '../base/clip-text.js';
 import { formatBytes } from '../base/limits.js';
 import { isInside } from '../files/paths.js';
 import type { HostFunction } from './functions/functions.js';
@@ -81,6 +82,5 @@ function describePackages({ terms: { packages, mayInstall, languages } }: Toolse
 }
 
 function list(items: string[]): string {
-  const rest = items.length - MAX_LISTED;
-  return items.slice(0, MAX_LISTED).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
+  return listSome(items, String, MAX_LISTED);
 }

@@ -8,9 +8,10 @@ import { describeInput } from './tool-input.js';
 
 const MAX_DESCRIPTION_BYTES = 4096;
 
-/** Its name is the tool's own, which the set has yet to make valid. */
+/** `name` is the one that the set has made valid and unique. */
 export function offerTool(
   settings: ToolsetSettings,
+  name: string,
   given: InlineTool,
   { functions = [], readPaths, skill }: { functions?: HostFunction[]; readPaths?: string[]; skill?: string },
 ): Offer {
@@ -19,7 +20,7 @@ export function offerTool(
   const input = describeInput(tool);
   const fallback = `Runs ${tool.script ? `the script ${tool.script}` : (tool.name ?? 'a tool')}${skill ? ` of the skill ${skill}` : ''}.`;
   return {
-    name: tool.name ?? '',
+    name,
     description: clip(tool.description?.trim() || fallback, MAX_DESCRIPTION_BYTES),
     inputSchema: input.jsonSchema,
     grants: findOfferGrants(settings, functions.length > 0, tool),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { envSchema, parseOptions, readPathsSchema } from '../base/parse-options.js';
+import { isRecord } from '../base/is-record.js';
+import { callable, envSchema, parseOptions, readPathsSchema } from '../base/parse-options.js';
 import {
   type CallOptions,
   type Draft,
@@ -14,7 +15,6 @@ import {
 } from '../index.js';
 import type { Skill } from '../skills/index.js';
 import { limitsSchema } from '../tool/limit-options.js';
-import { isRecord } from './schema-parts.js';
 
 /** What a model is offered, and where that runs. */
 export interface Toolset {
@@ -78,8 +78,6 @@ export function parseToolset(set: unknown, owner: string) {
 }
 
 const NO_CONTEXT = 'expected what "await SkillContext.open()" gives, a draft of it, or a session of this executor';
-
-const callable = <T>(): z.ZodType<T> => z.custom<T>((value) => typeof value === 'function', 'must be a function');
 
 const skillShape = z.object({
   name: z.string(),

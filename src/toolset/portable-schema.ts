@@ -1,8 +1,9 @@
 // One schema that a provider refuses fails every request. The schema that a model sees may therefore allow more than
 // the tool's own, which the executor still checks.
+import { isRecord } from '../base/is-record.js';
 import { assignToolNames, makeToolName } from '../tool/tool-names.js';
 import { clip } from './report.js';
-import { asArray, findReferred, isRecord, type JsonSchema, mapSchema } from './schema-parts.js';
+import { asArray, findReferred, type JsonSchema, mapSchema } from './schema-parts.js';
 
 const MAX_RULE_BYTES = 1024;
 /** Anthropic's rule, for the properties at the top. */

@@ -1,4 +1,5 @@
 import { unescape } from 'node:querystring';
+import { isRecord } from '../base/is-record.js';
 
 export type JsonSchema = Record<string, unknown>;
 
@@ -46,10 +47,6 @@ export function findReferred(reference: string, root: JsonSchema): unknown {
     (node, step) => (node as JsonSchema | null | undefined)?.[step.replaceAll('~1', '/').replaceAll('~0', '~')],
     root,
   );
-}
-
-export function isRecord(value: unknown): value is JsonSchema {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 export function asArray(value: unknown): unknown[] {

@@ -38,8 +38,12 @@ function refuseRounded(given: unknown): { error: ToolError } | undefined {
   return undefined;
 }
 
+export function takesArguments({ script, inputSchema, entry }: InlineTool): boolean {
+  return script !== undefined && inputSchema === undefined && entry === undefined;
+}
+
 function describeForm(tool: InlineTool): ToolInput {
-  if (tool.script !== undefined && tool.inputSchema === undefined && tool.entry === undefined) {
+  if (takesArguments(tool)) {
     return { jsonSchema: toJsonSchema(scriptArguments), read: readScriptArguments };
   }
   const whole = normalizeSchema(toJsonSchema(tool.inputSchema ?? true));

@@ -26,7 +26,7 @@ export function offerTools(set: unknown, owner: string, maxSkillTools = MAX_SKIL
   );
   const shelf = shelveSkills(settings, isFolded ? skills : nameSkillTools(skills, [...ours, ...names]));
   return [
-    ...tools.map((tool, index) => ({ ...offerTool(settings, tool, { functions }), name: names[index] ?? '' })),
+    ...tools.map((tool, index) => offerTool(settings, names[index] ?? '', tool, { functions })),
     ...(isFolded ? [offerRunSkillTool(shelf)] : shelf.flatMap(({ offers }) => offers)),
     ...(shelf.length > 0 ? [offerReadSkill(shelf, { isFolded, runsCode: runCode !== undefined })] : []),
     ...(runCode ? [offerRunCode(settings, functions, shelf)] : []),

@@ -50,9 +50,7 @@ export class HostFunctions {
   }
 
   private async invoke({ name, args, bytes = [] }: Call): Promise<string> {
-    const { signal } = (this.ended ??= new AbortController());
-    // All the calls that are open may listen to it, and Node warns of a leak at the eleventh.
-    setMaxListeners(0, signal);
+    const { signal } = (this.ended ??= createSharedController());
     try {
       const chosen = Object.hasOwn(this.functions, name) ? this.functions[name] : undefined;
       if (!chosen) throw new Error(`The host has no function "${name}".`);
@@ -66,4 +64,11 @@ export class HostFunctions {
       return `"error":${JSON.stringify(readMessage(error) ?? 'The host function failed.')}`;
     }
   }
+}
+
+/** All the calls that are open may listen to its signal, and Node warns of a leak at the eleventh. */
+function createSharedController(): AbortController {
+  const controller = new AbortController();
+  setMaxListeners(0, controller.signal);
+  return controller;
 }

@@ -1,6 +1,7 @@
+import { isRecord } from '../../base/is-record.js';
 import type { Dependencies } from '../../index.js';
 import type { PackageKind } from '../../tool/dependencies.js';
-import { isFields, type Manifest } from '../manifest.js';
+import type { Manifest } from '../manifest.js';
 import type { Language } from '../scripts/languages.js';
 import { type Field, quote } from '../sort-fields.js';
 import { flatten } from '../spelling.js';
@@ -22,8 +23,8 @@ export function readDeclaredPackages(manifest: Manifest, { value, path }: Field,
   const lists = Array.isArray(value) && !second ? { [only]: value } : (value ?? {});
   const cure = `Write { ${kinds.map((kind) => `${kind}: [...]`).join(', ')} } for a ${language} tool.`;
   const dependencies: Dependencies = {};
-  if (!isFields(lists)) warn(`"dependencies" is left out. ${cure}`);
-  for (const [written, list] of Object.entries(isFields(lists) ? lists : {})) {
+  if (!isRecord(lists)) warn(`"dependencies" is left out. ${cure}`);
+  for (const [written, list] of Object.entries(isRecord(lists) ? lists : {})) {
     const kind = kinds.find((each) => each === flatten(written));
     if (kind && Array.isArray(list)) {
       const listed = list.map((item) => ({ text: typeof item === 'string' ? item : JSON.stringify(item), place: '' }));

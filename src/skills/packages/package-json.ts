@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { isFields } from '../manifest.js';
+import { isRecord } from '../../base/is-record.js';
 import type { Listed } from './listing.js';
 import type { SkillFiles } from './skill-files.js';
 
@@ -14,8 +14,8 @@ export async function readPackageJson(path: string, files: SkillFiles): Promise<
     files.warn(place, `This is not valid JSON (${(error as Error).message}). Mend it, or its packages are left out.`);
     return [];
   }
-  const ranges = isFields(data) ? (data.dependencies ?? {}) : undefined;
-  if (!isFields(ranges) || !Object.values(ranges).every((range) => typeof range === 'string')) {
+  const ranges = isRecord(data) ? (data.dependencies ?? {}) : undefined;
+  if (!isRecord(ranges) || !Object.values(ranges).every((range) => typeof range === 'string')) {
     files.warn(place, '"dependencies" must map names to versions, and is left out. Write it as { "zod": "^4" }.');
     return [];
   }

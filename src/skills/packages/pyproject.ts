@@ -1,5 +1,5 @@
+import { isRecord } from '../../base/is-record.js';
 import { namePackage, normalizeName } from '../../tool/dependencies.js';
-import { isFields } from '../manifest.js';
 import { quote } from '../sort-fields.js';
 import type { Listed } from './listing.js';
 import type { SkillFiles } from './skill-files.js';
@@ -20,7 +20,7 @@ export async function readPyproject(path: string, files: SkillFiles): Promise<Li
   }
   // The published package of that name may be a stranger's.
   const sources = pick(data, 'tool', 'uv', 'sources');
-  const elsewhere = new Set(Object.keys(isFields(sources) ? sources : {}).map((name) => normalizeName('python', name)));
+  const elsewhere = new Set(Object.keys(isRecord(sources) ? sources : {}).map((name) => normalizeName('python', name)));
   return list.flatMap((text) => {
     if (!elsewhere.has(namePackage('python', text.trim()) ?? '')) return { text, place };
     files.warn(place, `${quote(text)} has a source of its own, and is left out. Remove it from [tool.uv.sources].`);
@@ -42,5 +42,5 @@ async function parseToml(path: string, files: SkillFiles): Promise<unknown> {
 }
 
 function pick(data: unknown, ...keys: string[]): unknown {
-  return keys.reduce((table, key) => (isFields(table) ? table[key] : undefined), data);
+  return keys.reduce((table, key) => (isRecord(table) ? table[key] : undefined), data);
 }

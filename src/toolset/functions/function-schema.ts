@@ -1,8 +1,9 @@
 import { Refusal } from '../../base/errors.js';
+import { isRecord } from '../../base/is-record.js';
 import type { Schema } from '../../index.js';
 import { findJsonSchemaIssues } from '../../tool/json-schema.js';
-import { applySchema, findSchemaProblem } from '../../tool/schema.js';
-import { isRecord, type JsonSchema } from '../schema-parts.js';
+import { applySchema, findSchemaProblem, isStandard } from '../../tool/schema.js';
+import type { JsonSchema } from '../schema-parts.js';
 import { warnHost } from '../tell-host.js';
 import { toJsonSchema } from '../tool-input.js';
 import loadAsSchema from './load-as-schema.cjs';
@@ -70,10 +71,6 @@ async function apply(schema: Schema, input: unknown): Promise<unknown> {
 function unfold(given: unknown): Schema | SdkSchema | undefined {
   const isLazy = typeof given === 'function' && !isStandard(given);
   return isLazy ? (given as () => SdkSchema)() : (given ?? undefined);
-}
-
-function isStandard(schema: unknown): boolean {
-  return '~standard' in Object(schema);
 }
 
 function isZod3(schema: unknown): boolean {

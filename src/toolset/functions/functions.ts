@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { readMessage } from '../../base/errors.js';
+import { isRecord } from '../../base/is-record.js';
 import { formatPath } from '../../base/parse-options.js';
 import type { CallOptions } from '../../index.js';
 import { assignToolNames } from '../../tool/tool-names.js';
 import type { Caller } from '../offer.js';
 import type { ToolsetFunction } from '../options.js';
-import { followReference, isRecord, type JsonSchema } from '../schema-parts.js';
+import { followReference, type JsonSchema } from '../schema-parts.js';
 import { describesObject } from '../tool-input.js';
 import { type InputCheck, readSchema, showSchema } from './function-schema.js';
 import { makeIdentifier } from './identifiers.js';
@@ -19,7 +20,6 @@ const RESERVED = ['aio', 'Error', 'then'];
 
 /** One of a toolset's functions, under the name that code calls it by. */
 export interface HostFunction extends Signature {
-  isOfMcp: boolean;
   check: InputCheck;
   /** For version 7 of the AI SDK, where a tool may have a schema for its context. */
   checkContext: InputCheck;
@@ -68,14 +68,12 @@ function adopt(given: unknown, place: string): Omit<HostFunction, 'name'> {
     );
   }
   if (typeof tool.execute !== 'function') throw new Error('it has no execute function, so the host cannot run it');
-  const output = showSchema(tool.outputSchema, 'output');
   return {
     description: describe(tool),
     ...readSchema(tool.inputSchema, `${place}.inputSchema`),
     checkContext: readSchema(tool.contextSchema, `${place}.contextSchema`).check,
-    output,
+    output: showSchema(tool.outputSchema, 'output'),
     isOfMcp: isOfMcp(tool),
-    givesMcpResult: isOfMcp(tool) && !output,
     execute: tool.execute.bind(tool),
   };
 }

@@ -13,7 +13,7 @@ export interface Signature {
   description?: string;
   input?: JsonSchema;
   output?: JsonSchema;
-  givesMcpResult: boolean;
+  isOfMcp: boolean;
 }
 
 /** The part of `run_code`'s description that is about the host's functions. What each is for is said once. */
@@ -40,12 +40,13 @@ export function writeStubs(functions: Signature[], languages: LanguageName[]): s
     'They are not tools, and one that fails throws a HostError.',
     hasPython &&
       'In Python they return plain dicts and lists; to run many side by side, import asyncio and `await asyncio.gather(host.aio.NAME(…), …)`.',
-    functions.some(({ givesMcpResult }) => givesMcpResult) && MCP_RESULT,
+    functions.some(givesMcpResult) && MCP_RESULT,
   ];
   return [opening.filter(Boolean).join(' '), ...stubs].join('\n');
 }
 
-export function writePythonSignature({ name, input, output, givesMcpResult }: Signature): string {
+export function writePythonSignature(signature: Signature): string {
+  const { name, input } = signature;
   const type = (schema: JsonSchema = {}, root = schema): string => writeType(schema, root, PYTHON);
   const fields = input && listKeywords(input);
   const spell = ({ name: key, schema, isRequired }: Field): string => {
@@ -53,14 +54,24 @@ export function writePythonSignature({ name, input, output, givesMcpResult }: Si
     return `${key}: ${type(schema, input)}${isRequired ? '' : ` = ${usual}`}`;
   };
   const parameters = fields ? fields.map(spell) : [`input: ${type(input)}`, '/'];
-  return `def ${name}(${[...(fields?.length ? ['*'] : []), ...parameters].join(', ')}) -> ${givesMcpResult ? 'McpResult' : type(output)}`;
+  return `def ${name}(${[...(fields?.length ? ['*'] : []), ...parameters].join(', ')}) -> ${writeResultType(signature, PYTHON)}`;
 }
 
-function writeTypeScriptSignature({ name, input, output, givesMcpResult }: Signature): string {
+function writeTypeScriptSignature(signature: Signature): string {
+  const { name, input } = signature;
   const type = (schema: JsonSchema = {}): string => writeType(schema, schema, TYPESCRIPT);
   const parameter = input && listKeywords(input)?.length === 0 ? '' : `input: ${type(input)}`;
   // A method of this name would read as a constructor.
-  return `${name === 'new' ? '"new"' : name}(${parameter}): Promise<${givesMcpResult ? 'McpResult' : type(output)}>;`;
+  return `${name === 'new' ? '"new"' : name}(${parameter}): Promise<${writeResultType(signature, TYPESCRIPT)}>;`;
+}
+
+function writeResultType(signature: Signature, notation: Notation): string {
+  const { output = {} } = signature;
+  return givesMcpResult(signature) ? 'McpResult' : writeType(output, output, notation);
+}
+
+function givesMcpResult({ isOfMcp, output }: Signature): boolean {
+  return isOfMcp && !output;
 }
 
 /** Undefined unless the input is an object whose fields Python can pass as keywords. */

@@ -1,4 +1,5 @@
-import { asArray, followReference, isRecord, type JsonSchema } from '../schema-parts.js';
+import { isRecord } from '../../base/is-record.js';
+import { asArray, followReference, type JsonSchema } from '../schema-parts.js';
 
 const MAX_NODES = 1000;
 const MAX_CHARS = 2000;

@@ -3,7 +3,7 @@ import { keepStart } from '../../base/clip-text.js';
 import { readMessage } from '../../base/errors.js';
 import { type Offer, refuseCall } from '../offer.js';
 import { clip, MAX_REPORT_BYTES, measure, type Report } from '../report.js';
-import { dropBlanks, refuseArguments, toJsonSchema } from '../tool-input.js';
+import { dropBlanks, refuseArguments, takesArguments, toJsonSchema } from '../tool-input.js';
 import { findSkill, refuseSkill, type ShelvedSkill } from './shelf.js';
 import { listSkillFiles, readSkillFile } from './skill-files.js';
 
@@ -83,9 +83,13 @@ async function listContents(skill: ShelvedSkill, isFolded: boolean, notices: str
   const { files } = await listSkillFiles(skill.root);
   const describeTools = (maxBytes: number): object[] =>
     skill.offers.map(({ name, description, inputSchema }, index) => {
-      const { script, inputSchema: own, entry } = skill.tools[index] ?? {};
-      const input = script && !own && !entry ? { input: '{ args?: string[], stdin?: string }' } : { inputSchema };
-      return { name, script, ...(isFolded && maxBytes > 0 && { description: clip(description, maxBytes), ...input }) };
+      const tool = skill.tools[index] ?? {};
+      const input = takesArguments(tool) ? { input: '{ args?: string[], stdin?: string }' } : { inputSchema };
+      return {
+        name,
+        script: tool.script,
+        ...(isFolded && maxBytes > 0 && { description: clip(description, maxBytes), ...input }),
+      };
     });
   const tools = [1024, 160].map(describeTools).find((each) => measure(each) <= MAX_LIST_BYTES) ?? describeTools(0);
   const fit = ([kind, all]: [string, unknown[]]): [string, unknown[]][] => {

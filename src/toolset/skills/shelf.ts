@@ -24,7 +24,7 @@ export interface ShelvedSkill extends Skill {
 }
 
 export function shelveSkills(settings: ToolsetSettings, skills: Skill[]): ShelvedSkill[] {
-  const granted = [...settings.terms.readPaths, ...settings.call.readPaths];
+  const granted = [...settings.terms.readPaths, ...settings.call.readPaths].map((path) => findRealPath(path));
   const names = assignToolNames(
     skills.map(({ name }) => name),
     [],
@@ -32,7 +32,9 @@ export function shelveSkills(settings: ToolsetSettings, skills: Skill[]): Shelve
   );
   return skills.map((skill, index) => {
     const [name, readPaths] = [names[index] ?? '', ownsFolder(skill) ? [skill.root] : []];
-    const isReadable = [...granted, ...readPaths].some((each) => isInside(skill.root, findRealPath(each)));
+    const isReadable = [...granted, ...readPaths.map((path) => findRealPath(path))].some((each) =>
+      isInside(skill.root, each),
+    );
     if (!isReadable && skill.tools.some(({ script }) => script !== undefined))
       warnHost(
         `The skill "${name}" has no folder of its own, so its scripts will be denied. Add ${skill.root} to readPaths.`,
@@ -40,7 +42,7 @@ export function shelveSkills(settings: ToolsetSettings, skills: Skill[]): Shelve
     const toolNames = assignToolNames(skill.tools.map((tool) => tool.name));
     const offers = skill.tools.map((tool, at) => {
       const runnable = isReadable || tool.script !== undefined ? tool : { ...tool, root: undefined };
-      return { ...offerTool(settings, runnable, { readPaths, skill: name }), name: toolNames[at] ?? '' };
+      return offerTool(settings, toolNames[at] ?? '', runnable, { readPaths, skill: name });
     });
     return { ...skill, name, readPaths, isReadable, offers };
   });

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
+import { callable } from '../../base/parse-options.js';
 import { type HostEntry, isDenied, isListed, listPorts, parseEntry } from './hosts.js';
 
 /** What a context's tools may reach through the proxy. */
@@ -33,7 +34,7 @@ const listSchema = z.strictObject(
   {
     allow: z.array(entry),
     deny: z.array(entry).default([]),
-    lookup: z.custom<HostList['lookup']>((value) => typeof value === 'function', 'must be a function').optional(),
+    lookup: callable<HostList['lookup']>().optional(),
   },
   { error: ({ code }) => (code === 'invalid_type' ? 'expected a boolean, or { allow: [hosts] }' : undefined) },
 );
